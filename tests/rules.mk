@@ -42,3 +42,4 @@ lint: ## check the format, then run clang-tidy and the compiler's warnings
 
 include tests/openblas/rules.mk
 include tests/peers/rules.mk
+include tests/scaling/rules.mk
