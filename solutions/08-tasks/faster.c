@@ -1,10 +1,12 @@
 // Beyond chapter 08: the merges are shared too, so that no long step is left to one thread.
+#include <omp.h>
 #include <stdbool.h>
 
 #include "tasks.h"
 
-// Merging a value is far less work than sorting it, so a merging task takes more of them.
-enum { CUTOFFS_IN_A_MERGE = 4 };
+// Enough for a thread that falls behind to leave its share to the others. More would only add
+// levels of merging, each with a wait at its end.
+enum { PIECES_A_THREAD = 4 };
 
 typedef struct {
     const int *values;
@@ -50,7 +52,7 @@ static void merge_part(Sorted left, Sorted right, int *out, long start, long end
 }
 
 // Each level merges from one array into the other, so nothing is copied back.
-static void sort(int *values, int *scratch, long n, long cutoff, bool into_scratch) {
+static void sort_serially(int *values, int *scratch, long n, bool into_scratch) {
     if (n < 2) {
         if (n == 1 && into_scratch)
             scratch[0] = values[0];
@@ -58,28 +60,43 @@ static void sort(int *values, int *scratch, long n, long cutoff, bool into_scrat
     }
     long half = n / 2;
     int *from = into_scratch ? values : scratch, *to = into_scratch ? scratch : values;
-    Sorted left = {from, half}, right = {from + half, n - half};
-    if (n <= cutoff) {
-        sort(values, scratch, half, cutoff, !into_scratch);
-        sort(values + half, scratch + half, n - half, cutoff, !into_scratch);
-        merge_serially(left, right, to);
-        return;
-    }
-#pragma omp task
-    sort(values, scratch, half, cutoff, !into_scratch);
-#pragma omp task
-    sort(values + half, scratch + half, n - half, cutoff, !into_scratch);
-#pragma omp taskwait
-    long part = CUTOFFS_IN_A_MERGE * cutoff;
-    for (long start = 0; start < n; start += part) {
-#pragma omp task
-        merge_part(left, right, to, start, start + part < n ? start + part : n);
-    }
-#pragma omp taskwait
+    sort_serially(values, scratch, half, !into_scratch);
+    sort_serially(values + half, scratch + half, n - half, !into_scratch);
+    merge_serially((Sorted){from, half}, (Sorted){from + half, n - half}, to);
 }
 
+// One level's merges each join `joined` pieces. This writes a single piece of one of them.
+static void merge_piece(const int *from, int *to, long n, long pieces, long joined, long piece) {
+    long first = piece - piece % joined;
+    long start = n * first / pieces, end = n * (first + joined) / pieces;
+    long middle = n * (first + joined / 2) / pieces;
+    merge_part((Sorted){from + start, middle - start}, (Sorted){from + middle, end - middle},
+               to + start, n * piece / pieces - start, n * (piece + 1) / pieces - start);
+}
+
+// There is no taskwait, because a thread that waits in one runs only its own task's children. At a
+// barrier it takes any work that is left.
 void merge_sort(int *values, int *scratch, long n, long cutoff) {
 #pragma omp parallel
+    {
+        long pieces = 1;
+        bool in_scratch = false; // Chosen so that the last level ends in `values`.
+        while (pieces < (long)PIECES_A_THREAD * omp_get_num_threads() && n / pieces > cutoff) {
+            pieces *= 2;
+            in_scratch = !in_scratch;
+        }
 #pragma omp single
-    sort(values, scratch, n, cutoff, false);
+        for (long piece = 0; piece < pieces; piece++) {
+            long start = n * piece / pieces, end = n * (piece + 1) / pieces;
+#pragma omp task
+            sort_serially(values + start, scratch + start, end - start, in_scratch);
+        }
+        for (long joined = 2; joined <= pieces; joined *= 2) {
+            int *from = in_scratch ? scratch : values, *to = in_scratch ? values : scratch;
+#pragma omp for schedule(dynamic)
+            for (long piece = 0; piece < pieces; piece++)
+                merge_piece(from, to, n, pieces, joined, piece);
+            in_scratch = !in_scratch;
+        }
+    }
 }
