@@ -23,7 +23,7 @@ typedef struct {
 // A GPU's first batch loads the code and its second finds the batch's length. A model is exact.
 static const Plan plans[BUILDS] = {
     [BUILD_NATIVE] = {1, 21, MOST_ROUNDS, 5},
-    [BUILD_GPU] = {2, 3, 15, 1},
+    [BUILD_GPU] = {2, 3, 15, 3},
     [BUILD_SIMULATED] = {0, 1, 1, 1},
 };
 
