@@ -167,7 +167,8 @@ static const Case cases[] = {
     {"upload_window", check_window, .sizes = {3, 2, 1, 1, 5}},
     {"upload_window", check_window, .sizes = {1, 1, 0, 0, 1}},
     {"upload_window", check_window, .sizes = {37, 61, 63, 7, 100}, .technique = check_few_copies},
-    {"upload_window", check_window, .sizes = {32, 256, 32, 3, 96}, .use = USE_MODELLED},
+    // The scaled device's link is slow, so only rows this short cost less to send than to start.
+    {"upload_window", check_window, .sizes = {4, 512, 32, 3, 96}, .use = USE_MODELLED},
     {"upload_window", check_window, .sizes = {4096, 4000, 128, 3, 4352}, .use = USE_TIMED},
 };
 

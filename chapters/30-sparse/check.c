@@ -126,7 +126,7 @@ static const Case cases[] = {
     {"sparse_multiply", check_multiply, .sizes = {500, 32, 1, 100003}, .use = USE_LARGE,
      .technique = check_balance},
     {"sparse_multiply", check_multiply, .sizes = {100003, 8, 2000, 2000}, .use = USE_HARDWARE},
-    {"sparse_multiply", check_multiply, .sizes = {3000, 32, 1, 8000}, .use = USE_MODELLED},
+    {"sparse_multiply", check_multiply, .sizes = {3000, 32, 1, 30000}, .use = USE_MODELLED},
     {"sparse_multiply", check_multiply, .sizes = {400000, 32, 1, 50000}, .use = USE_TIMED},
 };
 

@@ -25,7 +25,7 @@ typedef struct {
     float l2_line; // The least that a request costs for each 128-byte line that it touches.
     float l2_sector;
     float dram_sector;
-    float atomic; // One turn at a line of global memory.
+    float atomic; // One turn at a sector of global memory.
 } Costs;
 
 typedef struct {

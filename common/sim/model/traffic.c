@@ -170,7 +170,7 @@ static void queue_atomics(Traffic *traffic, const Site *site, const Event *event
             together |= (LaneMask)(access->address[lane] / SECTOR_BYTES == sector) << lane;
         }
         left &= ~together;
-        traffic->load.atomic[sector * SECTOR_BYTES / LINE_BYTES % ATOMIC_UNITS] +=
+        traffic->load.atomic[sector * SECTOR_BYTES / ATOMIC_UNIT_BYTES % ATOMIC_UNITS] +=
             footprint_busiest_bank(access->address, together) * traffic->profile->cost.atomic;
     }
 }

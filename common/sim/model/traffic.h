@@ -9,12 +9,13 @@
 #include "common/sim/model/remote.h"
 #include "common/sim/model/site.h"
 
-enum { ATOMIC_UNITS = 127 };
+// On an H100, updates within about 512 bytes queue for one unit, and others go side by side.
+enum { ATOMIC_UNITS = 127, ATOMIC_UNIT_BYTES = 512 };
 
 // Cycles for which one launch keeps busy the parts that all multiprocessors share.
 typedef struct {
     double l2, dram, link;
-    double atomic[ATOMIC_UNITS]; // Each line of memory belongs to one unit.
+    double atomic[ATOMIC_UNITS];
     size_t faulted_bytes;
 } SharedLoad;
 
