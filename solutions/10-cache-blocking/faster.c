@@ -1,5 +1,6 @@
 // Beyond chapter 10: a tile for each level of memory, down to the registers. The lesson's "Going
 // further" explains it.
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +10,8 @@
 enum {
     PATCH_ROWS = 6,    // A patch of c is 6 rows of 2 vectors: 12 of x86-64's 16 vector registers.
     WIDEST_PATCH = 32, // In floats, with the widest vectors.
-    BLOCK_DEPTH = 256, // A block of b is 256 KiB, and stays in the L2 cache.
-    BLOCK_WIDTH = 256,
+    BLOCK_DEPTH = 512, // A block of b is 256 KiB, and stays in the L2 cache.
+    BLOCK_WIDTH = 128,
     LINE_BYTES = 64,
 };
 
@@ -65,8 +66,17 @@ typedef struct {
     float *c;
     long rows, inner, columns;
     Method method;
-    float *panels; // b again, cut into strips as wide as a patch. Each is stored row by row.
 } Product;
+
+typedef struct {
+    long first, end;
+} Range;
+
+// A block of b, and a thread's own copy of it, cut into panels as wide as a patch.
+typedef struct {
+    Range k, j;
+    float *panels; // One after another, each stored row by row.
+} Block;
 
 // Asks the processor that the program is running on, which may not be the one that compiled it.
 static Method choose_method(void) {
@@ -83,25 +93,29 @@ static long smaller(long first, long second) {
     return first < second ? first : second;
 }
 
-static long round_up(long number, long step) {
-    return (number + step - 1) / step * step;
+static long pieces(long count, long piece) {
+    return (count + piece - 1) / piece;
 }
 
-// The panels of one block lie together, so that they spread evenly over the cache.
-static float *panel_at(const Product *product, long k0, long j) {
-    long depth = smaller(BLOCK_DEPTH, product->inner - k0);
-    return product->panels + k0 * round_up(product->columns, WIDEST_PATCH) + j * depth;
+static long length(Range range) {
+    return range.end - range.first;
+}
+
+static float *panel_at(const Block *block, long j) {
+    return block->panels + (j - block->j.first) * length(block->k);
 }
 
 // The last panel is filled up with zeros, so that a patch never has to test for the edge.
-static void pack_panel(const Product *product, long k0, long j) {
-    long width = product->method.width, filled = smaller(width, product->columns - j);
-    long k_end = smaller(k0 + BLOCK_DEPTH, product->inner);
-    float *to = panel_at(product, k0, j);
-    for (long k = k0; k < k_end; k++, to += width) {
-        memcpy(to, &product->b[k * product->columns + j], filled * sizeof *to);
-        if (filled < width)
-            memset(to + filled, 0, (width - filled) * sizeof *to);
+static void pack_block(const Product *product, const Block *block) {
+    long width = product->method.width;
+    for (long k = block->k.first; k < block->k.end; k++) {
+        for (long j = block->j.first; j < block->j.end; j += width) {
+            float *to = panel_at(block, j) + (k - block->k.first) * width;
+            long filled = smaller(width, block->j.end - j);
+            memcpy(to, &product->b[k * product->columns + j], filled * sizeof *to);
+            if (filled < width)
+                memset(to + filled, 0, (width - filled) * sizeof *to);
+        }
     }
 }
 
@@ -118,18 +132,17 @@ static void add_edge_patch(const Product *product, const float *const a_rows[PAT
 }
 
 // Multiplies a few rows of a, which stay in the L1 cache, by each panel of one block of b.
-static void add_strip(const Product *product, long i0, long k0, long j0) {
-    long columns = product->columns, width = product->method.width;
-    long depth = smaller(BLOCK_DEPTH, product->inner - k0);
-    long j_end = smaller(j0 + BLOCK_WIDTH, columns);
+static void add_strip(const Product *product, const Block *block, long i0) {
+    long columns = product->columns, width = product->method.width, depth = length(block->k);
     const float *a_rows[PATCH_ROWS];
     for (long i = 0; i < PATCH_ROWS; i++) // Past the bottom, the last row stands in.
-        a_rows[i] = &product->a[smaller(i0 + i, product->rows - 1) * product->inner + k0];
-    if (k0 == 0)
+        a_rows[i] =
+            product->a + smaller(i0 + i, product->rows - 1) * product->inner + block->k.first;
+    if (block->k.first == 0)
         for (long i = i0; i < smaller(i0 + PATCH_ROWS, product->rows); i++)
-            memset(&product->c[i * columns + j0], 0, (j_end - j0) * sizeof(float));
-    for (long j = j0; j < j_end; j += width) {
-        const float *panel = panel_at(product, k0, j);
+            memset(&product->c[i * columns + block->j.first], 0, length(block->j) * sizeof(float));
+    for (long j = block->j.first; j < block->j.end; j += width) {
+        const float *panel = panel_at(block, j);
         if (i0 + PATCH_ROWS <= product->rows && j + width <= columns)
             product->method.add_patch(a_rows, panel, depth, &product->c[i0 * columns + j], columns);
         else
@@ -137,30 +150,42 @@ static void add_strip(const Product *product, long i0, long k0, long j0) {
     }
 }
 
+// Number the patches of c down its first column of patches, then down the second, and so on. This
+// works out a run of them. So a thread needs only a few columns of b, which it copies for itself,
+// and it never waits for another thread or reads what another has written.
+static void multiply_share(const Product *product, Range share) {
+    Block block = {.panels = aligned_alloc(LINE_BYTES, sizeof(float[BLOCK_DEPTH][BLOCK_WIDTH]))};
+    if (block.panels == NULL) {
+        fputs("multiply: there is no memory for a block of b\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    long width = product->method.width, strips = pieces(product->rows, PATCH_ROWS);
+    while (length(share) > 0) {
+        // Take the rest of this column of patches, or as many whole columns as a block holds.
+        long top = share.first % strips, left = share.first / strips;
+        long down = smaller(strips - top, length(share));
+        long across = down < strips ? 1 : smaller(length(share) / strips, BLOCK_WIDTH / width);
+        block.j = (Range){left * width, smaller((left + across) * width, product->columns)};
+        for (long k0 = 0; k0 < product->inner; k0 += BLOCK_DEPTH) {
+            block.k = (Range){k0, smaller(k0 + BLOCK_DEPTH, product->inner)};
+            pack_block(product, &block);
+            for (long strip = top; strip < top + down; strip++)
+                add_strip(product, &block, strip * PATCH_ROWS);
+        }
+        share.first += down * across;
+    }
+    free(block.panels);
+}
+
 void multiply(const float *a, const float *b, float *c, long rows, long inner, long columns,
               long tile) {
     (void)tile; // One size cannot suit three levels.
-    float *panels = aligned_alloc(LINE_BYTES, inner * round_up(columns, WIDEST_PATCH) * sizeof *b);
-    if (panels == NULL) {
-        fputs("multiply: there is no memory for a copy of b\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-    Product product = {a, b, c, rows, inner, columns, choose_method(), panels};
-    long width = product.method.width;
+    Product product = {a, b, c, rows, inner, columns, choose_method()};
+    long patches = pieces(rows, PATCH_ROWS) * pieces(columns, product.method.width);
 #pragma omp parallel
     {
-#pragma omp for collapse(2)
-        for (long k0 = 0; k0 < inner; k0 += BLOCK_DEPTH)
-            for (long j = 0; j < columns; j += width)
-                pack_panel(&product, k0, j);
-        for (long k0 = 0; k0 < inner; k0 += BLOCK_DEPTH) {
-            for (long j0 = 0; j0 < columns; j0 += BLOCK_WIDTH) {
-                // A static schedule gives a thread the same rows every time, so none need wait.
-#pragma omp for schedule(static) nowait
-                for (long i0 = 0; i0 < rows; i0 += PATCH_ROWS)
-                    add_strip(&product, i0, k0, j0);
-            }
-        }
+        long thread = omp_get_thread_num(), threads = omp_get_num_threads();
+        multiply_share(&product,
+                       (Range){patches * thread / threads, patches * (thread + 1) / threads});
     }
-    free(panels);
 }
