@@ -44,8 +44,11 @@ static Words make_environment(const Subject *subject, const Case *test) {
     words_add(&environment, "OMP_WAIT_POLICY=passive"); // A thread that spins would look busy.
     if (subject->build == BUILD_SANITIZED)
         words_add(&environment, "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1");
-    if (subject->build == BUILD_SIMULATED || subject->build == BUILD_DEBUG)
+    if (subject->build == BUILD_SIMULATED || subject->build == BUILD_DEBUG) {
         words_add(&environment, "SIM_DEVICE=%s", subject->grading->profile);
+        // More would cost CPU time, and so make the limit depend on the machine's cores.
+        words_add(&environment, "SIM_CORES=1");
+    }
     if (subject->build == BUILD_SIMULATED && subject->for_speed)
         words_add(&environment, "SIM_SCALED=1");
     if (subject->build == BUILD_SIMULATED &&

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/memory.h"
 #include "common/base/text.h"
 
 #define WORDS_ADDRESS UINT64_C(0x300000000000)
@@ -45,6 +46,47 @@ static void on_syncwarp(void *context, const Event *event) {
     ((Bare *)context)->events[EVENT_SYNCWARP]++;
 }
 
+static void stir(Bare *bare, uint64_t value) {
+    bare->digest = (bare->digest ^ value ^ bare->digest >> 29) * UINT64_C(0x9e3779b97f4a7c15) + 1;
+}
+
+static void digest_event(void *context, const Event *event) {
+    stir(context, event->block->number);
+    stir(context, event->instruction != NULL ? event->instruction->index : -1);
+    stir(context, (uint64_t)event->warp << WARP_LANES | event->mask);
+}
+
+static void digest_branch(void *context, const Event *event) {
+    digest_event(context, event);
+    stir(context, event->taken);
+}
+
+static void digest_access(void *context, const Event *event) {
+    const Access *access = &event->access;
+    digest_event(context, event);
+    const uint64_t fields[] = {access->kind,    access->space,   access->bytes,  access->lowest,
+                               access->highest, access->outside, access->written};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        stir(context, fields[i]);
+    bool stores = access->kind == ACCESS_STORE && (access->unmapped | access->misaligned) == 0;
+    FOR_EACH_LANE(lane, event->mask) {
+        stir(context, access->address[lane]);
+        for (int i = 0; stores && i < access->bytes; i++)
+            stir(context, access->stored[lane][i]);
+    }
+    for (int i = 0; stores && access->space == SPACE_GLOBAL && i < access->bytes; i++)
+        stir(context, access->before[__builtin_ctz(event->mask)][i]);
+}
+
+static Observer digester(Bare *bare) {
+    Observer observer = {.context = bare};
+    for (int kind = 0; kind < EVENT_KINDS; kind++)
+        observer.on[kind] = digest_event;
+    observer.on[EVENT_BRANCH] = digest_branch;
+    observer.on[EVENT_ACCESS] = digest_access;
+    return observer;
+}
+
 static PtxModule *read_module(const char *functions, const char *body) {
     char *text = text_format(".version 8.0\n.target sm_75\n.address_size 64\n%s\n"
                              ".visible .entry test(.param .u64 words) {\n"
@@ -78,8 +120,10 @@ void bare_launch(Bare *bare, const char *body) {
         .observers = {{bare,
                        {[EVENT_ACCESS] = on_access,
                         [EVENT_FAULT] = on_fault,
-                        [EVENT_SYNCWARP] = on_syncwarp}}},
-        .observer_count = 1,
+                        [EVENT_SYNCWARP] = on_syncwarp}},
+                      digester(bare)},
+        .observer_count = 2,
+        .cores = bare->cores,
         .resident_blocks = bare->resident_blocks,
         .patience = bare->patience > 0 ? bare->patience : 1000000,
     };

@@ -7,7 +7,7 @@ enum { BARE_WORDS = 4096 };
 
 typedef struct {
     // Set any of these. The default is one block of one warp.
-    int blocks, threads, resident_blocks, dynamic_shared_bytes;
+    int blocks, threads, resident_blocks, dynamic_shared_bytes, cores;
     const char *functions; // PTX to go before the kernel.
     uint64_t patience;
 
@@ -20,6 +20,7 @@ typedef struct {
     LaneMask outside;      // Over all accesses.
     char strayed_from[32]; // The variable of the last lane that was outside.
     char printed[400];
+    uint64_t digest; // Of every event, in order.
 } Bare;
 
 // `body` is PTX. It starts with the thread's number in %t, the block's in %b, the address of

@@ -62,10 +62,9 @@ static bool has_observed(const Visit *visit, const Page *page, size_t cell, Stam
 // Memory does not yet have what the lower lanes of this very store write.
 static bool stores_same_value(const Visit *visit, int lane) {
     const Access *access = &visit->event->access;
-    const uint8_t *before =
-        visit->allocation != NULL
-            ? visit->allocation->storage + (access->address[lane] - visit->allocation->address)
-            : visit->block->shared.values + visit_offset(visit, lane);
+    const uint8_t *before = visit->allocation != NULL
+                                ? access->before[lane]
+                                : visit->block->shared.values + visit_offset(visit, lane);
     for (LaneMask lower = visit->mask & ((1u << lane) - 1); lower != 0;) {
         int other = last_lane(lower);
         if (access->address[other] == access->address[lane]) {

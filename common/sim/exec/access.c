@@ -4,6 +4,7 @@
 #include "common/sim/exec/access.h"
 
 #include "common/sim/exec/address.h"
+#include "common/sim/exec/atomic.h"
 #include "common/sim/exec/locate.h"
 
 // What the lanes' addresses have in common. Idle lanes borrow the first active lane's address.
@@ -20,10 +21,6 @@ typedef struct {
     uint8_t *memory[WARP_LANES];
     uint8_t nowhere[ACCESS_MAX_BYTES]; // For strays that hardware would let pass.
 } Lanes;
-
-static int access_bytes(const Op *op) {
-    return op->memory.element_bytes * op->memory.elements;
-}
 
 static inline uint32_t choose(LaneMask mask, int lane, uint32_t chosen, uint32_t otherwise) {
     uint32_t all = -(uint32_t)((mask & LANE_BITS.lane[lane]) != 0);
@@ -58,37 +55,18 @@ static inline __attribute__((always_inline)) void measure(Spread *spread, const 
     spread->is_scattered = differences != 0;
 }
 
-// Copies with a size that the compiler can see, which makes each a single instruction.
-static inline void copy_bytes(void *to, const void *from, int bytes) {
-    if (bytes == 4)
-        memcpy(to, from, 4);
-    else if (bytes == 8)
-        memcpy(to, from, 8);
-    else if (bytes == 16)
-        memcpy(to, from, 16);
-    else if (bytes == 2)
-        memcpy(to, from, 2);
-    else
-        memcpy(to, from, 1);
-}
-
-static inline uint64_t read_value(const uint8_t *memory, int bytes) {
-    uint64_t value = 0;
-    copy_bytes(&value, memory, bytes > 8 ? 8 : bytes);
-    return value;
-}
-
 static inline void describe(Run *run, const Op *op, Space space, const Lanes *lanes) {
     const Reference *memory = &op->memory;
     run->event.access = (Access){.kind = memory->kind,
                                  .space = space,
                                  .order = memory->order,
                                  .scope = memory->scope,
-                                 .bytes = access_bytes(op),
+                                 .bytes = reference_bytes(&op->memory),
                                  .is_read_only = memory->is_read_only,
                                  .skips_l1 = memory->skips_l1,
                                  .address = lanes->addresses,
                                  .stored = lanes->stored,
+                                 .before = lanes->memory,
                                  .returns_value = memory->returns_value,
                                  .is_exchange = memory->is_exchange};
 }
@@ -130,41 +108,49 @@ static void load_lanes(Run *run, const Op *op, LaneMask mask, const Lanes *lanes
 }
 
 static void store_lanes(Run *run, const Op *op, LaneMask mask, const Lanes *lanes) {
-    int bytes = access_bytes(op);
+    int bytes = reference_bytes(&op->memory);
     FOR_EACH_LANE(lane, mask)
         copy_bytes(lanes->memory[lane], lanes->stored[lane], bytes);
     run->changes += run->event.access.space != SPACE_LOCAL;
 }
 
-static void update_lanes(Run *run, const Op *op, LaneMask mask, Lanes *lanes) {
-    int bytes = access_bytes(op);
-    Form form = op->form;
-    // The adder in global memory flushes tiny floats, and the one for shared memory does not.
-    form.flushes = form.type.bits == 32 && form.type.kind == TYPE_FLOAT &&
-                   run->event.access.space == SPACE_GLOBAL;
+static void update_lanes(Run *run, const Op *op, LaneMask mask, const Lanes *lanes) {
+    Access *access = &run->event.access;
     bool has_changed = false;
     FOR_EACH_LANE(lane, mask) {
-        uint64_t old = read_value(lanes->memory[lane], bytes);
-        Values values = {.a = extend(old, 8 * bytes, form.type.kind == TYPE_SIGNED),
-                         .b = run_read(run, op->sources[0], lane),
-                         .c = run_read(run, op->sources[1], lane)};
-        uint64_t updated = extend(op->each_lane(&form, &values), 8 * bytes, false);
-        copy_bytes(lanes->memory[lane], &updated, bytes > 8 ? 8 : bytes);
-        memcpy(lanes->stored[lane], &updated, sizeof updated);
-        run_write(run, op->results[0], lane, old);
-        has_changed |= updated != old;
-        if (!op->memory.is_compare || values.a == values.b)
-            run->event.access.written |= 1u << lane;
+        uint64_t b = run_read(run, op->sources[0], lane), c = run_read(run, op->sources[1], lane);
+        uint64_t old = atomic_update(op, access->space, lanes->memory[lane], b, c);
+        if (!op->memory.is_blind)
+            run_write(run, op->results[0], lane, old);
+        has_changed |= atomic_value_at(op, lanes->memory[lane]) != old;
+        if (!op->memory.is_compare || old == b)
+            access->written |= 1u << lane;
     }
     if (has_changed)
         run->changes++;
-    else if (op->memory.returns_value)
-        note_poll(run, lanes->memory[first_lane(mask)], bytes);
+    else if (op->memory.returns_value && !op->memory.is_blind)
+        note_poll(run, lanes->memory[first_lane(mask)], access->bytes);
+}
+
+static inline bool is_drafted(const Run *run, Space space) {
+    return run->draft != NULL && (space == SPACE_GLOBAL || space == SPACE_CONSTANT);
+}
+
+// The draft makes the update later.
+static void leave_operands(Run *run, const Op *op, LaneMask mask, const Lanes *lanes) {
+    int bytes = run->event.access.bytes;
+    FOR_EACH_LANE(lane, mask) {
+        uint64_t operand = run_read(run, op->sources[0], lane);
+        copy_bytes(lanes->memory[lane], &operand, bytes > 8 ? 8 : bytes);
+    }
+    run->event.access.written = mask;
 }
 
 // Announces the access that run->event describes, and makes it.
-static void transfer(Run *run, const Op *op, LaneMask mask, Lanes *lanes) {
-    if (op->memory.kind == ACCESS_ATOMIC)
+static void transfer(Run *run, const Op *op, LaneMask mask, const Lanes *lanes) {
+    if (op->memory.kind == ACCESS_ATOMIC && is_drafted(run, run->event.access.space))
+        leave_operands(run, op, mask, lanes);
+    else if (op->memory.kind == ACCESS_ATOMIC)
         update_lanes(run, op, mask, lanes);
     announce(run, mask);
     if (op->memory.kind == ACCESS_LOAD)
@@ -174,6 +160,10 @@ static void transfer(Run *run, const Op *op, LaneMask mask, Lanes *lanes) {
 }
 
 static void access_in_space(Run *run, const Op *op, Space space, LaneMask mask, Lanes *lanes) {
+    if (is_drafted(run, space)) { // A draft takes only warps that stay within one allocation.
+        run_abandon(run);
+        return;
+    }
     describe(run, op, space, lanes);
     Access *access = &run->event.access;
     access->lowest = UINT64_MAX;
@@ -240,7 +230,7 @@ load_rows(const Run *run, const Op *op, LaneMask mask, const uint8_t *memory, co
 VECTORISED static const Op *access_together(Run *run, const Op *op, LaneMask mask) {
     const Row *base = run_rows(run, op->memory.base);
     bool is_wide = op->memory.base.bits == 64;
-    int bytes = access_bytes(op);
+    int bytes = reference_bytes(&op->memory);
     Spread spread;
     measure(&spread, base, is_wide, mask);
     uint64_t upper = is_wide ? (uint64_t)base[1].lane[first_lane(mask)] << 32 : 0;
@@ -269,6 +259,13 @@ VECTORISED static const Op *access_together(Run *run, const Op *op, LaneMask mas
         uint32_t stack_bytes = run->warp->stack_bytes;
         FOR_ALL_LANES(i)
             spread.offsets.lane[i] += i * stack_bytes;
+    }
+    if (is_drafted(run, space)) {
+        memory = draft_add(run->draft, op, mask, memory, &spread.offsets);
+        if (memory == NULL)
+            return run_abandon(run);
+        FOR_ALL_LANES(i)
+            spread.offsets.lane[i] = i * bytes;
     }
     if (op->memory.moves_whole_rows) {
         if (is_heard)

@@ -126,9 +126,12 @@ static void decode_atomic(Decoder *decoder, PtxType type) {
     memory->is_exchange = op->each_lane == exchange;
     memory->is_compare = op->each_lane == compare_and_swap;
     decoder_expect_operands(decoder, values_at + 1 + memory->is_compare);
-    op->results[0] = memory->returns_value
-                         ? decoder_result(decoder, decoder_operand(decoder, 0), type)
-                         : operand_at(BANK_FRAME, ROW_DISCARD, type);
+    const PtxOperand *result = decoder_operand(decoder, 0);
+    op->results[0] = memory->returns_value ? decoder_result(decoder, result, type)
+                                           : operand_at(BANK_FRAME, ROW_DISCARD, type);
+    bool is_read = memory->returns_value && result->kind == OPERAND_REGISTER &&
+                   decoder->registers[result->index].is_read;
+    memory->is_blind = !is_read && !memory->is_compare;
     for (int i = 0; i <= memory->is_compare; i++)
         op->sources[i] = decoder_source(decoder, decoder_operand(decoder, values_at + i), type);
 }

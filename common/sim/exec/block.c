@@ -83,9 +83,22 @@ static void start_warp(Run *run, Warp *warp) {
     announce(run, EVENT_WARP_START, warp->index, warp->threads);
 }
 
+static void clean(Block *block) {
+    memset(block->shared, 0, block->info.shared_bytes);
+    for (Warp *warp = block->warps; warp < block->warps + block->info.warp_count; warp++) {
+        if (warp->rows != NULL)
+            memset(warp->rows, 0, warp->row_count * sizeof(Row));
+        free(warp->stack);
+        warp->stack = NULL;
+        warp->stack_bytes = 0;
+    }
+}
+
 void block_start(Run *run, Block *block, uint64_t number) {
     const Launch *launch = run->launch;
     Dim3 index = dim3_at(launch->grid, number);
+    if (number % BLOCK_FAMILY == 0)
+        clean(block);
     block->info.number = number;
     block->info.index = index;
     block->is_running = true;
@@ -153,6 +166,8 @@ void block_run(Run *run, Block *block) {
     for (int idle = 0, busy = 0; idle < IDLE_ROUNDS && busy < BUSY_ROUNDS;) {
         uint64_t changes = run->changes;
         bool rests = run_round(run, block);
+        if (rests && run->draft != NULL) // Who runs next would depend on other blocks.
+            run_abandon(run);
         if (run->has_stopped)
             return;
         if (block->live_warps == 0) {

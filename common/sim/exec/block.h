@@ -3,6 +3,10 @@
 
 #include "common/sim/exec/run.h"
 
+// As on a GPU, a block finds what an earlier one left in shared memory, stacks and registers. But
+// the first of every so many starts clean, so that such a family can run on a core of its own.
+enum { BLOCK_FAMILY = 4 };
+
 // A Block holds one block of the grid after another.
 Block *block_new(const Run *run, int slot);
 void block_free(Block *block);

@@ -100,7 +100,12 @@ typedef struct {
     uint8_t element_bytes, elements;
     bool is_read_only, skips_l1, returns_value, is_exchange, is_compare;
     bool moves_whole_rows; // No element is cut short or extended.
+    bool is_blind;         // An atomic, but no compare-and-swap, whose result nothing reads.
 } Reference;
+
+static inline int reference_bytes(const Reference *memory) {
+    return memory->element_bytes * memory->elements;
+}
 
 struct Op {
     RowFunction *whole_rows; // If not NULL, it does the work of `each_lane` for all lanes at once.

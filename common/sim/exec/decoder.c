@@ -181,6 +181,7 @@ static Operand read_register(Decoder *decoder, const PtxOperand *operand, PtxTyp
     Instruction *instruction = &decoder->op->instruction;
     if (instruction->read_count < (int)COUNT_OF(instruction->read))
         instruction->read[instruction->read_count++] = operand->index;
+    decoder->registers[operand->index].is_read = true;
     Operand source = use_register(decoder, operand->index, type);
     source.is_negated = operand->is_negated;
     return source;

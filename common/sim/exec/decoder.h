@@ -18,7 +18,8 @@ typedef struct {
     uint32_t row;
     bool is_wide;
     bool is_predicate;
-    int frame; // 1 + the variable, if the register always holds the address of that frame.
+    bool is_read; // By any instruction.
+    int frame;    // 1 + the variable, if the register always holds the address of that frame.
 } RegisterUse;
 
 enum { OPCODE_MAX_WORDS = 12, CONSTANT_BUCKETS = 1024 };

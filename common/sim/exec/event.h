@@ -4,7 +4,7 @@
 // runs alone until it waits or ends. When a block waits for another through global memory, more
 // blocks start and their events interleave: keep what belongs to a block by its `slot`.
 // An event, and all that it points to, is valid only during the call. Lanes outside `mask` hold
-// garbage in every array.
+// garbage in every array. Events may be heard late, so an observer must not read device memory.
 #pragma once
 
 #include <stdbool.h>
@@ -104,10 +104,11 @@ typedef struct {
     // Shared and local: lanes not wholly inside their variable, which event_extent names.
     // For all others, address_offset() + bytes is within the block's shared_bytes or the stack.
     LaneMask outside;
-    const uint8_t (*stored)[ACCESS_MAX_BYTES]; // [lane] Stores and atomics: the new bytes.
-    LaneMask written;   // Atomics: all lanes but those whose compare-and-swap failed.
-    bool returns_value; // Atomics: atom, not red.
-    bool is_exchange;   // Atomics: atomicExch, whose new value does not depend on the old.
+    const uint8_t (*stored)[ACCESS_MAX_BYTES]; // [lane] Stores: the new bytes.
+    uint8_t *const *before; // [lane] Global stores: the old bytes, if no lower lane shares them.
+    LaneMask written;       // Atomics: all lanes but those whose compare-and-swap failed.
+    bool returns_value;     // Atomics: atom, not red.
+    bool is_exchange;       // Atomics: atomicExch, whose new value does not depend on the old.
 } Access;
 
 typedef enum {

@@ -5,55 +5,17 @@
 
 #include "common/base/memory.h"
 #include "common/sim/exec/block.h"
+#include "common/sim/exec/crew.h"
 
-enum { DEFAULT_RESIDENT_BLOCKS = 1024, MULTIPROCESSOR_MAX_WARPS = 64 };
+enum { DEFAULT_RESIDENT_BLOCKS = 1024 };
 
 typedef struct {
     Block **slots;
     int slot_count, running, most_running;
     uint64_t started, total;
+    int tries;         // Of the crew.
+    uint64_t next_try; // The crew is not called again until so many blocks have started.
 } Grid;
-
-static Row *launch_rows(const Launch *launch) {
-    uint32_t words = (launch->kernel->code->argument_bytes + 3) / 4;
-    Row *rows = rows_resize(NULL, 0, ROW_ARGUMENTS + words);
-    const uint32_t sizes[] = {launch->block.x, launch->block.y, launch->block.z,
-                              launch->grid.x,  launch->grid.y,  launch->grid.z};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        row_fill(&rows[ROW_BLOCK_SIZE_X + i], sizes[i]);
-    for (int lane = 0; lane < WARP_LANES; lane++) {
-        LaneMask own = 1u << lane, below = own - 1;
-        rows[ROW_LANE].lane[lane] = lane;
-        rows[ROW_LANES_EQUAL].lane[lane] = own;
-        rows[ROW_LANES_BELOW].lane[lane] = below;
-        rows[ROW_LANES_UP_TO].lane[lane] = below | own;
-        rows[ROW_LANES_ABOVE].lane[lane] = ~(below | own);
-        rows[ROW_LANES_FROM].lane[lane] = ~below;
-    }
-    row_fill(&rows[ROW_MULTIPROCESSORS], launch->multiprocessors > 0 ? launch->multiprocessors : 1);
-    row_fill(&rows[ROW_MAX_WARPS], MULTIPROCESSOR_MAX_WARPS);
-    row_fill(&rows[ROW_DYNAMIC_SHARED], launch->dynamic_shared_bytes);
-    row_fill(&rows[ROW_TOTAL_SHARED],
-             launch->kernel->static_shared_bytes + launch->dynamic_shared_bytes);
-    for (size_t i = 0; i < words; i++) {
-        size_t left = launch->kernel->code->argument_bytes - 4 * i;
-        uint32_t word = 0;
-        memcpy(&word, launch->arguments + 4 * i, left < 4 ? left : 4);
-        row_fill(&rows[ROW_ARGUMENTS + i], word);
-    }
-    return rows;
-}
-
-static void gather_listeners(Run *run) {
-    for (int kind = 0; kind < EVENT_KINDS; kind++) {
-        Listener *next = run->listeners[kind];
-        for (int i = 0; i < run->launch->observer_count; i++) {
-            const Observer *observer = &run->launch->observers[i];
-            if (observer->on[kind] != NULL)
-                *next++ = (Listener){observer->on[kind], observer->context};
-        }
-    }
-}
 
 static Block *free_slot(const Run *run, Grid *grid) {
     for (int i = 0; i < grid->slot_count; i++)
@@ -85,12 +47,23 @@ static void resume_all(Run *run, Grid *grid) {
     }
 }
 
+// After each failure the crew waits longer, so a kernel that does not suit it loses little time.
+static void try_crew(Run *run, Grid *grid) {
+    uint64_t done = grid->started;
+    if (grid->running > 0 || done % BLOCK_FAMILY != 0 || done < grid->next_try ||
+        !crew_is_worthwhile(run, done, grid->total))
+        return;
+    grid->started = crew_run(run, done, grid->total);
+    grid->next_try = grid->started + ((uint64_t)BLOCK_FAMILY << 2 * grid->tries++);
+}
+
 static void run_grid(Run *run) {
     const Launch *launch = run->launch;
     Grid grid = {.total = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z,
                  .most_running = launch->resident_blocks > 0 ? launch->resident_blocks
                                                              : DEFAULT_RESIDENT_BLOCKS};
     while (!run->has_stopped && (grid.running > 0 || grid.started < grid.total)) {
+        try_crew(run, &grid);
         start_more(run, &grid);
         resume_all(run, &grid);
     }
@@ -103,13 +76,8 @@ static void run_grid(Run *run) {
 }
 
 LaunchResult launch_run(const Launch *launch) {
-    const Code *code = launch->kernel->code;
-    Run run = {.launch = launch,
-               .code = code,
-               .banks = {[BANK_CONSTANT] = code->constants, [BANK_LAUNCH] = launch_rows(launch)},
-               .event = {.launch = launch},
-               .patience = launch->patience > 0 ? launch->patience : LAUNCH_PATIENCE};
-    gather_listeners(&run);
+    Run run;
+    run_open(&run, launch);
 
     // The host program may round its own way, or flush tiny numbers. The device does not follow it.
     fenv_t host;
@@ -118,12 +86,7 @@ LaunchResult launch_run(const Launch *launch) {
     run_grid(&run);
     fesetenv(&host);
 
-    for (int i = 0; i < run.frame_count; i++)
-        free(run.frames[i]);
-    free(run.frames);
-    free(run.regions);
-    free(run.warnings);
-    free(run.banks[BANK_LAUNCH]);
+    run_close(&run);
     run.result.finished = !run.has_stopped;
     return run.result;
 }

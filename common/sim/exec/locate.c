@@ -70,8 +70,7 @@ static uint8_t *locate_global(Run *run, uint64_t lowest, uint64_t highest, int b
         !span_fits(region->mapping.address, region->mapping.bytes, lowest, highest, bytes))
         return NULL;
     if (lowest < region->lowest || highest > region->highest) {
-        region->lowest = lowest < region->lowest ? lowest : region->lowest;
-        region->highest = highest > region->highest ? highest : region->highest;
+        region_widen(region, lowest, highest);
         run_note_progress(run);
     }
     return region->mapping.memory + (lowest - region->mapping.address);

@@ -57,3 +57,24 @@ LaneMask row_truth(const Row *row);
 
 // Copies the lanes of `mask`, in each of `count` rows.
 void rows_copy(Row *to, const Row *from, int count, LaneMask mask);
+
+// Copies with a size that the compiler can see, which makes each a single instruction.
+static inline void copy_bytes(void *to, const void *from, int bytes) {
+    if (bytes == 4)
+        memcpy(to, from, 4);
+    else if (bytes == 8)
+        memcpy(to, from, 8);
+    else if (bytes == 16)
+        memcpy(to, from, 16);
+    else if (bytes == 2)
+        memcpy(to, from, 2);
+    else
+        memcpy(to, from, 1);
+}
+
+// The first eight bytes at most, with zeros above.
+static inline uint64_t read_value(const uint8_t *memory, int bytes) {
+    uint64_t value = 0;
+    copy_bytes(&value, memory, bytes > 8 ? 8 : bytes);
+    return value;
+}

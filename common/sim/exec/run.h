@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/sim/exec/code.h"
+#include "common/sim/exec/draft.h"
 
 // One call of a function by some lanes of a warp. Calls by other lanes may use the same rows and
 // the same stretch of stack, since each lane has its own part of both.
@@ -86,6 +87,11 @@ typedef struct {
     uint64_t lowest, highest;
 } Region;
 
+static inline void region_widen(Region *region, uint64_t lowest, uint64_t highest) {
+    region->lowest = lowest < region->lowest ? lowest : region->lowest;
+    region->highest = highest > region->highest ? highest : region->highest;
+}
+
 typedef struct {
     void (*hear)(void *context, const Event *event);
     void *context;
@@ -107,6 +113,7 @@ struct Run {
     const Code *code;
     LaunchResult result;
     bool has_stopped;
+    Draft *draft; // In a rehearsal, it stands in for global memory. Otherwise NULL.
     Event event;
     Listener listeners[EVENT_KINDS][LAUNCH_MAX_OBSERVERS + 1]; // Each list ends in an empty one.
 
@@ -125,6 +132,9 @@ struct Run {
     Warning *warnings;
     int warning_count;
 };
+
+void run_open(Run *run, const Launch *launch);
+void run_close(Run *run);
 
 // A block's barriers and a warp's exchanges. The first returns false if it cannot open.
 bool barrier_open(Run *run);
@@ -177,8 +187,10 @@ static inline const PtxPlace *op_place(const Op *op, const Frame *frame) {
     return frame->place != NULL && place->in_toolkit ? frame->place : place;
 }
 
+// A rehearsal knows too little of earlier blocks to judge, so it never sees any.
 static inline void run_note_progress(Run *run) {
-    run->progress_at = run->result.warp_instructions;
+    if (run->draft == NULL)
+        run->progress_at = run->result.warp_instructions;
 }
 
 // The number in its block of the first of these lanes of the running warp.
@@ -193,3 +205,5 @@ void run_select(Run *run, Warp *warp, Path *path);
 const Op *run_stop(Run *run, Fault fault);
 // For a fault that the kernel survives.
 void run_warn(Run *run, Fault fault);
+// Ends a rehearsal, whose results then mean nothing. Returns NULL, for a step to return.
+const Op *run_abandon(Run *run);

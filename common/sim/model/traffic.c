@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/sim/exec/row.h"
 #include "common/sim/model/larger.h"
 
 enum { CONSTANT_LINE_BYTES = 64, CONSTANT_CACHE_BYTES = 2048, WIDE_BYTES = 16 };
@@ -75,8 +76,9 @@ static float merged_passes(const Shape *shape, LaneMask mask) {
     return footprint_banks(start, mask, WIDE_BYTES).passes / 4.0f;
 }
 
-static bool has_offsets(const Shape *shape, const uint64_t *restrict address, uint64_t base) {
+VECTORISED static bool has_offsets(const Shape *shape, const uint64_t *address, uint64_t base) {
     uint64_t difference = 0;
+#pragma GCC unroll 8
     for (int lane = 0; lane < WARP_LANES; lane++)
         difference |= (address[lane] - base) ^ shape->offset[lane];
     return difference == 0;

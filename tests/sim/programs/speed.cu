@@ -85,7 +85,7 @@ struct Workload {
 // CPU time, which a busy machine disturbs less than the time of day.
 static double seconds() {
     timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
