@@ -1,5 +1,5 @@
 // `make bench-sim`: the simulator's speed beside plain C loops and beside Oclgrind.
-// All times are CPU time on one core, so a busy machine disturbs them little.
+// The targets are for one core. The last columns show what the other cores add.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,9 +25,10 @@ static int run_line(const char *line, Text *output) {
     return status;
 }
 
-static Timing time_workload(const char *name, int checks) {
-    char *line = text_format(
-        "env SIM_CHECKS=%d SIM_COUNTERS=" COUNTERS " build/sim-programs/speed %s", checks, name);
+static Timing time_workload(const char *name, const char *settings) {
+    char *line =
+        text_format("env -u SIM_CORES %s SIM_COUNTERS=" COUNTERS " build/sim-programs/speed %s",
+                    settings, name);
     Text output = {0};
     int status = run_line(line, &output);
     char *next;
@@ -82,15 +83,17 @@ static int compare_with_oclgrind(double our_seconds) {
 int main(int count, char **words) {
     static const char *const names[] = {"multiply", "add", "reduce"};
     double checked_seconds[COUNT_OF(names)];
-    printf("%-9s %14s %11s %12s %13s %10s %13s\n", "", "M thread-instr", "checked s", "checked M/s",
-           "unchecked s", "loops s", "times loops");
+    printf("%-9s %14s %10s %12s %12s %8s %12s | %18s %5s\n", "", "M thread-instr", "checked s",
+           "checked M/s", "unchecked s", "loops s", "times loops", "checked, all cores", "gain");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        checked_seconds[i] = time_workload(names[i], 1).kernel_seconds;
-        Timing plain = time_workload(names[i], 0);
+        double checked = time_workload(names[i], "SIM_CHECKS=1 SIM_CORES=1").kernel_seconds;
+        double shared = time_workload(names[i], "SIM_CHECKS=1").kernel_seconds;
+        Timing plain = time_workload(names[i], "SIM_CHECKS=0 SIM_CORES=1");
         double millions = thread_instructions() / 1e6;
-        printf("%-9s %14.1f %11.3f %12.0f %13.3f %10.4f %13.1f\n", names[i], millions,
-               checked_seconds[i], millions / checked_seconds[i], plain.kernel_seconds,
-               plain.loop_seconds, plain.kernel_seconds / plain.loop_seconds);
+        printf("%-9s %14.1f %10.3f %12.0f %12.3f %8.4f %12.1f | %18.3f %5.1f\n", names[i], millions,
+               checked, millions / checked, plain.kernel_seconds, plain.loop_seconds,
+               plain.kernel_seconds / plain.loop_seconds, shared, checked / shared);
+        checked_seconds[i] = checked;
     }
     puts("Targets: 50 M/s or more checked; the multiply within 8 times the loops unchecked.");
     fflush(stdout);

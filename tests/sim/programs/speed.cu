@@ -1,4 +1,4 @@
-// One workload of `make bench-sim`, chosen by name. Prints the best CPU seconds of the kernel and
+// One workload of `make bench-sim`, chosen by name. Prints the best seconds of the kernel and
 // of plain C loops that do the same work, and fails if their answers differ.
 #include <math.h>
 #include <stdio.h>
@@ -82,7 +82,6 @@ struct Workload {
     int n, results;
 };
 
-// CPU time, which a busy machine disturbs less than the time of day.
 static double seconds() {
     timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
