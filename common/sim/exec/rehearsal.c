@@ -14,8 +14,9 @@ static inline void record(Rehearsal *rehearsal, EventKind kind, const Event *eve
 #define EACH_RECORDED_KIND(DO)                                                                     \
     DO(BLOCK_START)                                                                                \
     DO(BLOCK_END)                                                                                  \
-    DO(WARP_START) DO(WARP_END) DO(INSTRUCTION) DO(ACCESS) DO(BRANCH) DO(BARRIER_ARRIVE)           \
-        DO(BARRIER) DO(SYNCWARP) DO(EXCHANGE) DO(FENCE) DO(FRAME)
+    DO(WARP_START)                                                                                 \
+    DO(WARP_END) DO(INSTRUCTION) DO(ACCESS) DO(BRANCH) DO(BARRIER_ARRIVE) DO(BARRIER) DO(SYNCWARP) \
+        DO(EXCHANGE) DO(FENCE) DO(FRAME)
 #define DEFINE_RECORDER(KIND)                                                                      \
     static void record_##KIND(void *context, const Event *event) {                                 \
         record(context, EVENT_##KIND, event);                                                      \
