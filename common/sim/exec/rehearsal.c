@@ -11,12 +11,11 @@ static inline void record(Rehearsal *rehearsal, EventKind kind, const Event *eve
 }
 
 // An observer's function is not told the event's kind, so each kind needs its own.
+// clang-format off
 #define EACH_RECORDED_KIND(DO)                                                                     \
-    DO(BLOCK_START)                                                                                \
-    DO(BLOCK_END)                                                                                  \
-    DO(WARP_START)                                                                                 \
-    DO(WARP_END) DO(INSTRUCTION) DO(ACCESS) DO(BRANCH) DO(BARRIER_ARRIVE) DO(BARRIER) DO(SYNCWARP) \
-        DO(EXCHANGE) DO(FENCE) DO(FRAME)
+    DO(BLOCK_START) DO(BLOCK_END) DO(WARP_START) DO(WARP_END) DO(INSTRUCTION) DO(ACCESS)           \
+    DO(BRANCH) DO(BARRIER_ARRIVE) DO(BARRIER) DO(SYNCWARP) DO(EXCHANGE) DO(FENCE) DO(FRAME)
+// clang-format on
 #define DEFINE_RECORDER(KIND)                                                                      \
     static void record_##KIND(void *context, const Event *event) {                                 \
         record(context, EVENT_##KIND, event);                                                      \
