@@ -8,6 +8,8 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 # $(call objects,FOLDER ...) names the object of every C file in those folders.
 objects = $(patsubst %.c,build/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+# The same for those folders and the two levels of folders inside them.
+objects_under = $(call objects,$(1) $(addsuffix /*,$(1)) $(addsuffix /*/*,$(1)))
 
 NVCC_PATH := $(shell NVCC='$(NVCC)' sh common/find-nvcc.sh)
 CUDA_INCLUDE := $(if $(NVCC_PATH),$(shell '$(NVCC_PATH)' --dryrun -c none.cu 2>&1 | \
@@ -17,7 +19,7 @@ CUDA_USABLE := $(if $(NVCC_PATH),$(shell $(CC) $(CUDA_INCLUDE) -M -include cuda_
     -x c /dev/null >/dev/null 2>&1 && echo yes))
 
 BASE_OBJECTS := $(call objects,common/base)
-ENGINE_OBJECTS := $(call objects,grader/engine grader/check) build/obj/common/sim/model/profile.o
+ENGINE_OBJECTS := $(call objects_under,grader/engine grader/check) build/obj/common/sim/model/profile.o
 # A chapter's check.c is loaded while the engine runs and calls back into it: hence -rdynamic.
 ENGINE_LIBRARIES := -rdynamic -ldl -lm
 

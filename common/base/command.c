@@ -3,37 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "common/base/memory.h"
-
-void words_add(Words *words, const char *format, ...) {
-    if (words->items == NULL)
-        words->items = memory_grow(NULL, 0, sizeof(char *));
-    words->items = memory_grow(words->items, words->count + 1, sizeof(char *));
-    va_list arguments;
-    va_start(arguments, format);
-    words->items[words->count++] = text_format_list(format, arguments);
-    va_end(arguments);
-}
-
-void words_split(Words *words, const char *line) {
-    while (line != NULL && *(line += strspn(line, " ")) != '\0') {
-        int length = strcspn(line, " ");
-        words_add(words, "%.*s", length, line);
-        line += length;
-    }
-}
-
-void words_free(Words *words) {
-    for (size_t i = 0; i < words->count; i++)
-        free(words->items[i]);
-    free(words->items);
-    *words = (Words){0};
-}
 
 static void read_to_end(int fd, Text *output) {
     char block[4096];
@@ -42,7 +13,7 @@ static void read_to_end(int fd, Text *output) {
         text_add_bytes(output, block, count);
 }
 
-int command_run(const Words *command, Text *output) {
+int command_run(const StringList *command, Text *output) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return 127;

@@ -52,12 +52,12 @@ static bool read_row(char *row, const char *wanted, SourceLine *found) {
     return true;
 }
 
-Words stack_line_command(const char *program, const Stack *stack) {
-    Words command = {0};
-    words_split(&command, "addr2line --inlines -e");
-    words_add(&command, "%s", program);
+StringList stack_line_command(const char *program, const Stack *stack) {
+    StringList command = {0};
+    strings_split(&command, "addr2line --inlines -e");
+    strings_add(&command, "%s", program);
     for (int i = 0; i < stack->count; i++)
-        words_add(&command, "%" PRIxPTR, stack->addresses[i]);
+        strings_add(&command, "%" PRIxPTR, stack->addresses[i]);
     return command;
 }
 
@@ -72,11 +72,11 @@ bool stack_find_line(const char *program, const Stack *stack, const char *wanted
                      SourceLine *found) {
     if (stack->count == 0)
         return false;
-    Words command = stack_line_command(program, stack);
+    StringList command = stack_line_command(program, stack);
     Text rows = {0};
     command_run(&command, &rows);
     bool known = stack_read_line(rows.chars, wanted, found);
     text_free(&rows);
-    words_free(&command);
+    strings_free(&command);
     return known;
 }

@@ -30,5 +30,5 @@ bool stack_find_line(const char *program, const Stack *stack, const char *wanted
 
 // The two halves of stack_find_line, for a caller that must run the command in its own way.
 // `rows` is what the command printed, and is cut up.
-Words stack_line_command(const char *program, const Stack *stack);
+StringList stack_line_command(const char *program, const Stack *stack);
 bool stack_read_line(char *rows, const char *wanted, SourceLine *found);

@@ -163,9 +163,9 @@ static const Variable *find_variable(Search *search, const Variables *variables)
 // gcc leaves a static variable that is declared inside a region out of the debugging information.
 // The symbol table has it, as "0000000000004040 0000000000000004 b total.0".
 static bool find_symbol(uintptr_t address, Name *name) {
-    Words command = {0};
-    words_split(&command, "nm --print-size --defined-only");
-    words_add(&command, "/proc/%d/exe", getpid());
+    StringList command = {0};
+    strings_split(&command, "nm --print-size --defined-only");
+    strings_add(&command, "/proc/%d/exe", getpid());
     Text rows = {0};
     command_run(&command, &rows);
     bool found = false;
@@ -179,7 +179,7 @@ static bool find_symbol(uintptr_t address, Name *name) {
     if (!found)
         name->variable[0] = '\0';
     text_free(&rows);
-    words_free(&command);
+    strings_free(&command);
     return found;
 }
 

@@ -33,11 +33,11 @@ static const DebugInfo *program_info(void) {
     static DebugInfo info;
     static Text dump;
     if (dump.chars == NULL) {
-        Words command = {0};
-        words_split(&command, "env LC_ALL=C readelf --debug-dump=info");
-        words_add(&command, "/proc/%d/exe", getpid());
+        StringList command = {0};
+        strings_split(&command, "env LC_ALL=C readelf --debug-dump=info");
+        strings_add(&command, "/proc/%d/exe", getpid());
         command_run(&command, &dump);
-        words_free(&command);
+        strings_free(&command);
         text_add(&dump, "\n");
         info = debug_info_parse(dump.chars);
     }

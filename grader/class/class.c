@@ -118,7 +118,7 @@ static void use_worksheet(Session *session, json_t *download, const char *assign
 }
 
 static void enter_download(Session *session, json_t *download) {
-    Words names = {0};
+    StringList names = {0};
     if (merge_choose(&session->store, &session->course, download, session->options.assignment,
                      &names, &session->error))
         use_worksheet(session, download, names.items[0]);
@@ -142,7 +142,7 @@ static void enter_download(Session *session, json_t *download) {
             printf("%s%s", i ? " and " : ", for ", names.items[i]);
         printf(".\n");
     }
-    words_free(&names);
+    strings_free(&names);
 }
 
 static bool take_in(Session *session) {

@@ -26,7 +26,7 @@ typedef struct {
     const char *next; // The text that inih has yet to be given.
     int line;
     char section[LONGEST_LINE]; // What follows the section's first word.
-    Words seen;
+    StringList seen;
     char *problem;
 } Reading;
 
@@ -186,7 +186,7 @@ static bool add_chapters(Reading *reading, Assignment *assignment, char *word) {
         const Assignment *other = course_assignment_of(reading->course, first->name);
         if (other != NULL)
             return refuse(reading, "%s is already in assignment %s.", first->name, other->name);
-        words_add(&assignment->chapters, "%s", first->name);
+        strings_add(&assignment->chapters, "%s", first->name);
     }
     return true;
 }
@@ -244,7 +244,7 @@ static const struct {
                 {"assignment", read_assignment}, {"extensions", read_extensions}};
 
 static bool is_repeat(Reading *reading, const char *section, const char *key) {
-    words_add(&reading->seen, "%s]%s", section, key);
+    strings_add(&reading->seen, "%s]%s", section, key);
     for (size_t i = 0; i + 1 < reading->seen.count; i++)
         if (strcasecmp(reading->seen.items[i], reading->seen.items[reading->seen.count - 1]) == 0)
             return true;
@@ -311,7 +311,7 @@ static bool parse(const char *path, const char *text, ini_handler handler, Cours
     else if (bad_line != 0)
         text_add(error, "%s:%d: expected [section] or name = value.", path, bad_line);
     bool good = reading.problem == NULL && bad_line == 0;
-    words_free(&reading.seen);
+    strings_free(&reading.seen);
     free(reading.problem);
     return good;
 }
@@ -360,7 +360,7 @@ void course_free(Course *course) {
         free(course->assignments[i].name);
         free(course->assignments[i].moodle_worksheet);
         free(course->assignments[i].canvas_column);
-        words_free(&course->assignments[i].chapters);
+        strings_free(&course->assignments[i].chapters);
     }
     for (size_t i = 0; i < course->chapter_weight_count; i++)
         free(course->chapter_weights[i].chapter);

@@ -15,7 +15,7 @@ extern const char
 
 typedef struct {
     char *name;
-    Words chapters;         // Folder names.
+    StringList chapters;    // Folder names.
     time_t deadline;        // 0 if there is none.
     char *moodle_worksheet; // A path, or NULL.
     char *canvas_column;    // The gradebook's heading for it, or NULL.

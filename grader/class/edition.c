@@ -33,14 +33,14 @@ static bool add_chapter(Edition *edition, const char *wanted, Text *error) {
     return true;
 }
 
-static bool add_chapters(Edition *edition, const Words *wanted, Text *error) {
+static bool add_chapters(Edition *edition, const StringList *wanted, Text *error) {
     for (size_t i = 0; i < wanted->count; i++)
         if (!add_chapter(edition, wanted->items[i], error))
             return false;
     return true;
 }
 
-static bool choose_chapters(Edition *edition, const Words *named, const char *assignment_name,
+static bool choose_chapters(Edition *edition, const StringList *named, const char *assignment_name,
                             Text *error) {
     const Course *course = &edition->course;
     bool good = add_chapters(edition, named, error);
@@ -59,9 +59,10 @@ static bool choose_chapters(Edition *edition, const Words *named, const char *as
     }
     for (size_t i = 0; good && i < course->assignment_count; i++)
         good = add_chapters(edition, &course->assignments[i].chapters, error);
-    Words all = course->assignment_count == 0 ? catalogue_list(edition->root) : (Words){0};
+    StringList all =
+        course->assignment_count == 0 ? catalogue_list(edition->root) : (StringList){0};
     good = good && add_chapters(edition, &all, error);
-    words_free(&all);
+    strings_free(&all);
     return good;
 }
 
@@ -89,7 +90,7 @@ bool edition_read(int count, char **arguments, Edition *edition, Text *error) {
         text_add(error, "say where to put it, as in --out %s.zip", arguments[0]);
         return false;
     }
-    Words named = {.items = arguments + optind, .count = count - optind};
+    StringList named = {.items = arguments + optind, .count = count - optind};
     return course_read(course, &edition->course, error) &&
            choose_chapters(edition, &named, assignment, error);
 }

@@ -3,7 +3,7 @@
 
 #include "grader/class/bundle.h"
 #include "grader/class/course.h"
-#include "grader/engine/catalogue.h"
+#include "grader/engine/core/catalogue.h"
 
 typedef struct {
     char *root;

@@ -11,33 +11,33 @@
 #include "grader/class/worksheet.h"
 
 // A spreadsheet's arithmetic takes a blank for a zero, so the cell holds words.
-static void add_points(Words *cells, bool is_known, double points) {
+static void add_points(StringList *cells, bool is_known, double points) {
     if (is_known)
-        words_add(cells, "%.10g", points);
+        strings_add(cells, "%.10g", points);
     else
-        words_add(cells, "not graded");
+        strings_add(cells, "not graded");
 }
 
 static json_t *assignments_of(const Gradebook *book) {
     return json_object_get(book->store->ledger, "assignments");
 }
 
-static void add_total(Words *cells, const Gradebook *book, const Student *student,
+static void add_total(StringList *cells, const Gradebook *book, const Student *student,
                       const json_t *assignment) {
     Total total = gradebook_total(book, student, json_object_get(assignment, "chapters"));
     add_points(cells, total.is_known, total.points);
 }
 
 void export_grades(const Gradebook *book, FILE *file) {
-    Words cells = {0};
-    words_add(&cells, "student");
+    StringList cells = {0};
+    strings_add(&cells, "student");
     for (size_t c = 0; c < book->chapter_count; c++)
-        words_add(&cells, "%s", book->chapters[c]->name);
-    words_add(&cells, "total");
+        strings_add(&cells, "%s", book->chapters[c]->name);
+    strings_add(&cells, "total");
     row_write(file, &cells);
     for (size_t i = 0; i < book->student_count; i++) {
         const Student *student = book->sorted[i];
-        words_add(&cells, "%s", student->person->label);
+        strings_add(&cells, "%s", student->person->label);
         for (size_t c = 0; c < book->chapter_count; c++)
             add_points(&cells, student->grades[c].is_known, student->grades[c].points);
         add_total(&cells, book, student, NULL);
@@ -46,20 +46,20 @@ void export_grades(const Gradebook *book, FILE *file) {
 }
 
 void export_assignments(const Gradebook *book, FILE *file) {
-    Words cells = {0};
-    words_split(&cells, "student name id email section");
+    StringList cells = {0};
+    strings_split(&cells, "student name id email section");
     const char *name;
     json_t *assignment;
     json_object_foreach(assignments_of(book), name, assignment)
-        words_add(&cells, "%s", name);
-    words_add(&cells, "total");
+        strings_add(&cells, "%s", name);
+    strings_add(&cells, "total");
     row_write(file, &cells);
     for (size_t i = 0; i < book->student_count; i++) {
         const Person *person = book->sorted[i]->person;
         const char *known[] = {person->label, person->name,    person->id,
                                person->email, person->section, NULL};
         for (const char **each = known; *each != NULL; each++)
-            words_add(&cells, "%s", *each);
+            strings_add(&cells, "%s", *each);
         json_object_foreach(assignments_of(book), name, assignment)
             add_total(&cells, book, book->sorted[i], assignment);
         add_total(&cells, book, book->sorted[i], NULL);
@@ -131,10 +131,10 @@ static Total assignment_total(const Gradebook *book, const Student *student,
 
 static void write_canvas_row(FILE *file, const char *student, const char *id, const char *section,
                              const char *last) {
-    Words cells = {0};
+    StringList cells = {0};
     const char *all[] = {student, id, section, last, NULL};
     for (const char **each = all; *each != NULL; each++)
-        words_add(&cells, "%s", *each);
+        strings_add(&cells, "%s", *each);
     row_write(file, &cells);
 }
 
@@ -179,9 +179,9 @@ static bool export_bare_worksheet(const Gradebook *book, const char *assignment,
         is_moodle |= participant != NULL;
         if (participant == NULL || !total.is_known || !total.is_submitted)
             continue;
-        Words cells = {0};
-        words_add(&cells, "Participant %s", participant);
-        words_add(&cells, "%s", book->sorted[i]->person->name);
+        StringList cells = {0};
+        strings_add(&cells, "Participant %s", participant);
+        strings_add(&cells, "%s", book->sorted[i]->person->name);
         add_points(&cells, true, total.points);
         add_points(&cells, true, total.most);
         row_write(file, &cells);
@@ -190,12 +190,12 @@ static bool export_bare_worksheet(const Gradebook *book, const char *assignment,
 }
 
 static void write_worksheet_row(FILE *file, const json_t *row, long grade_column, double grade) {
-    Words cells = {0};
+    StringList cells = {0};
     for (long i = 0; i < (long)json_array_size(row); i++) {
         if (i == grade_column)
-            words_add(&cells, "%.2f", grade);
+            strings_add(&cells, "%.2f", grade);
         else
-            words_add(&cells, "%s", json_string_value(json_array_get(row, i)));
+            strings_add(&cells, "%s", json_string_value(json_array_get(row, i)));
     }
     row_write(file, &cells);
 }

@@ -58,18 +58,18 @@ static void add_stripped(Bundle *bundle, const ChapterFiles *chapter, const char
                          const char *scratch) {
     char *path = text_format("solutions/%s/%s", chapter->name, name);
     char *stripped = text_format("%s/%s", scratch, name);
-    Words command = {0};
+    StringList command = {0};
     Text said = {0};
-    words_split(&command, "objcopy --strip-unneeded");
-    words_add(&command, "%s/build/chapters/%s/%s", chapter->root, chapter->name, name);
+    strings_split(&command, "objcopy --strip-unneeded");
+    strings_add(&command, "%s/build/chapters/%s/%s", chapter->root, chapter->name, name);
 
-    words_add(&command, "%s", stripped);
+    strings_add(&command, "%s", stripped);
     if (command_run(&command, &said) != 0)
         text_add(&bundle->error, "objcopy failed on %s: %s", path, text_chars(&said));
     else
         bundle_add_file(bundle, path, stripped);
     text_free(&said);
-    words_free(&command);
+    strings_free(&command);
     free(stripped);
     free(path);
 }

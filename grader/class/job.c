@@ -12,7 +12,7 @@
 #include "grader/class/json.h"
 #include "grader/class/score.h"
 #include "grader/engine/grade.h"
-#include "grader/engine/report.h"
+#include "grader/engine/report/report.h"
 #include "grader/sandbox/sandbox.h"
 
 static json_t *describe_machine(void) {
@@ -46,28 +46,29 @@ json_t *job_failure(const Job *job, const char *fault, const char *why) {
 
 static void add_criteria(json_t *record, const Verdict *verdict) {
     for (int i = 0; i < CRITERIA; i++) {
-        const Mark *mark = &verdict->marks[i];
-        if (mark->outcome == OUTCOME_ABSENT)
+        const CriterionResult *result = &verdict->criteria[i];
+        if (result->outcome == OUTCOME_ABSENT)
             continue;
         json_array_append_new(field_list(record, "criteria"),
                               json_pack("{ss ss sf sf so}", "name", criterion_names[i], "outcome",
-                                        outcome_name(mark->outcome), "points", mark->points,
-                                        "earned", mark->earned, "summary",
-                                        value_text(mark->summary)));
-        if (mark->outcome == OUTCOME_NOT_GRADED && mark->points > 0 && !*field_text(record, "why"))
-            field_set_text(record, "why", mark->summary);
+                                        outcome_name(result->outcome), "points", result->points,
+                                        "earned", result->earned, "summary",
+                                        value_text(result->summary)));
+        if (result->outcome == OUTCOME_NOT_GRADED && result->points > 0 &&
+            !*field_text(record, "why"))
+            field_set_text(record, "why", result->summary);
     }
 }
 
 static void add_findings(json_t *record, const Verdict *verdict) {
-    for (size_t i = 0; i < verdict->remark_count; i++) {
-        const Remark *remark = &verdict->remarks[i];
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        const VerdictFinding *finding = &verdict->findings[i];
         json_array_append_new(field_list(record, "findings"),
-                              json_pack("{so ss sb si so so}", "kind", value_text(remark->kind),
-                                        "criterion", criterion_names[remark->criterion], "is_fault",
-                                        remark->severity == SEVERITY_FAULT, "line", remark->line,
-                                        "text", value_text(remark->summary), "advice",
-                                        value_text(remark->advice)));
+                              json_pack("{so ss sb si so so}", "kind", value_text(finding->kind),
+                                        "criterion", criterion_names[finding->criterion],
+                                        "is_fault", finding->severity == SEVERITY_FAULT, "line",
+                                        finding->line, "text", value_text(finding->summary),
+                                        "advice", value_text(finding->advice)));
     }
 }
 
@@ -83,8 +84,8 @@ static json_t *record_of(const Job *job, const Verdict *verdict) {
     json_t *record = start_record(job, cause_name(verdict->cause));
     field_set_text(record, "compiler", verdict->compiler);
     field_set_text(record, "ran_on", verdict->device);
-    json_object_set_new(record, "earned", json_real(verdict_earned(verdict)));
-    json_object_set_new(record, "not_graded", json_real(verdict_not_graded(verdict)));
+    json_object_set_new(record, "earned", json_real(verdict->score.earned));
+    json_object_set_new(record, "not_graded", json_real(verdict->score.not_graded));
     json_object_set_new(record, "not_started", json_boolean(verdict->not_started));
     add_criteria(record, verdict);
     add_findings(record, verdict);

@@ -33,10 +33,10 @@ static bool is_graded(const Store *store, const char *assignment) {
 // student's holds the third's. So an assignment counts only if most senders have work for it, and
 // a new one is preferred to those already graded. Where that leaves a doubt, we ask.
 static void guess_assignments(const Store *store, const Course *course, const json_t *download,
-                              Words *names) {
+                              StringList *names) {
     size_t *counts = memory_new(course->assignment_count, sizeof *counts), most = 0, present = 0;
     for (size_t i = 0; i < course->assignment_count; i++) {
-        const Words *chapters = &course->assignments[i].chapters;
+        const StringList *chapters = &course->assignments[i].chapters;
         counts[i] = count_senders(download, chapters->items, chapters->count);
         most = counts[i] > most ? counts[i] : most;
     }
@@ -46,32 +46,32 @@ static void guess_assignments(const Store *store, const Course *course, const js
         const char *name = course->assignments[i].name;
         if (course->assignment_count == 1 ||
             (2 * counts[i] > most && (present == 1 || !is_graded(store, name))))
-            words_add(names, "%s", name);
+            strings_add(names, "%s", name);
     }
     free(counts);
 }
 
 // Running the same command again must mean what it meant the first time.
 static void recall_assignments(const Store *store, const Course *course, const json_t *download,
-                               Words *names) {
+                               StringList *names) {
     const char *name;
     json_t *assignment;
     json_object_foreach(json_object_get(store->ledger, "assignments"), name, assignment)
         if (!strcmp(field_text(assignment, "download"), field_text(download, "digest")) &&
             course_find_assignment(course, name))
-            words_add(names, "%s", name);
+            strings_add(names, "%s", name);
 }
 
 bool merge_choose(const Store *store, const Course *course, const json_t *download,
-                  const char *wanted, Words *names, Text *error) {
+                  const char *wanted, StringList *names, Text *error) {
     if (course->assignment_count == 0) {
-        words_add(names, "%s", wanted ? wanted : UNNAMED_ASSIGNMENT);
+        strings_add(names, "%s", wanted ? wanted : UNNAMED_ASSIGNMENT);
     } else if (wanted == NULL) {
         recall_assignments(store, course, download, names);
         if (names->count == 0)
             guess_assignments(store, course, download, names);
     } else if (course_find_assignment(course, wanted) != NULL) {
-        words_add(names, "%s", course_find_assignment(course, wanted)->name);
+        strings_add(names, "%s", course_find_assignment(course, wanted)->name);
     }
     if (names->count > 0)
         return true;
@@ -207,7 +207,7 @@ static void mark_namesakes(const json_t *download) {
 }
 
 size_t merge_download(Store *store, const Course *course, const json_t *download,
-                      const Words *names) {
+                      const StringList *names) {
     size_t chapter_count = 0;
     mark_namesakes(download);
     json_object_set_new(store->ledger, "arrivals",

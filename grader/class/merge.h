@@ -11,8 +11,8 @@
 // `download` is from intake_class(). `wanted` names its assignment, or is NULL to have that worked
 // out. Adds to `names` the assignments that it is to be taken for.
 bool merge_choose(const Store *store, const Course *course, const json_t *download,
-                  const char *wanted, Words *names, Text *error);
+                  const char *wanted, StringList *names, Text *error);
 
 // Returns how many chapters those assignments have.
 size_t merge_download(Store *store, const Course *course, const json_t *download,
-                      const Words *names);
+                      const StringList *names);

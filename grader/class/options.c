@@ -50,16 +50,16 @@ bool options_read(int count, char **arguments, const char *allowed, Options *opt
         else
             *known[found].flag = true;
         if (sbatch != NULL)
-            words_add(&options->sbatch, "%s", sbatch);
+            strings_add(&options->sbatch, "%s", sbatch);
     }
     for (int i = optind; i < count; i++)
-        words_add(&options->operands, "%s", arguments[i]);
+        strings_add(&options->operands, "%s", arguments[i]);
     return true;
 }
 
 void options_free(Options *options) {
-    words_free(&options->operands);
-    words_free(&options->sbatch);
+    strings_free(&options->operands);
+    strings_free(&options->sbatch);
 }
 
 static void print_message(const Text *message) {

@@ -4,10 +4,10 @@
 #include "common/base/command.h"
 
 typedef struct {
-    Words operands;
+    StringList operands;
     const char *out, *course, *assignment, *worksheet, *jobs, *device, *seed; // NULL if not given.
     bool no_sandbox, slurm, keep, json, autolab;
-    Words sbatch;
+    StringList sbatch;
 } Options;
 
 // `allowed` names the command's options: "out jobs".

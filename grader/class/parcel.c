@@ -7,7 +7,7 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "grader/class/json.h"
-#include "grader/engine/submission.h"
+#include "grader/engine/build/source_file.h"
 
 enum {
     MOST_EXPANDED_MB = 256,
@@ -33,7 +33,7 @@ static void give_reason(char **reason, const char *path, const char *why) {
 
 static void leave_unplaced(Parcel *parcel, const char *path) {
     if (parcel->unplaced_count++ < MOST_NAMED)
-        words_add(&parcel->unplaced, "%.200s", path);
+        strings_add(&parcel->unplaced, "%.200s", path);
 }
 
 // A file that cannot be used puts its own chapter in doubt, or every chapter if `exercise` is NULL.
@@ -98,7 +98,7 @@ static void read_submit_list(Parcel *parcel, const Item *item) {
     char *text = unpack_read(item, 1 << 16, &length, &ignored);
     json_t *list = text ? json_loads(text, 0, NULL) : NULL, *file;
     json_array_foreach(json_object_get(list, "files"), i, file)
-        words_add(&parcel->listed_hashes, "%.64s", field_text(file, "sha256"));
+        strings_add(&parcel->listed_hashes, "%.64s", field_text(file, "sha256"));
     json_decref(list);
     free(text);
     text_free(&ignored);
@@ -266,8 +266,8 @@ void parcel_finish(Parcel *parcel, json_t *sender) {
     free(parcel->candidates);
     free(parcel->refused);
     free(parcel->held);
-    words_free(&parcel->unplaced);
-    words_free(&parcel->listed_hashes);
+    strings_free(&parcel->unplaced);
+    strings_free(&parcel->listed_hashes);
 }
 
 json_t *parcel_doubt(const json_t *sender, const char *chapter) {

@@ -21,10 +21,10 @@ typedef struct {
     const char *files_folder;
     Candidate *candidates;
     size_t candidate_count;
-    Words unplaced; // The first few.
+    StringList unplaced; // The first few.
     size_t unplaced_count;
     size_t workbook_file_count;
-    Words listed_hashes; // From the list that `make submit` encloses.
+    StringList listed_hashes; // From the list that `make submit` encloses.
     int64_t bytes;
     size_t entries;
     char *refused;    // Why none of it is used.

@@ -127,7 +127,7 @@ static void replay(Regrade *regrade, const Exercise *exercise, const Grade *grad
 }
 
 static bool replay_student(Regrade *regrade) {
-    const Words *operands = &regrade->options.operands;
+    const StringList *operands = &regrade->options.operands;
     const Student *student = gradebook_find(&regrade->book, operands->items[0], &regrade->error);
     const Exercise *only = operands->count > 1 ? syllabus_find(operands->items[1]) : NULL;
     if (student == NULL)

@@ -7,10 +7,6 @@
 
 enum { SECONDS_A_DAY = 86400 };
 
-double score_round(double points) {
-    return round(points * 100) / 100;
-}
-
 static json_t *criterion_of(const json_t *record, int criterion) {
     size_t i;
     json_t *each;
@@ -21,24 +17,15 @@ static json_t *criterion_of(const json_t *record, int criterion) {
 }
 
 Score score_of(const json_t *record, const Course *course) {
-    Score score = {0};
-    double all = 0;
-    for (int i = 0; i < COURSE_CRITERIA; i++)
-        all += course->criterion_weights[i] * field_number(criterion_of(record, i), "points");
-    if (all == 0)
-        return (Score){.not_graded = CHAPTER_POINTS};
-    for (int i = 0; i < COURSE_CRITERIA; i++) {
+    CriterionResult results[CRITERIA];
+    for (int i = 0; i < CRITERIA; i++) {
         const json_t *criterion = criterion_of(record, i);
-        double scale = course->criterion_weights[i] * CHAPTER_POINTS / all;
-        score.criterion_points[i] = score_round(scale * field_number(criterion, "points"));
-        score.criterion_earned[i] = score_round(scale * field_number(criterion, "earned"));
-        score.earned += scale * field_number(criterion, "earned");
-        if (strcmp(field_text(criterion, "outcome"), "not graded") == 0)
-            score.not_graded += scale * field_number(criterion, "points");
+        bool graded = strcmp(field_text(criterion, "outcome"), "not graded") != 0;
+        results[i] = (CriterionResult){.outcome = graded ? OUTCOME_PASS : OUTCOME_NOT_GRADED,
+                                       .points = field_number(criterion, "points"),
+                                       .earned = field_number(criterion, "earned")};
     }
-    score.earned = score_round(score.earned);
-    score.not_graded = score_round(score.not_graded);
-    return score;
+    return score_weigh(results, course->criterion_weights);
 }
 
 static void rewrite_last_line(json_t *record, const Score *score) {

@@ -4,16 +4,7 @@
 #include <jansson.h>
 
 #include "grader/class/course.h"
-
-enum { CHAPTER_POINTS = 10 };
-
-// Out of CHAPTER_POINTS, to the hundredth.
-typedef struct {
-    double earned;
-    double not_graded;
-    double criterion_points[COURSE_CRITERIA];
-    double criterion_earned[COURSE_CRITERIA];
-} Score;
+#include "grader/engine/score/score.h"
 
 // With no record, all of the points are not graded.
 Score score_of(const json_t *record, const Course *course);
@@ -24,5 +15,3 @@ void score_apply(json_t *record, const Course *course);
 // Each day that has begun counts, once the grace has run out.
 int score_days_late(const Course *course, time_t deadline, time_t submitted_at);
 double score_late_percent(const Course *course, int days_late);
-
-double score_round(double points);

@@ -71,24 +71,24 @@ static void cancel_stuck_tasks(const char *queue) {
         char task[64], reason[128];
         if (sscanf(line, "task %63s %127[^\n]", task, reason) == 2 &&
             strstr(reason, "requeued held") != NULL) {
-            Words command = {0};
-            words_add(&command, "scancel");
-            words_add(&command, "%s", task);
+            StringList command = {0};
+            strings_add(&command, "scancel");
+            strings_add(&command, "%s", task);
             command_run(&command, NULL);
-            words_free(&command);
+            strings_free(&command);
         }
     }
 }
 
 // How many of our tasks are waiting or running, or -1 with the reason in `said`.
 static int count_queued(const Batch *batch, Text *said) {
-    Words command = {0};
-    words_split(&command, "squeue --noheader --array --all");
-    words_add(&command, "--format=task %%i %%r");
-    words_add(&command, "--name=%s", batch->name);
-    words_add(&command, "--user=%u", getuid());
+    StringList command = {0};
+    strings_split(&command, "squeue --noheader --array --all");
+    strings_add(&command, "--format=task %%i %%r");
+    strings_add(&command, "--name=%s", batch->name);
+    strings_add(&command, "--user=%u", getuid());
     int code = command_run(&command, said);
-    words_free(&command);
+    strings_free(&command);
     if (code == 127)
         text_add(said, "squeue was not found. Use --slurm where Slurm's commands work.\n");
     if (code != 0)
@@ -153,35 +153,35 @@ static bool write_list(const Batch *batch, size_t tasks) {
 
 // A few cores for OpenMP, but no more than the largest node has.
 static long cores_to_ask_for(void) {
-    Words command = {0};
+    StringList command = {0};
     Text said = {0};
-    words_split(&command, "sinfo --noheader --exact --sort=-c --format=%c");
+    strings_split(&command, "sinfo --noheader --exact --sort=-c --format=%c");
     long cores = command_run(&command, &said) == 0 ? strtol(text_chars(&said), NULL, 10) : 0;
-    words_free(&command);
+    strings_free(&command);
     text_free(&said);
     return cores > 0 && cores < MOST_CORES ? cores : MOST_CORES;
 }
 
-static Words sbatch_command(const Batch *batch, size_t tasks) {
-    Words command = {0};
-    words_split(&command, "sbatch --parsable --requeue --ntasks=1 --open-mode=append "
-                          "--output=task-%A-%a.log");
-    words_add(&command, "--cpus-per-task=%ld", cores_to_ask_for());
-    const Words *options = batch->slurm->options;
+static StringList sbatch_command(const Batch *batch, size_t tasks) {
+    StringList command = {0};
+    strings_split(&command, "sbatch --parsable --requeue --ntasks=1 --open-mode=append "
+                            "--output=task-%A-%a.log");
+    strings_add(&command, "--cpus-per-task=%ld", cores_to_ask_for());
+    const StringList *options = batch->slurm->options;
     bool names_gpu = false;
     for (size_t i = 0; i < options->count; i++) {
-        words_add(&command, "%s", options->items[i]);
+        strings_add(&command, "%s", options->items[i]);
         names_gpu |= strstr(options->items[i], "--gpus") || strstr(options->items[i], "--gres");
     }
     if (!names_gpu && batch->jobs[0].device != NULL && strcmp(batch->jobs[0].device, "gpu") == 0)
-        words_add(&command, "--gres=gpu:1");
+        strings_add(&command, "--gres=gpu:1");
     // We rely on these three, so they come last.
-    words_add(&command, "--array=0-%zu", tasks - 1);
-    words_add(&command, "--job-name=%s", batch->name);
-    words_add(&command, "--chdir=%s", batch->folder);
-    words_add(&command, "%s/task.sh", batch->folder);
+    strings_add(&command, "--array=0-%zu", tasks - 1);
+    strings_add(&command, "--job-name=%s", batch->name);
+    strings_add(&command, "--chdir=%s", batch->folder);
+    strings_add(&command, "%s/task.sh", batch->folder);
     char *self = realpath("/proc/self/exe", NULL);
-    words_add(&command, "%s", self != NULL ? self : "grader");
+    strings_add(&command, "%s", self != NULL ? self : "grader");
     free(self);
     return command;
 }
@@ -192,7 +192,7 @@ static bool submit(const Batch *batch, size_t jobs_a_task) {
     if (!write_list(batch, tasks) ||
         !write_in_folder(batch, "task.sh", "#!/bin/sh\nexec \"$1\" slurm-task\n"))
         return false;
-    Words command = sbatch_command(batch, tasks);
+    StringList command = sbatch_command(batch, tasks);
     Text said = {0};
     bool submitted = command_run(&command, &said) == 0;
     if (submitted)
@@ -204,7 +204,7 @@ static bool submit(const Batch *batch, size_t jobs_a_task) {
         fprintf(stderr, "grader: sbatch refused the array. Pass it options with --sbatch.\n%s",
                 text_chars(&said));
     text_free(&said);
-    words_free(&command);
+    strings_free(&command);
     return submitted;
 }
 

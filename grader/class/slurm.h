@@ -6,8 +6,8 @@
 #include "grader/class/job.h"
 
 typedef struct {
-    const char *folder;   // The results' folder, as an absolute path. slurm/ in it is ours.
-    const Words *options; // For sbatch. They come after ours, and so overrule them.
+    const char *folder;        // The results' folder, as an absolute path. slurm/ in it is ours.
+    const StringList *options; // For sbatch. They come after ours, and so overrule them.
     bool allow_no_sandbox;
 } Slurm;
 

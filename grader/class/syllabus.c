@@ -42,7 +42,7 @@ const Syllabus *syllabus_get(void) {
     if (syllabus.root != NULL)
         return &syllabus;
     syllabus.root = catalogue_own_root();
-    Words names = catalogue_list(syllabus.root);
+    StringList names = catalogue_list(syllabus.root);
     syllabus.exercises = memory_new(names.count, sizeof *syllabus.exercises);
     for (size_t i = 0; i < names.count; i++) {
         ChapterFiles chapter;
@@ -55,7 +55,7 @@ const Syllabus *syllabus_get(void) {
         }
         text_free(&ignored);
     }
-    words_free(&names);
+    strings_free(&names);
     return &syllabus;
 }
 

@@ -14,7 +14,7 @@ enum { LARGEST_TABLE_BYTES = 16 << 20 };
 
 typedef struct {
     Table table;
-    Words cells;
+    StringList cells;
     bool has_content;
     int rows_seen;
 } Reading;
@@ -26,7 +26,7 @@ static void on_cell(void *bytes, size_t length, void *context) {
         length--;
     while (length > 0 && isspace((unsigned char)*cell))
         cell++, length--;
-    words_add(&reading->cells, "%.*s", (int)length, cell);
+    strings_add(&reading->cells, "%.*s", (int)length, cell);
     reading->has_content |= length > 0;
 }
 
@@ -36,12 +36,12 @@ static void on_row(int ending, void *context) {
     Table *table = &reading->table;
     reading->rows_seen++;
     if (!reading->has_content) {
-        words_free(&reading->cells);
+        strings_free(&reading->cells);
         return;
     }
     table->rows = memory_grow(table->rows, table->count, sizeof *table->rows);
     table->rows[table->count++] = (Row){reading->cells, reading->rows_seen};
-    reading->cells = (Words){0};
+    reading->cells = (StringList){0};
     reading->has_content = false;
 }
 
@@ -61,7 +61,7 @@ static bool parse(const char *text, char separator, Table *table) {
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     bool whole = csv_fini(&parser, on_cell, on_row, &reading) == 0;
     csv_free(&parser);
-    words_free(&reading.cells);
+    strings_free(&reading.cells);
     *table = reading.table;
     return whole;
 }
@@ -72,7 +72,7 @@ static bool find_headings(Table *table, HeadingTest *is_headings) {
         if (!is_headings(&table->rows[i], i + 1 < table->count ? &table->rows[i + 1] : &(Row){0}))
             continue;
         for (size_t above = 0; above < i; above++)
-            words_free(&table->rows[above].cells);
+            strings_free(&table->rows[above].cells);
         table->headings = table->rows[i];
         table->count -= i + 1;
         memmove(table->rows, table->rows + i + 1, table->count * sizeof *table->rows);
@@ -148,9 +148,9 @@ bool table_read(const char *path, const char *encoding, HeadingTest *is_headings
 }
 
 void table_free(Table *table) {
-    words_free(&table->headings.cells);
+    strings_free(&table->headings.cells);
     for (size_t i = 0; i < table->count; i++)
-        words_free(&table->rows[i].cells);
+        strings_free(&table->rows[i].cells);
     free(table->rows);
     *table = (Table){0};
 }
@@ -178,7 +178,7 @@ const char *row_cell(const Row *row, int column) {
     return column >= 0 && (size_t)column < row->cells.count ? row->cells.items[column] : "";
 }
 
-void row_write(FILE *file, Words *cells) {
+void row_write(FILE *file, StringList *cells) {
     for (size_t i = 0; i < cells->count; i++) {
         const char *cell = cells->items[i];
         char first = cell[strspn(cell, " \t\n")];
@@ -191,5 +191,5 @@ void row_write(FILE *file, Words *cells) {
         fputc(i + 1 < cells->count ? ',' : '\n', file);
         free(safe);
     }
-    words_free(cells);
+    strings_free(cells);
 }

@@ -9,7 +9,7 @@
 #include "common/base/text.h"
 
 typedef struct {
-    Words cells;
+    StringList cells;
     int number; // As a spreadsheet numbers its rows.
 } Row;
 
@@ -34,4 +34,4 @@ int row_find(const Row *row, const char *names);
 const char *row_cell(const Row *row, int column);
 
 // Writes one row and frees it. A cell that a spreadsheet would run as a formula gains a ' in front.
-void row_write(FILE *file, Words *cells);
+void row_write(FILE *file, StringList *cells);

@@ -11,14 +11,12 @@
 
 #include "common/base/file.h"
 #include "common/sim/model/profile.h"
-#include "grader/engine/compile.h"
-#include "grader/engine/contest.h"
-#include "grader/engine/passes.h"
-#include "grader/engine/store.h"
-#include "grader/engine/submission.h"
-#include "grader/engine/toolchain.h"
-
-enum { CHAPTER_POINTS = 10 };
+#include "grader/engine/build/build_cache.h"
+#include "grader/engine/build/compile.h"
+#include "grader/engine/build/source_file.h"
+#include "grader/engine/build/toolchain.h"
+#include "grader/engine/run/passes.h"
+#include "grader/engine/timing/benchmark.h"
 
 uint64_t grade_draw_seed(void) {
     struct timespec now;
@@ -38,7 +36,7 @@ bool grade_knows_device(const char *device) {
 
 // The library stays loaded: a second grading of the chapter finds it there.
 static bool load_check(Grading *grading, Text *error) {
-    char *path = store_check(grading, error);
+    char *path = build_cache_check(grading, error);
     void *library = path != NULL ? dlopen(path, RTLD_NOW) : NULL;
     grading->chapter = library != NULL ? dlsym(library, "chapter") : NULL;
     if (path != NULL && grading->chapter == NULL)
@@ -52,17 +50,14 @@ static bool load_check(Grading *grading, Text *error) {
     return error->length == 0 && grading->chapter != NULL;
 }
 
-static void deal_points(Verdict *verdict, const int *points, const double *weights) {
-    double total = 0;
-    for (int i = 0; i < CRITERIA; i++)
-        total += points[i] * (weights != NULL ? weights[i] : 1);
+static void assign_points(Verdict *verdict, const int *points, const double *weights) {
     for (int i = 0; i < CRITERIA; i++) {
-        double weighted = points[i] * (weights != NULL && total > 0 ? weights[i] : 1);
-        // Output and safety decide whether the rest counts, so they are judged even for no points.
-        bool applies = i <= CRITERION_SAFETY ? points[i] > 0 : weighted > 0;
-        verdict->marks[i] =
-            (Mark){.outcome = applies ? OUTCOME_WAITING : OUTCOME_ABSENT,
-                   .points = total > 0 ? weighted * CHAPTER_POINTS / total : weighted};
+        // Output and safety decide whether the rest counts, so they are judged even at weight 0.
+        bool applies =
+            points[i] > 0 && (i <= CRITERION_SAFETY || weights == NULL || weights[i] > 0);
+        verdict->criteria[i] =
+            (CriterionResult){.outcome = applies ? OUTCOME_WAITING : OUTCOME_ABSENT,
+                              .points = applies ? points[i] : 0};
     }
 }
 
@@ -147,13 +142,13 @@ static char *repeat_command(const Grading *grading, const char *file) {
 
 static double judge_speed(Grading *grading) {
     Verdict *verdict = grading->verdict;
-    Outcome safety = verdict->marks[CRITERION_SAFETY].outcome;
-    if (verdict->marks[CRITERION_SPEED].outcome != OUTCOME_WAITING ||
-        verdict->marks[CRITERION_OUTPUT].outcome != OUTCOME_PASS ||
+    Outcome safety = verdict->criteria[CRITERION_SAFETY].outcome;
+    if (verdict->criteria[CRITERION_SPEED].outcome != OUTCOME_WAITING ||
+        verdict->criteria[CRITERION_OUTPUT].outcome != OUTCOME_PASS ||
         (safety != OUTCOME_PASS && safety != OUTCOME_ABSENT))
         return 0;
     if (!grading->options->skip_speed)
-        return contest_run(grading);
+        return benchmark_run(grading);
     verdict_skip(verdict, CRITERION_SPEED, CAUSE_NONE, "not timed");
     return 0;
 }
@@ -161,7 +156,7 @@ static double judge_speed(Grading *grading) {
 // Returns the share of the speed points.
 static double judge(Grading *grading, const char *file, const char *device_problem) {
     size_t bytes = 0;
-    if (!submission_read(grading, file, &bytes))
+    if (!source_file_read(grading, file, &bytes))
         return 0;
     if (device_problem != NULL) {
         grading_abandon(grading, CAUSE_MACHINE, device_problem, NULL);
@@ -209,14 +204,14 @@ Verdict grade(const ChapterFiles *chapter, const char *file, const GradeOptions 
     verdict.repeat = repeat_command(&grading, file);
     Text error = {0};
     bool loaded = grading.folder != NULL && load_check(&grading, &error);
-    deal_points(&verdict, loaded ? grading.chapter->points : unknown_points, options->weights);
+    assign_points(&verdict, loaded ? grading.chapter->points : unknown_points, options->weights);
     if (grading.folder == NULL)
         grading_abandon(&grading, CAUSE_MACHINE, "no scratch folder can be made: check TMPDIR",
                         NULL);
     else if (!loaded)
         grading_abandon(&grading, CAUSE_GRADER, "the chapter's check.c does not load",
                         text_chars(&error));
-    verdict_settle(&verdict, loaded ? judge(&grading, file, device_problem) : 0);
+    verdict_settle(&verdict, loaded ? judge(&grading, file, device_problem) : 0, options->weights);
     text_free(&error);
     end(&grading);
     return verdict;
@@ -238,11 +233,11 @@ bool grade_prepare(const ChapterFiles *chapter, const GradeOptions *options, Tex
     Build first = chapter->cuda ? BUILD_SIMULATED : BUILD_NATIVE;
     Build last = chapter->cuda ? BUILD_SIMULATED : BUILD_SANITIZED;
     for (Build build = first; build <= last && ready && chapter->driver != NULL; build++)
-        ready = kept(store_driver(&grading, build, error));
+        ready = kept(build_cache_driver(&grading, build, error));
     Build timed = grading.gpu.usable ? BUILD_GPU : first;
     if (ready && grading.chapter->points[CRITERION_SPEED] > 0)
-        ready = kept(store_rival(&grading, "reference", timed, error)) &&
-                kept(store_rival(&grading, "plain", timed, error));
+        ready = kept(build_cache_baseline(&grading, "reference", timed, error)) &&
+                kept(build_cache_baseline(&grading, "plain", timed, error));
     end(&grading);
     return ready;
 }

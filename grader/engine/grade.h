@@ -2,9 +2,9 @@
 // A program that links the engine needs ENGINE_OBJECTS and ENGINE_LIBRARIES (common/build.mk).
 #pragma once
 
-#include "grader/engine/catalogue.h"
-#include "grader/engine/launch.h"
-#include "grader/engine/verdict.h"
+#include "grader/engine/core/catalogue.h"
+#include "grader/engine/score/verdict.h"
+#include "grader/engine/system/launch.h"
 
 enum { SOURCE_LIMIT_BYTES = 1 << 20 };
 

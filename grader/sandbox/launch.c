@@ -94,12 +94,13 @@ _Noreturn static void become_warden(const Sandbox *sandbox, const Launch *launch
     if (sandbox->isolation != ISOLATION_BUBBLEWRAP)
         setsid();
     int link = fcntl(socket_end, F_DUPFD, LAUNCH_LAST_DESCRIPTOR + 1);
-    Words command = plan_command(sandbox, launch, uid, link);
-    Words environment = {0};
-    words_add(&environment, "HOME=%s", launch->folder);
-    words_split(&environment, "CCACHE_DISABLE=1 CUDA_CACHE_DISABLE=1"); // That home does not last.
+    StringList command = plan_command(sandbox, launch, uid, link);
+    StringList environment = {0};
+    strings_add(&environment, "HOME=%s", launch->folder);
+    strings_split(&environment,
+                  "CCACHE_DISABLE=1 CUDA_CACHE_DISABLE=1"); // That home does not last.
     for (size_t i = 0; i < launch->environment->count; i++)
-        words_add(&environment, "%s", launch->environment->items[i]);
+        strings_add(&environment, "%s", launch->environment->items[i]);
     execvpe(command.items[0], command.items, environment.items);
     fail(command.items[0], strerror(errno));
 }

@@ -11,28 +11,29 @@
 #define INNER_WARDEN "/.warden"
 
 typedef struct {
-    Words readable;
-    Words devices;
+    StringList readable;
+    StringList devices;
 } Access;
 
 static Access access_of(const Sandbox *sandbox, const Launch *launch) {
     Access access = {0};
     for (size_t i = 0; i < sandbox->readable.count; i++)
-        words_add(&access.readable, "%s", sandbox->readable.items[i]);
+        strings_add(&access.readable, "%s", sandbox->readable.items[i]);
     if (launch->uses_gpu)
         view_add_gpu(&access.readable, &access.devices);
     return access;
 }
 
-static void add_option(Words *command, const char *option, const char *first, const char *second) {
-    words_add(command, "%s", option);
-    words_add(command, "%s", first);
+static void add_option(StringList *command, const char *option, const char *first,
+                       const char *second) {
+    strings_add(command, "%s", option);
+    strings_add(command, "%s", first);
     if (second != NULL)
-        words_add(command, "%s", second);
+        strings_add(command, "%s", second);
 }
 
 // /bin and /lib are links on most systems, and programs that look for their own parts need that.
-static void show_readable(Words *command, const char *path) {
+static void show_readable(StringList *command, const char *path) {
     char target[PATH_MAX] = "";
     if (strrchr(path, '/') == path && readlink(path, target, sizeof target - 1) > 0 &&
         text_starts_with(target + (target[0] == '/'), "usr/"))
@@ -42,39 +43,40 @@ static void show_readable(Words *command, const char *path) {
 }
 
 // bubblewrap makes the folders above a mount as it needs them, but not always open to others.
-static void make_parents(Words *command, const char *path) {
+static void make_parents(StringList *command, const char *path) {
     for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        words_add(command, "--dir");
-        words_add(command, "%.*s", (int)(slash - path), path);
+        strings_add(command, "--dir");
+        strings_add(command, "%.*s", (int)(slash - path), path);
     }
 }
 
-static void add_bubblewrap(Words *command, const Sandbox *sandbox, const Launch *launch,
+static void add_bubblewrap(StringList *command, const Sandbox *sandbox, const Launch *launch,
                            const Access *access, uid_t uid) {
     char *program = view_find_program("bwrap");
-    words_add(command, "%s", program != NULL ? program : "bwrap");
+    strings_add(command, "%s", program != NULL ? program : "bwrap");
     free(program);
-    words_split(command, "--unshare-net --unshare-pid --unshare-ipc --unshare-uts --as-pid-1 "
-                         "--die-with-parent --new-session --cap-drop ALL");
+    strings_split(command, "--unshare-net --unshare-pid --unshare-ipc --unshare-uts --as-pid-1 "
+                           "--die-with-parent --new-session --cap-drop ALL");
     // Root builds the sandbox itself, so that it can reach private folders, and the warden's first
     // act is to leave root. In a user namespace it would still be root to the limit on processes.
-    words_split(command, uid != 0 ? "--cap-add CAP_SETUID --cap-add CAP_SETGID" : "--unshare-user");
+    strings_split(command,
+                  uid != 0 ? "--cap-add CAP_SETUID --cap-add CAP_SETGID" : "--unshare-user");
     for (size_t i = 0; i < access->readable.count; i++) {
         make_parents(command, access->readable.items[i]);
         show_readable(command, access->readable.items[i]);
     }
-    words_split(command, "--proc /proc --dev /dev");
+    strings_split(command, "--proc /proc --dev /dev");
     for (size_t i = 0; i < access->devices.count; i++)
         add_option(command, "--dev-bind", access->devices.items[i], access->devices.items[i]);
     make_parents(command, launch->folder);
     add_option(command, "--bind", launch->folder, launch->folder);
     add_option(command, "--ro-bind", sandbox->warden, INNER_WARDEN);
-    words_split(command, "--remount-ro /dev --remount-ro / --chdir / -- " INNER_WARDEN);
+    strings_split(command, "--remount-ro /dev --remount-ro / --chdir / -- " INNER_WARDEN);
 }
 
-static void add_landlock(Words *command, const Launch *launch, const Access *access) {
-    words_split(command, "--landlock --device /dev/null --device /dev/zero --read /dev/urandom "
-                         "--read /dev/random");
+static void add_landlock(StringList *command, const Launch *launch, const Access *access) {
+    strings_split(command, "--landlock --device /dev/null --device /dev/zero --read /dev/urandom "
+                           "--read /dev/random");
     // The CUDA driver names its threads by writing to /proc, and will not start if it cannot.
     add_option(command, launch->uses_gpu ? "--device" : "--read", "/proc", NULL);
 
@@ -84,42 +86,42 @@ static void add_landlock(Words *command, const Launch *launch, const Access *acc
         add_option(command, "--device", access->devices.items[i], NULL);
 }
 
-static void add_bare_warden(Words *command, const Sandbox *sandbox, const Launch *launch,
+static void add_bare_warden(StringList *command, const Sandbox *sandbox, const Launch *launch,
                             const Access *access, uid_t uid) {
-    words_add(command, "%s", sandbox->warden);
+    strings_add(command, "%s", sandbox->warden);
     if (uid == 0)
-        words_add(command, "--shared-account");
+        strings_add(command, "--shared-account");
     if (sandbox->isolation == ISOLATION_LANDLOCK)
         add_landlock(command, launch, access);
     else
-        words_add(command, "--best-effort");
+        strings_add(command, "--best-effort");
 }
 
-static void add_orders(Words *command, const Sandbox *sandbox, const Launch *launch, uid_t uid,
+static void add_orders(StringList *command, const Sandbox *sandbox, const Launch *launch, uid_t uid,
                        int link) {
-    words_add(command, "--link=%d", link);
-    words_add(command, "--uid=%u", uid);
+    strings_add(command, "--link=%d", link);
+    strings_add(command, "--uid=%u", uid);
     // The driver maps much of its own, and copies to a GPU are large.
-    words_add(command, "--memory=%ld", sandbox->memory_mib * (launch->uses_gpu ? 2 : 1));
-    words_add(command, "--disk=%ld", sandbox->disk_mib);
-    words_add(command, "--tasks=%ld", sandbox->tasks);
-    words_add(command, "--folder=%s", launch->folder);
+    strings_add(command, "--memory=%ld", sandbox->memory_mib * (launch->uses_gpu ? 2 : 1));
+    strings_add(command, "--disk=%ld", sandbox->disk_mib);
+    strings_add(command, "--tasks=%ld", sandbox->tasks);
+    strings_add(command, "--folder=%s", launch->folder);
     if (launch->compiles)
-        words_add(command, "--builds");
-    words_add(command, "--");
+        strings_add(command, "--builds");
+    strings_add(command, "--");
     for (size_t i = 0; i < launch->command->count; i++)
-        words_add(command, "%s", launch->command->items[i]);
+        strings_add(command, "%s", launch->command->items[i]);
 }
 
-Words plan_command(const Sandbox *sandbox, const Launch *launch, uid_t uid, int link) {
-    Words command = {0};
+StringList plan_command(const Sandbox *sandbox, const Launch *launch, uid_t uid, int link) {
+    StringList command = {0};
     Access access = access_of(sandbox, launch);
     if (sandbox->isolation == ISOLATION_BUBBLEWRAP)
         add_bubblewrap(&command, sandbox, launch, &access, uid);
     else
         add_bare_warden(&command, sandbox, launch, &access, uid);
     add_orders(&command, sandbox, launch, uid, link);
-    words_free(&access.readable);
-    words_free(&access.devices);
+    strings_free(&access.readable);
+    strings_free(&access.devices);
     return command;
 }

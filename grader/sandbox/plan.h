@@ -6,4 +6,4 @@
 #include "grader/sandbox/sandbox.h"
 
 // `uid` is the account to run as, or 0 for our own. `link` is the warden's end of the socket.
-Words plan_command(const Sandbox *sandbox, const Launch *launch, uid_t uid, int link);
+StringList plan_command(const Sandbox *sandbox, const Launch *launch, uid_t uid, int link);

@@ -11,7 +11,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "grader/engine/catalogue.h"
+#include "grader/engine/core/catalogue.h"
 #include "grader/sandbox/view.h"
 
 enum { MEMORY_MIB = 4096, DISK_MIB = 256, TASKS = 512, TASKS_A_CORE = 4 };
@@ -36,11 +36,11 @@ const char *sandbox_name(const Sandbox *sandbox) {
 }
 
 _Noreturn static void launch_trial(Sandbox *sandbox, const char *folder, int output) {
-    Words command = {0}, environment = {0};
-    words_split(&command, "gcc -dumpversion");
-    words_add(&environment, "PATH=%s", getenv("PATH") != NULL ? getenv("PATH") : "/usr/bin:/bin");
+    StringList command = {0}, environment = {0};
+    strings_split(&command, "gcc -dumpversion");
+    strings_add(&environment, "PATH=%s", getenv("PATH") != NULL ? getenv("PATH") : "/usr/bin:/bin");
     if (getenv("LD_LIBRARY_PATH") != NULL)
-        words_add(&environment, "LD_LIBRARY_PATH=%s", getenv("LD_LIBRARY_PATH"));
+        strings_add(&environment, "LD_LIBRARY_PATH=%s", getenv("LD_LIBRARY_PATH"));
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     Launch launch = {
@@ -140,5 +140,5 @@ bool sandbox_open(Sandbox *sandbox, const char *root, bool allow_none, Text *mes
 
 void sandbox_close(Sandbox *sandbox) {
     free(sandbox->warden);
-    words_free(&sandbox->readable);
+    strings_free(&sandbox->readable);
 }

@@ -5,14 +5,14 @@
 #include <stdbool.h>
 
 #include "common/base/command.h"
-#include "grader/engine/launch.h"
+#include "grader/engine/system/launch.h"
 
 typedef enum { ISOLATION_NONE, ISOLATION_LANDLOCK, ISOLATION_BUBBLEWRAP } Isolation;
 
 typedef struct {
     Isolation isolation;
-    char *warden;   // The path of the program in warden/.
-    Words readable; // The system and the compilers.
+    char *warden;        // The path of the program in warden/.
+    StringList readable; // The system and the compilers.
     long memory_mib;
     long disk_mib;
     long tasks; // Processes and threads together.

@@ -32,15 +32,15 @@ static bool is_within(const char *path, const char *folder) {
            (length == 1 || path[length] == '/' || path[length] == '\0');
 }
 
-static void add_path(Words *view, const char *path) {
+static void add_path(StringList *view, const char *path) {
     for (size_t i = 0; i < view->count; i++)
         if (is_within(path, view->items[i]))
             return;
     if (path[0] == '/' && file_exists(path))
-        words_add(view, "%s", path);
+        strings_add(view, "%s", path);
 }
 
-static void add_matches(Words *view, const char *pattern) {
+static void add_matches(StringList *view, const char *pattern) {
     glob_t found;
     if (glob(pattern, 0, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
@@ -48,24 +48,24 @@ static void add_matches(Words *view, const char *pattern) {
     globfree(&found);
 }
 
-static Words split_at_colons(const char *list) {
-    Words paths = {0};
+static StringList split_at_colons(const char *list) {
+    StringList paths = {0};
     while (list != NULL && *(list += strspn(list, ":")) != '\0') {
         int length = strcspn(list, ":");
-        words_add(&paths, "%.*s", length, list);
+        strings_add(&paths, "%.*s", length, list);
         list += length;
     }
     return paths;
 }
 
-static void add_list(Words *view, const char *list) {
-    Words paths = split_at_colons(list);
+static void add_list(StringList *view, const char *list) {
+    StringList paths = split_at_colons(list);
     for (size_t i = 0; i < paths.count; i++)
         add_path(view, paths.items[i]);
-    words_free(&paths);
+    strings_free(&paths);
 }
 
-static void add_prefix(Words *view, const char *prefix) {
+static void add_prefix(StringList *view, const char *prefix) {
     for (size_t i = 0; i < COUNT_OF(prefix_parts); i++) {
         char *pattern = text_format("%s/%s", strcmp(prefix, "/") ? prefix : "", prefix_parts[i]);
         add_matches(view, pattern);
@@ -74,7 +74,7 @@ static void add_prefix(Words *view, const char *prefix) {
 }
 
 // A compiler is called by one path, and may find its parts by another.
-static void add_compiler(Words *view, const char *program) {
+static void add_compiler(StringList *view, const char *program) {
     if (program == NULL)
         return;
     char *paths[] = {text_copy(program), realpath(program, NULL)};
@@ -99,22 +99,22 @@ static bool is_script(const char *program) {
 // The nvcc that a script ends up running, which says where it lies. NULL if it does not.
 static char *nvcc_behind(const char *script) {
     static const char label[] = "#$ _HERE_=";
-    Words command = {0};
+    StringList command = {0};
     Text output = {0};
-    words_add(&command, "%s", script);
-    words_split(&command, "--dryrun -c none.cu");
+    strings_add(&command, "%s", script);
+    strings_split(&command, "--dryrun -c none.cu");
     command_run(&command, &output);
     const char *row = strstr(text_chars(&output), label);
     const char *folder = row != NULL ? row + strlen(label) : NULL;
     char *nvcc = folder ? text_format("%.*s/nvcc", (int)strcspn(folder, "\n"), folder) : NULL;
     text_free(&output);
-    words_free(&command);
+    strings_free(&command);
     return nvcc;
 }
 
 // Sites often put a script on PATH that starts the real nvcc. The script's surroundings stay
 // hidden: they are no part of the toolkit, and the workbook may be installed among them.
-static void add_nvcc(Words *view, const char *nvcc) {
+static void add_nvcc(StringList *view, const char *nvcc) {
     char *real = nvcc != NULL && is_script(nvcc) ? nvcc_behind(nvcc) : NULL;
     add_compiler(view, real != NULL ? real : nvcc);
     if (real != NULL)
@@ -123,7 +123,7 @@ static void add_nvcc(Words *view, const char *nvcc) {
 }
 
 char *view_find_program(const char *name) {
-    Words folders = split_at_colons(getenv("PATH"));
+    StringList folders = split_at_colons(getenv("PATH"));
     char *found = NULL;
     for (size_t i = 0; i < folders.count && found == NULL; i++) {
         found = text_format("%s/%s", folders.items[i], name);
@@ -132,12 +132,12 @@ char *view_find_program(const char *name) {
             found = NULL;
         }
     }
-    words_free(&folders);
+    strings_free(&folders);
     return found;
 }
 
-Words view_system(const char *nvcc, const char *extra) {
-    Words view = {0};
+StringList view_system(const char *nvcc, const char *extra) {
+    StringList view = {0};
     add_prefix(&view, "/usr");
     for (size_t i = 0; i < COUNT_OF(system_paths); i++)
         add_path(&view, system_paths[i]);
@@ -153,14 +153,14 @@ Words view_system(const char *nvcc, const char *extra) {
     return view;
 }
 
-void view_add_gpu(Words *readable, Words *devices) {
+void view_add_gpu(StringList *readable, StringList *devices) {
     for (size_t i = 0; i < COUNT_OF(gpu_paths); i++)
         add_path(readable, gpu_paths[i]);
     add_matches(devices, "/dev/nvidia*");
     add_matches(devices, "/dev/dxg");
 }
 
-const char *view_holder(const Words *view, const char *path) {
+const char *view_holder(const StringList *view, const char *path) {
     char *real_path = realpath(path, NULL);
     const char *holder = NULL;
     for (size_t i = 0; real_path != NULL && holder == NULL && i < view->count; i++) {

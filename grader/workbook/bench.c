@@ -3,15 +3,15 @@
 
 #include "common/base/file.h"
 #include "grader/engine/grade.h"
-#include "grader/engine/report.h"
-#include "grader/engine/usage.h"
+#include "grader/engine/report/report.h"
+#include "grader/engine/system/usage.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/place.h"
 #include "grader/workbook/screen.h"
 
 static void print_row(const Verdict *verdict, double seconds) {
     Text score = {0};
-    report_score(&score, verdict);
+    score_write(&score, &verdict->score);
     const Timing *timing = &verdict->timing;
     screen_print(INK_PLAIN, "%-22s %-18s %6.1f s  %-16s", verdict->chapter, text_chars(&score),
                  seconds, verdict->device != NULL ? verdict->device : "-");
@@ -47,8 +47,8 @@ static bool bench_chapter(const char *root, const char *name, const Request *req
 }
 
 int command_bench(const char *root, const Request *request) {
-    Words all = catalogue_list(root);
-    const Words *names = request->words.count > 0 ? &request->words : &all;
+    StringList all = catalogue_list(root);
+    const StringList *names = request->words.count > 0 ? &request->words : &all;
     screen_print(INK_BOLD, "%-22s %-18s %8s  %-16s %12s %7s %8s  %s\n", "solution", "score",
                  "verdict", "device", "time", "ratio", "plain", "rate");
     bool well = true;
@@ -56,6 +56,6 @@ int command_bench(const char *root, const Request *request) {
         well &= bench_chapter(root, names->items[i], request);
     puts("verdict: how long grading took. ratio, plain: its time, and the plain version's, over "
          "the reference's.");
-    words_free(&all);
+    strings_free(&all);
     return well ? EXIT_WELL : EXIT_WORK_TO_DO;
 }

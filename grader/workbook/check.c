@@ -5,7 +5,7 @@
 
 #include "common/base/file.h"
 #include "grader/engine/grade.h"
-#include "grader/engine/report.h"
+#include "grader/engine/report/report.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/course_rules.h"
 #include "grader/workbook/fingerprint.h"
@@ -25,11 +25,11 @@ static bool grade_into(Memo *memo, const ChapterFiles *chapter, const char *file
     Verdict verdict = grade(chapter, file, options);
     show_waiting("");
     Text score = {0};
-    report_score(&score, &verdict);
+    score_write(&score, &verdict.score);
     snprintf(memo->score, sizeof memo->score, "%s", text_chars(&score));
     text_free(&score);
     memo->exit_code = verdict_exit_code(&verdict);
-    memo->finished = verdict_finished(&verdict) && verdict_graded(&verdict) > 0;
+    memo->finished = verdict_finished(&verdict) && score_graded(&verdict.score) > 0;
     report_write(&memo->report, &verdict, report_wants_colour(stdout));
     bool lasting = verdict.cause != CAUSE_GRADER && !verdict.not_started && verdict.source != NULL;
     verdict_free(&verdict);

@@ -1,7 +1,7 @@
 // The commands of `workbook`, one to a file. Each returns the program's exit code.
 #pragma once
 
-#include "grader/engine/catalogue.h"
+#include "grader/engine/core/catalogue.h"
 #include "grader/workbook/request.h"
 
 enum {

@@ -40,14 +40,14 @@ static bool read_setting(const char *section, const char *line, CourseRules *rul
 
 int course_rules_parse(const char *text, CourseRules *rules) {
     *rules = (CourseRules){.weights = {1, 1, 1, 1}};
-    Words lines = lines_split(text);
+    StringList lines = lines_split(text);
     char section[32] = "";
     int bad_line = 0;
     for (size_t i = 0; i < lines.count && bad_line == 0; i++)
         if (sscanf(lines.items[i], " [ %31[^] ]", section) != 1 &&
             !read_setting(section, lines.items[i], rules))
             bad_line = (int)i + 1;
-    words_free(&lines);
+    strings_free(&lines);
     return bad_line;
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "common/base/file.h"
-#include "grader/engine/proof.h"
-#include "grader/engine/report.h"
+#include "grader/engine/report/report.h"
+#include "grader/engine/selftest/chapter_selftest.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/lines.h"
 #include "grader/workbook/place.h"
@@ -34,7 +34,7 @@ static bool show_pair(const ChapterFiles *chapter, const char *patch, const char
     const char *language = chapter->cuda ? "CUDA" : "OpenMP";
     char *file = text_format("%s/%s", scratch, chapter->file_name);
     Text why = {0};
-    bool shown = proof_apply_patch(chapter, patch, file, &why);
+    bool shown = selftest_apply_patch(chapter, patch, file, &why);
     if (shown) {
         screen_print(INK_BOLD, "== %s, a wrong answer: %s\n\n", language, story);
         shown = show_report(chapter, file);
@@ -79,14 +79,14 @@ int command_demo(const char *root, const Request *request) {
     if (scratch == NULL)
         return screen_trouble("cannot create a folder under TMPDIR: %s", strerror(errno));
     char *list = text_format("%s/tests/demo.txt", root);
-    Words rows;
+    StringList rows;
     if (!lines_read(list, &rows))
         puts("This copy comes without solutions, so it has no sample answers to grade.");
     bool shown = true;
     for (size_t i = 0; i < rows.count; i++)
         shown &= show_row(root, rows.items[i], scratch);
     print_start(root);
-    words_free(&rows);
+    strings_free(&rows);
     free(list);
     folder_remove(scratch);
     free(scratch);

@@ -6,7 +6,7 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/openmp/flags.h"
-#include "grader/engine/machine.h"
+#include "grader/engine/system/machine.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/cures.h"
 #include "grader/workbook/lines.h"
@@ -27,9 +27,9 @@ typedef struct {
     // $N nvcc. It works if it prints `expected`.
     const char *script, *expected;
     bool optional;
-} Trial;
+} CaseResult;
 
-static const Trial openmp_trials[] = {
+static const CaseResult openmp_trials[] = {
     {"gcc", "compiles and links C", "gcc \"$S/team.c\" -o plain && ./plain", "a team of 1", false},
     {"OpenMP", "a team of four threads ran", "gcc -fopenmp \"$S/team.c\" -o team && ./team",
      "a team of 4", false},
@@ -45,15 +45,15 @@ static const Trial openmp_trials[] = {
      "gcc -fsanitize=thread \"$S/team.c\" -o tsan && ./tsan", "a team of 1", true},
 };
 
-static const Trial nvcc_trial = {"nvcc", "compiles a kernel",
-                                 "\"$N\" -c \"$S/kernel.cu\" && echo compiled it", "compiled it",
-                                 false};
-static const Trial simulator_trial = {
+static const CaseResult nvcc_trial = {"nvcc", "compiles a kernel",
+                                      "\"$N\" -c \"$S/kernel.cu\" && echo compiled it",
+                                      "compiled it", false};
+static const CaseResult simulator_trial = {
     "simulator", "ran a kernel", "\"$B/bin/simcc\" \"$S/kernel.cu\" -o simulated && ./simulated",
     "64 threads ran", false};
-static const Trial gpu_trial = {"GPU", "ran a kernel",
-                                "\"$N\" -arch=native \"$S/kernel.cu\" -o real && ./real",
-                                "64 threads ran", false};
+static const CaseResult gpu_trial = {"GPU", "ran a kernel",
+                                     "\"$N\" -arch=native \"$S/kernel.cu\" -o real && ./real",
+                                     "64 threads ran", false};
 
 static void print_row(Ink ink, const char *name, const char *format, ...) PRINTF_LIKE(3);
 
@@ -68,21 +68,21 @@ static void print_row(Ink ink, const char *name, const char *format, ...) {
 }
 
 static Text run_script(const Doctor *doctor, const char *script) {
-    Words command = {0};
-    words_split(&command, "env -C");
-    words_add(&command, "%s", doctor->scratch);
-    words_add(&command, "S=%s/grader/workbook/samples", doctor->root);
-    words_add(&command, "B=%s/build", doctor->root);
-    words_add(&command, "N=%s", doctor->nvcc != NULL ? doctor->nvcc : "");
-    words_split(&command, "LC_ALL=C timeout 120 sh -c");
-    words_add(&command, "%s", script);
+    StringList command = {0};
+    strings_split(&command, "env -C");
+    strings_add(&command, "%s", doctor->scratch);
+    strings_add(&command, "S=%s/grader/workbook/samples", doctor->root);
+    strings_add(&command, "B=%s/build", doctor->root);
+    strings_add(&command, "N=%s", doctor->nvcc != NULL ? doctor->nvcc : "");
+    strings_split(&command, "LC_ALL=C timeout 120 sh -c");
+    strings_add(&command, "%s", script);
     Text output = {0};
     command_run(&command, &output);
-    words_free(&command);
+    strings_free(&command);
     return output;
 }
 
-static bool attempt(Doctor *doctor, const Trial *trial) {
+static bool attempt(Doctor *doctor, const CaseResult *trial) {
     Text output = run_script(doctor, trial->script);
     bool works = strstr(text_chars(&output), trial->expected) != NULL;
     if (works) {
@@ -91,10 +91,10 @@ static bool attempt(Doctor *doctor, const Trial *trial) {
         doctor->failures += !trial->optional;
         print_row(trial->optional ? INK_YELLOW : INK_RED, trial->name, "did not work%s:",
                   trial->optional ? ", though the workbook does not need it" : "");
-        Words lines = lines_split(text_chars(&output));
+        StringList lines = lines_split(text_chars(&output));
         for (size_t i = 0; i < lines.count && i < QUOTED_LINES; i++)
             screen_print(INK_FAINT, "        | %s\n", lines.items[i]);
-        words_free(&lines);
+        strings_free(&lines);
         if (!cures_print(text_chars(&output)))
             screen_print(INK_PLAIN, "        Try make setup, or see book/appendix-setup.md\n");
     }
@@ -157,7 +157,7 @@ static void examine_cuda(Doctor *doctor) {
     examine_gpu(doctor);
 }
 
-static int explain(const Words *words) {
+static int explain(const StringList *words) {
     Text message = {0};
     for (size_t i = 0; i < words->count; i++)
         text_add(&message, "%s ", words->items[i]);

@@ -12,7 +12,7 @@ static bool starts_hint(const char *line) {
     return text_starts_with(line, "## Hint");
 }
 
-static void print_hints(const Words *lines, int shown, int total) {
+static void print_hints(const StringList *lines, int shown, int total) {
     int number = 0;
     bool in_code = false;
     for (size_t i = 0; i < lines->count; i++) {
@@ -29,7 +29,7 @@ static void print_hints(const Words *lines, int shown, int total) {
     }
 }
 
-static int give_hint(const ChapterFiles *chapter, const Words *lines) {
+static int give_hint(const ChapterFiles *chapter, const StringList *lines) {
     int total = 0;
     for (size_t i = 0; i < lines->count; i++)
         total += starts_hint(lines->items[i]);
@@ -51,11 +51,11 @@ static int give_hint(const ChapterFiles *chapter, const Words *lines) {
 int command_hint(const ChapterFiles *chapter, const Request *request) {
     (void)request;
     char *path = text_format("%s/hints.md", chapter->folder);
-    Words lines;
+    StringList lines;
     int code = lines_read(path, &lines)
                    ? give_hint(chapter, &lines)
                    : screen_trouble("cannot read %s: %s", path, strerror(errno));
-    words_free(&lines);
+    strings_free(&lines);
     free(path);
     return code;
 }

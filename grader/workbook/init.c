@@ -75,7 +75,7 @@ static bool copy_tree(const char *from, const char *to) {
 }
 
 static bool restore_skeletons(const char *root) {
-    Words names = catalogue_list(root);
+    StringList names = catalogue_list(root);
     bool restored = true;
     for (size_t i = 0; restored && i < names.count; i++) {
         ChapterFiles chapter;
@@ -84,7 +84,7 @@ static bool restore_skeletons(const char *root) {
         restored = file_copy(chapter.skeleton, chapter.file);
         catalogue_free(&chapter);
     }
-    words_free(&names);
+    strings_free(&names);
     return restored;
 }
 

@@ -7,9 +7,9 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/openmp/flags.h"
-#include "grader/engine/report.h"
-#include "grader/engine/sanitizer.h"
-#include "grader/engine/testimony.h"
+#include "grader/engine/report/report.h"
+#include "grader/engine/run/evidence_reader.h"
+#include "grader/engine/run/sanitizer.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/lines.h"
 #include "grader/workbook/screen.h"
@@ -25,22 +25,22 @@ static const char *const names[] = {"first", "second"};
 
 typedef struct {
     Specimen specimen;
-    Words seen;    // "KIND FILE LINE" of what has been shown: both runs may find the same.
-    int counts[3]; // By severity.
+    StringList seen; // "KIND FILE LINE" of what has been shown: both runs may find the same.
+    int counts[3];   // By severity.
 } Inspection;
 
 static void print_source(const char *path, int first, int second) {
-    Words lines;
+    StringList lines;
     lines_read(path, &lines);
     for (size_t line = 1; line <= lines.count; line++)
         if ((int)line == first || (int)line == second)
             screen_print(INK_PLAIN, "%5zu | %.200s\n", line, lines.items[line - 1]);
-    words_free(&lines);
+    strings_free(&lines);
 }
 
 static bool is_new(Inspection *inspection, const Finding *finding, const char *file) {
-    Words *seen = &inspection->seen;
-    words_add(seen, "%s %s %d", finding->kind, file, finding->line);
+    StringList *seen = &inspection->seen;
+    strings_add(seen, "%s %s %d", finding->kind, file, finding->line);
     for (size_t i = 0; i + 1 < seen->count; i++)
         if (strcmp(seen->items[i], seen->items[seen->count - 1]) == 0)
             return false;
@@ -66,7 +66,7 @@ static void show(Inspection *inspection, const Finding *finding) {
 
 // A record has only a file's name. One that the user did not name is a header, by that name.
 static const char *path_of(const Inspection *inspection, const char *name) {
-    const Words *files = &inspection->specimen.files;
+    const StringList *files = &inspection->specimen.files;
     for (size_t i = 0; i < files->count; i++)
         if (strcmp(file_name(files->items[i]), name) == 0)
             return files->items[i];
@@ -75,22 +75,22 @@ static const char *path_of(const Inspection *inspection, const char *name) {
 
 // The engine reads records for one file at a time, so each row is read for the file that it names.
 static void show_records(Inspection *inspection, const char *records) {
-    Words rows = lines_split(records);
+    StringList rows = lines_split(records);
     for (size_t i = 0; i < rows.count; i++) {
         char name[256] = "";
         sscanf(rows.items[i], "%*[^\t]\t%*[^\t]%*1[\t]%255[^\t]", name);
-        Testimony testimony = testimony_read(rows.items[i], name);
-        if (testimony.finding_count > 0) {
-            testimony.findings[0].file = path_of(inspection, name);
-            show(inspection, &testimony.findings[0]);
+        Evidence evidence = evidence_read(rows.items[i], name);
+        if (evidence.finding_count > 0) {
+            evidence.findings[0].file = path_of(inspection, name);
+            show(inspection, &evidence.findings[0]);
         }
-        testimony_free(&testimony);
+        evidence_free(&evidence);
     }
-    words_free(&rows);
+    strings_free(&rows);
 }
 
 // Of the user's files, the one that the report mentions first is where the fault happened.
-static const char *file_at_fault(const Words *files, const char *report) {
+static const char *file_at_fault(const StringList *files, const char *report) {
     const char *file = files->items[0], *earliest = NULL;
     for (size_t i = 0; i < files->count; i++) {
         const char *mention = strstr(report, file_name(files->items[i]));
@@ -134,17 +134,17 @@ static void show_ending(Inspection *inspection, const SpecimenRun *run, const ch
     } else {
         text_add(&summary, "the program exited with code %d", run->code);
     }
-    Testimony testimony = testimony_read(run->records, "");
+    Evidence evidence = evidence_read(run->records, "");
     char *path = text_format("%s/%s", inspection->specimen.scratch, program);
     SourceLine source;
-    if (testimony.stack.count > 0 && stack_find_line(path, &testimony.stack, NULL, &source)) {
+    if (evidence.stack.count > 0 && stack_find_line(path, &evidence.stack, NULL, &source)) {
         finding.file = path_of(inspection, source.file);
         finding.line = source.line;
     }
     finding.summary = summary.chars;
     show(inspection, &finding);
     free(path);
-    testimony_free(&testimony);
+    evidence_free(&evidence);
     text_free(&summary);
 }
 
@@ -164,19 +164,19 @@ static void show_endings(Inspection *inspection, const SpecimenRun *runs) {
 }
 
 static void show_work(const char *records) {
-    Testimony testimony = testimony_read(records, "");
-    const Count *total = counts_find(&testimony.counts, "team work");
+    Evidence evidence = evidence_read(records, "");
+    const Count *total = counts_find(&evidence.counts, "team work");
     for (int thread = 0; total != NULL && total->total > 0 && thread < MOST_BARS; thread++) {
         char name[16], bar[BAR_WIDTH + 1] = "";
         snprintf(name, sizeof name, "work.%d", thread);
-        const Count *work = counts_find(&testimony.counts, name);
+        const Count *work = counts_find(&evidence.counts, name);
         if (work == NULL || work->total < 0 || work->total > total->total)
             break;
         memset(bar, '#', (size_t)(BAR_WIDTH * work->total / total->total));
         printf("%s  thread %-2d %3.0f%% %s\n", thread == 0 ? "\nWho did the teams' work:\n" : "",
                thread, 100 * work->total / total->total, bar);
     }
-    testimony_free(&testimony);
+    evidence_free(&evidence);
 }
 
 // No run can see a lost pragma or an unset variable, but gcc does. Its other warnings cost nothing.
@@ -257,6 +257,6 @@ int command_inspect(const char *root, const Request *request) {
     if (code == EXIT_WELL)
         code = examine(&inspection);
     specimen_close(&inspection.specimen);
-    words_free(&inspection.seen);
+    strings_free(&inspection.seen);
     return code;
 }

@@ -6,20 +6,20 @@
 #include "common/base/file.h"
 #include "grader/engine/grade.h"
 
-Words lines_split(const char *text) {
-    Words lines = {0};
+StringList lines_split(const char *text) {
+    StringList lines = {0};
     if (text_starts_with(text, "\xef\xbb\xbf"))
         text += 3;
     while (*text != '\0') {
         size_t length = strcspn(text, "\n");
-        words_add(&lines, "%.*s", (int)length - (length > 0 && text[length - 1] == '\r'), text);
+        strings_add(&lines, "%.*s", (int)length - (length > 0 && text[length - 1] == '\r'), text);
         text += length + (text[length] == '\n');
     }
     return lines;
 }
 
-bool lines_read(const char *path, Words *lines) {
-    *lines = (Words){0};
+bool lines_read(const char *path, StringList *lines) {
+    *lines = (StringList){0};
     char *text = file_read(path, SOURCE_LIMIT_BYTES, NULL);
     if (text == NULL)
         return false;

@@ -4,7 +4,7 @@
 #include "common/base/command.h"
 
 // Without their endings, be those "\n" or "\r\n", and without a byte order mark.
-Words lines_split(const char *text);
+StringList lines_split(const char *text);
 
 // Returns false, with the cause in errno, if the file cannot be read or is over 1 MiB.
-bool lines_read(const char *path, Words *lines);
+bool lines_read(const char *path, StringList *lines);

@@ -86,11 +86,11 @@ static const Command *find_command(const char *name) {
 }
 
 static _Noreturn void start_again(const char *root, char **typed) {
-    Words command = {0};
-    words_add(&command, "sh");
-    words_add(&command, "%s/common/workbook.sh", root);
+    StringList command = {0};
+    strings_add(&command, "sh");
+    strings_add(&command, "%s/common/workbook.sh", root);
     for (; *typed != NULL; typed++)
-        words_add(&command, "%s", *typed);
+        strings_add(&command, "%s", *typed);
     execvp("sh", command.items);
     exit(screen_trouble("cannot run sh: %s", strerror(errno)));
 }

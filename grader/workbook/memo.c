@@ -8,7 +8,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "grader/engine/machine.h"
+#include "grader/engine/system/machine.h"
 #include "grader/workbook/fingerprint.h"
 
 enum { MEMO_LIMIT_BYTES = 1 << 20 };

@@ -28,7 +28,7 @@ static void print_row(const ChapterFiles *chapter, const Progress *progress, boo
 
 int command_progress(const char *root, const Request *request) {
     (void)request;
-    Words names = catalogue_list(root);
+    StringList names = catalogue_list(root);
     char *next = progress_next(root, NULL);
     int code = EXIT_WELL, finished = 0;
     for (size_t i = 0; i < names.count; i++) {
@@ -46,7 +46,7 @@ int command_progress(const char *root, const Request *request) {
     screen_print(INK_BOLD, "\n%d of %zu chapters finished.", finished, names.count);
     screen_print(INK_PLAIN, "%s%s\n", next != NULL ? " Next: chapters/" : "", next ? next : "");
     free(next);
-    words_free(&names);
+    strings_free(&names);
     return code;
 }
 

@@ -37,7 +37,7 @@ char *place_enclosing_root(void) {
 }
 
 static char *default_chapter(const char *root) {
-    Words names = catalogue_list(root);
+    StringList names = catalogue_list(root);
     char *name = NULL;
     for (size_t i = 0; i < names.count && name == NULL; i++) {
         char *folder = text_format("%s/chapters/%s", root, names.items[i]);
@@ -49,7 +49,7 @@ static char *default_chapter(const char *root) {
         name = progress_next(root, NULL);
     if (name == NULL && names.count > 0)
         name = text_copy(names.items[names.count - 1]);
-    words_free(&names);
+    strings_free(&names);
     return name;
 }
 

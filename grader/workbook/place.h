@@ -1,7 +1,7 @@
 // Which workbook, and which chapter, a command is about.
 #pragma once
 
-#include "grader/engine/catalogue.h"
+#include "grader/engine/core/catalogue.h"
 
 // Whether `root` is the shared copy that `make install` made, in which nobody works.
 bool place_is_installed(const char *root);

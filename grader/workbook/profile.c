@@ -69,7 +69,7 @@ static void add_count(Line *line, const char *name, double value) {
 
 static Line *read_counts(const char *records, const char *wanted_file, size_t line_count) {
     Line *lines = memory_new(line_count + 1, sizeof *lines);
-    Words rows = lines_split(records);
+    StringList rows = lines_split(records);
     for (size_t i = 0; i < rows.count; i++) {
         char name[96], file[256];
         size_t line;
@@ -80,7 +80,7 @@ static Line *read_counts(const char *records, const char *wanted_file, size_t li
             value < 0x1p62)
             add_count(&lines[line - 1], name, value);
     }
-    words_free(&rows);
+    strings_free(&rows);
     return lines;
 }
 
@@ -117,7 +117,7 @@ static bool is_near_a_kernel(const Line *lines, size_t count, size_t index) {
 }
 
 // Returns whether any line ran in a kernel.
-static bool print_listing(const char *file, const Words *source, const Line *lines) {
+static bool print_listing(const char *file, const StringList *source, const Line *lines) {
     size_t last = 0;
     for (size_t i = 0; i < source->count; i++) {
         if (!is_near_a_kernel(lines, source->count, i))
@@ -166,14 +166,14 @@ static void print_picture(const char *file, const Line *lines, size_t count, boo
 }
 
 static bool print_file(const char *file, const char *records) {
-    Words source;
+    StringList source;
     lines_read(file, &source);
     Line *lines = read_counts(records, file_name(file), source.count);
     bool ran = print_listing(file, &source, lines);
     print_picture(file, lines, source.count, false);
     print_picture(file, lines, source.count, true);
     free(lines);
-    words_free(&source);
+    strings_free(&source);
     return ran;
 }
 

@@ -71,7 +71,8 @@ bool progress_save(const char *root, const char *name, const Progress *progress)
     return saved;
 }
 
-static char *first_in_state(const char *root, const Words *names, const char *after, State state) {
+static char *first_in_state(const char *root, const StringList *names, const char *after,
+                            State state) {
     size_t start = 0;
     while (after != NULL && start < names->count && strcmp(names->items[start], after) <= 0)
         start++;
@@ -86,10 +87,10 @@ static char *first_in_state(const char *root, const Words *names, const char *af
 }
 
 char *progress_next(const char *root, const char *after) {
-    Words names = catalogue_list(root);
+    StringList names = catalogue_list(root);
     char *next = first_in_state(root, &names, after, STATE_OPEN);
     if (next == NULL)
         next = first_in_state(root, &names, after, STATE_SKIPPED);
-    words_free(&names);
+    strings_free(&names);
     return next;
 }

@@ -9,7 +9,7 @@
 
 #include <stdint.h>
 
-#include "grader/engine/catalogue.h"
+#include "grader/engine/core/catalogue.h"
 
 typedef enum { STATE_OPEN, STATE_SKIPPED, STATE_FINISHED } State;
 

@@ -7,7 +7,7 @@
 #include "grader/workbook/lines.h"
 #include "grader/workbook/screen.h"
 
-static void take_arguments(const Words *words, Words *arguments) {
+static void take_arguments(const StringList *words, StringList *arguments) {
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
         if (strcmp(word, "&&") == 0 || word[0] == '#')
@@ -15,63 +15,63 @@ static void take_arguments(const Words *words, Words *arguments) {
         if (strcmp(word, "-o") == 0)
             i++;
         else if (strcmp(word, "\\") != 0)
-            words_add(arguments, "%s", word);
+            strings_add(arguments, "%s", word);
     }
 }
 
-bool recipe_parse(const Words *lines, Words *arguments) {
+bool recipe_parse(const StringList *lines, StringList *arguments) {
     bool in_block = false;
     for (size_t i = 0; i < lines->count; i++) {
         const char *line = lines->items[i];
         in_block ^= text_starts_with(line, "```");
         if (!in_block || !(text_starts_with(line, "gcc ") || text_starts_with(line, "nvcc ")))
             continue;
-        Words words = {0};
-        words_split(&words, line);
+        StringList words = {0};
+        strings_split(&words, line);
         while (text_ends_with(lines->items[i], "\\") && ++i < lines->count)
-            words_split(&words, lines->items[i]);
+            strings_split(&words, lines->items[i]);
         take_arguments(&words, arguments);
-        words_free(&words);
+        strings_free(&words);
         return true;
     }
     return false;
 }
 
-static int compile(const ChapterFiles *chapter, const char *compiler, const Words *arguments,
+static int compile(const ChapterFiles *chapter, const char *compiler, const StringList *arguments,
                    const char *program) {
-    Words command = {0};
-    words_split(&command, "env -C");
-    words_add(&command, "%s", chapter->folder);
-    words_add(&command, "%s", compiler);
+    StringList command = {0};
+    strings_split(&command, "env -C");
+    strings_add(&command, "%s", chapter->folder);
+    strings_add(&command, "%s", compiler);
     for (size_t i = 0; i < arguments->count; i++)
-        words_add(&command, "%s", arguments->items[i]);
-    words_add(&command, "-o");
-    words_add(&command, "%s", program);
+        strings_add(&command, "%s", arguments->items[i]);
+    strings_add(&command, "-o");
+    strings_add(&command, "%s", program);
     int code = command_run(&command, NULL);
-    words_free(&command);
+    strings_free(&command);
     if (code != 0)
         screen_print(INK_PLAIN, "It did not build. make check explains the common errors.\n");
     return code == 0 ? EXIT_WELL : EXIT_WORK_TO_DO;
 }
 
-Words recipe_read(const ChapterFiles *chapter) {
+StringList recipe_read(const ChapterFiles *chapter) {
     char *readme = text_format("%s/README.md", chapter->folder);
-    Words lines, arguments = {0};
+    StringList lines, arguments = {0};
     if (lines_read(readme, &lines))
         recipe_parse(&lines, &arguments);
-    words_free(&lines);
+    strings_free(&lines);
     free(readme);
     return arguments;
 }
 
 int recipe_build(const ChapterFiles *chapter, const char *compiler, const char *extra,
                  const char *program) {
-    Words arguments = recipe_read(chapter);
+    StringList arguments = recipe_read(chapter);
     if (arguments.count == 0)
         return screen_trouble("%s/README.md has no code block with a gcc or nvcc line",
                               chapter->folder);
-    words_split(&arguments, extra);
+    strings_split(&arguments, extra);
     int code = compile(chapter, compiler, &arguments, program);
-    words_free(&arguments);
+    strings_free(&arguments);
     return code;
 }

@@ -84,12 +84,12 @@ static int read_option(Request *request, char *const *typed, unsigned takes, Tex
 static int read_word(Request *request, char *const *typed, unsigned takes, Text *error) {
     const char *word = typed[0];
     if (word[0] != '-' || word[1] == '\0') {
-        words_add(&request->words, "%s", word);
+        strings_add(&request->words, "%s", word);
     } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
         request->help = true;
     } else if ((takes & TAKES_FLAGS) && strchr("IDLl", word[1]) != NULL) {
         bool value_is_apart = word[2] == '\0' && typed[1] != NULL;
-        words_add(&request->flags, "%s%s", word, value_is_apart ? typed[1] : "");
+        strings_add(&request->flags, "%s%s", word, value_is_apart ? typed[1] : "");
         return value_is_apart ? 2 : 1;
     } else {
         return read_option(request, typed, takes, error);
@@ -106,14 +106,14 @@ bool request_read(Request *request, char *const *typed, unsigned takes, Text *er
         typed += used;
     }
     while (*typed != NULL && *++typed != NULL)
-        words_add(&request->arguments, "%s", *typed);
+        strings_add(&request->arguments, "%s", *typed);
     return true;
 }
 
 void request_free(Request *request) {
-    words_free(&request->words);
-    words_free(&request->flags);
-    words_free(&request->arguments);
+    strings_free(&request->words);
+    strings_free(&request->flags);
+    strings_free(&request->arguments);
 }
 
 const char *request_word(const Request *request, size_t position) {

@@ -7,9 +7,9 @@
 #include "common/base/command.h"
 
 typedef struct {
-    Words words;     // Those that are not options.
-    Words flags;     // -I, -D, -L and -l, for the compiler.
-    Words arguments; // Those after "--", for the learner's program.
+    StringList words;     // Those that are not options.
+    StringList flags;     // -I, -D, -L and -l, for the compiler.
+    StringList arguments; // Those after "--", for the learner's program.
     const char *device;
     uint64_t seed;
     bool has_seed;

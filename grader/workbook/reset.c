@@ -74,7 +74,7 @@ static bool import_chapter(const ChapterFiles *old, const ChapterFiles *chapter)
 
 int command_import(const char *root, const Request *request) {
     const char *from = request_word(request, 0);
-    Words names = catalogue_list(from);
+    StringList names = catalogue_list(from);
     int code = names.count > 0 ? EXIT_WELL
                                : screen_trouble("%s is not a workbook: it has no chapters", from);
     for (size_t i = 0; i < names.count; i++) {
@@ -90,7 +90,7 @@ int command_import(const char *root, const Request *request) {
         }
         code = imported ? code : EXIT_TROUBLE;
     }
-    words_free(&names);
+    strings_free(&names);
     if (code == EXIT_WELL)
         screen_print(INK_PLAIN, "Your work is here now. Nothing in %s was changed.\n", from);
     return code;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/base/file.h"
-#include "grader/engine/machine.h"
+#include "grader/engine/system/machine.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/recipe.h"
 #include "grader/workbook/screen.h"
@@ -34,17 +34,17 @@ static int build_cuda(const ChapterFiles *chapter, const char *device, const cha
 }
 
 static int start(const ChapterFiles *chapter, const Request *request, const char *program) {
-    Words command = {0};
-    words_split(&command, "env -C");
-    words_add(&command, "%s", chapter->folder);
+    StringList command = {0};
+    strings_split(&command, "env -C");
+    strings_add(&command, "%s", chapter->folder);
     const char *device = request->device;
     if (!is(device, "auto") && !is(device, "gpu") && !is(device, "sim"))
-        words_add(&command, "SIM_DEVICE=%s", device);
-    words_add(&command, "../../build/run/%s", file_name(program));
+        strings_add(&command, "SIM_DEVICE=%s", device);
+    strings_add(&command, "../../build/run/%s", file_name(program));
     for (size_t i = 0; i < request->arguments.count; i++)
-        words_add(&command, "%s", request->arguments.items[i]);
+        strings_add(&command, "%s", request->arguments.items[i]);
     int code = command_run(&command, NULL);
-    words_free(&command);
+    strings_free(&command);
     if (code > 128 && code < 160)
         screen_print(INK_RED, "The program was stopped: %s. make check names the line.\n",
                      strsignal(code - 128));

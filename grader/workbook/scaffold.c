@@ -30,13 +30,13 @@ static const char *const layout[][2] = {
 static const char *const blanks[] = {"@NAME@", "@NUMBER@", "@ENDING@", "@STEM@", "@TITLE@"};
 
 // For "33-heat-flow": that, "33", "c" or "cu", "heat_flow" and "Heat flow".
-static Words values_for(const char *name, bool cuda) {
-    Words values = {0};
-    words_add(&values, "%s", name);
-    words_add(&values, "%.2s", name);
-    words_add(&values, cuda ? "cu" : "c");
+static StringList values_for(const char *name, bool cuda) {
+    StringList values = {0};
+    strings_add(&values, "%s", name);
+    strings_add(&values, "%.2s", name);
+    strings_add(&values, cuda ? "cu" : "c");
     for (const char *joiner = "_ "; *joiner != '\0'; joiner++) {
-        words_add(&values, "%s", name + 3);
+        strings_add(&values, "%s", name + 3);
         for (char *dash = values.items[values.count - 1]; (dash = strchr(dash, '-')) != NULL;)
             *dash = *joiner;
     }
@@ -45,7 +45,7 @@ static Words values_for(const char *name, bool cuda) {
     return values;
 }
 
-static char *fill(const char *pattern, const Words *values) {
+static char *fill(const char *pattern, const StringList *values) {
     Text text = {0};
     while (*pattern != '\0') {
         size_t i = 0;
@@ -61,12 +61,12 @@ static char *fill(const char *pattern, const Words *values) {
 }
 
 // Pairs of paths: a template, then the file to make of it.
-static Words plan(const char *root, const Words *values) {
-    Words paths = {0};
+static StringList plan(const char *root, const StringList *values) {
+    StringList paths = {0};
     for (size_t i = 0; i < COUNT_OF(layout); i++) {
         char *from = fill(layout[i][0], values), *to = fill(layout[i][1], values);
-        words_add(&paths, "%s/grader/workbook/templates/%s", root, from);
-        words_add(&paths, "%s/%s", root, to);
+        strings_add(&paths, "%s/grader/workbook/templates/%s", root, from);
+        strings_add(&paths, "%s/%s", root, to);
         free(from);
         free(to);
     }
@@ -75,8 +75,8 @@ static Words plan(const char *root, const Words *values) {
     for (struct dirent *entry; mistakes != NULL && (entry = readdir(mistakes)) != NULL;) {
         if (!text_ends_with(entry->d_name, ".patch"))
             continue;
-        words_add(&paths, "%s/%s", folder, entry->d_name);
-        words_add(&paths, "%s/tests/mistakes/%s/%s", root, values->items[0], entry->d_name);
+        strings_add(&paths, "%s/%s", folder, entry->d_name);
+        strings_add(&paths, "%s/tests/mistakes/%s/%s", root, values->items[0], entry->d_name);
     }
     if (mistakes != NULL)
         closedir(mistakes);
@@ -84,7 +84,7 @@ static Words plan(const char *root, const Words *values) {
     return paths;
 }
 
-static bool write_filled(const char *from, const char *to, const Words *values) {
+static bool write_filled(const char *from, const char *to, const StringList *values) {
     char *pattern = file_read(from, SOURCE_LIMIT_BYTES, NULL);
     if (pattern == NULL)
         return false;
@@ -97,7 +97,7 @@ static bool write_filled(const char *from, const char *to, const Words *values) 
     return written;
 }
 
-static int write_all(const Words *paths, const Words *values) {
+static int write_all(const StringList *paths, const StringList *values) {
     for (size_t i = 1; i < paths->count; i += 2)
         if (file_exists(paths->items[i]))
             return screen_trouble("%s already exists, so nothing was written", paths->items[i]);
@@ -132,13 +132,13 @@ static int vet_name(const char *root, const char *name) {
         if (strcmp(name + 3, taken_stems[i]) == 0)
             return screen_trouble("every chapter has a file called %s. Choose another name.",
                                   name + 3);
-    Words names = catalogue_list(root);
+    StringList names = catalogue_list(root);
     int code = EXIT_WELL;
     for (size_t i = 0; i < names.count && code == EXIT_WELL; i++)
         if (atol(names.items[i]) == atol(name) ||
             strcmp(strchr(names.items[i], '-'), name + 2) == 0)
             code = screen_trouble("%s already has that number or name", names.items[i]);
-    words_free(&names);
+    strings_free(&names);
     return code;
 }
 
@@ -146,10 +146,10 @@ int command_new_chapter(const char *root, const Request *request) {
     const char *name = request_word(request, 0);
     if (vet_name(root, name) != EXIT_WELL)
         return EXIT_TROUBLE;
-    Words values = values_for(name, request->cuda);
-    Words paths = plan(root, &values);
+    StringList values = values_for(name, request->cuda);
+    StringList paths = plan(root, &values);
     int code = write_all(&paths, &values);
-    words_free(&paths);
-    words_free(&values);
+    strings_free(&paths);
+    strings_free(&values);
     return code;
 }

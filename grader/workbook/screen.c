@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "grader/engine/report.h"
+#include "grader/engine/report/report.h"
 #include "grader/workbook/commands.h"
 
 static void print_harmless(FILE *stream, const char *format, va_list arguments) {

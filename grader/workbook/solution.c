@@ -36,7 +36,7 @@ static void print_pair(const char *yours, const char *reference, bool differs, i
     } while (*yours != '\0' || *reference != '\0');
 }
 
-static size_t count_marked(const Words *lines, size_t from, char mark) {
+static size_t count_marked(const StringList *lines, size_t from, char mark) {
     size_t count = 0;
     while (from + count < lines->count && lines->items[from + count][0] == mark)
         count++;
@@ -44,7 +44,7 @@ static size_t count_marked(const Words *lines, size_t from, char mark) {
 }
 
 // Each line starts with '-' if only the learner has it, '+' if only the reference does, else ' '.
-static void print_beside(const Words *lines, int width) {
+static void print_beside(const StringList *lines, int width) {
     print_pair("YOURS", "THE REFERENCE (* marks a difference)", false, width);
     for (size_t i = 0; i < lines->count;) {
         size_t yours = count_marked(lines, i, '-'), theirs = count_marked(lines, i + yours, '+');
@@ -60,7 +60,7 @@ static void print_beside(const Words *lines, int width) {
     }
 }
 
-static void print_in_turn(const Words *lines) {
+static void print_in_turn(const StringList *lines) {
     screen_print(INK_BOLD, "Lines marked - are only in yours, and + only in the reference.\n\n");
     for (size_t i = 0; i < lines->count; i++) {
         const char *line = lines->items[i];
@@ -72,15 +72,15 @@ static void print_in_turn(const Words *lines) {
 }
 
 static int compare(const ChapterFiles *chapter) {
-    Words diff = {0};
-    words_split(&diff, "diff --text --new-file --strip-trailing-cr --old-line-format=-%l\n "
-                       "--new-line-format=+%l\n");
-    words_add(&diff, "--unchanged-line-format= %%l\n");
-    words_add(&diff, "%s", chapter->file);
-    words_add(&diff, "%s", chapter->solution);
+    StringList diff = {0};
+    strings_split(&diff, "diff --text --new-file --strip-trailing-cr --old-line-format=-%l\n "
+                         "--new-line-format=+%l\n");
+    strings_add(&diff, "--unchanged-line-format= %%l\n");
+    strings_add(&diff, "%s", chapter->file);
+    strings_add(&diff, "%s", chapter->solution);
     Text output = {0};
     bool compared = command_run(&diff, &output) <= 1;
-    Words lines = lines_split(text_chars(&output));
+    StringList lines = lines_split(text_chars(&output));
     int columns = screen_columns() == 0 || screen_columns() > WIDEST ? WIDEST : screen_columns();
     if (!compared)
         screen_trouble("diff could not compare the files: %s", text_chars(&output));
@@ -88,9 +88,9 @@ static int compare(const ChapterFiles *chapter) {
         print_in_turn(&lines);
     else
         print_beside(&lines, (columns - 3) / 2);
-    words_free(&lines);
+    strings_free(&lines);
     text_free(&output);
-    words_free(&diff);
+    strings_free(&diff);
     return compared ? EXIT_WELL : EXIT_TROUBLE;
 }
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "grader/engine/diagnostics.h"
+#include "grader/engine/build/diagnostics.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/cures.h"
 #include "grader/workbook/place.h"
@@ -18,14 +18,14 @@ static bool take_chapter(Specimen *specimen, const char *name) {
     ChapterFiles chapter;
     if (!place_chapter(specimen->root, name, &chapter))
         return false;
-    words_add(&specimen->files, "%s", screen_path(chapter.file));
+    strings_add(&specimen->files, "%s", screen_path(chapter.file));
     if (chapter.driver != NULL)
-        words_add(&specimen->files, "%s", screen_path(chapter.driver));
-    Words recipe = recipe_read(&chapter);
+        strings_add(&specimen->files, "%s", screen_path(chapter.driver));
+    StringList recipe = recipe_read(&chapter);
     for (size_t i = 0; i < recipe.count; i++)
         if (recipe.items[i][0] == '-' && strspn(recipe.items[i] + 1, "Dlm") > 0)
-            words_add(&specimen->flags, "%s", recipe.items[i]);
-    words_free(&recipe);
+            strings_add(&specimen->flags, "%s", recipe.items[i]);
+    strings_free(&recipe);
     catalogue_free(&chapter);
     return true;
 }
@@ -52,12 +52,12 @@ int specimen_open(Specimen *specimen, const char *root, const Request *request) 
     if (specimen->scratch == NULL)
         return screen_trouble("cannot create a folder under TMPDIR: %s", strerror(errno));
     for (size_t i = 0; i < request->flags.count; i++)
-        words_add(&specimen->flags, "%s", request->flags.items[i]);
+        strings_add(&specimen->flags, "%s", request->flags.items[i]);
     const char *first = request_word(request, 0);
     if (first == NULL || (request->words.count == 1 && strchr(file_name(first), '.') == NULL))
         return take_chapter(specimen, first) ? vet_files(specimen) : EXIT_TROUBLE;
     for (size_t i = 0; i < request->words.count; i++)
-        words_add(&specimen->files, "%s", request->words.items[i]);
+        strings_add(&specimen->files, "%s", request->words.items[i]);
     return vet_files(specimen);
 }
 
@@ -65,49 +65,49 @@ void specimen_close(Specimen *specimen) {
     if (specimen->scratch != NULL)
         folder_remove(specimen->scratch);
     free(specimen->scratch);
-    words_free(&specimen->files);
-    words_free(&specimen->flags);
+    strings_free(&specimen->files);
+    strings_free(&specimen->flags);
 }
 
-static Words start_command(const Specimen *specimen) {
+static StringList start_command(const Specimen *specimen) {
     setenv("LC_ALL", "C", true); // The notes on known errors go by the compiler's English words.
-    Words command = {0};
+    StringList command = {0};
     if (specimen->cuda)
-        words_add(&command, "%s/build/bin/simcc", specimen->root);
+        strings_add(&command, "%s/build/bin/simcc", specimen->root);
     else
-        words_add(&command, "gcc");
+        strings_add(&command, "gcc");
     return command;
 }
 
-static bool finish_command(const Specimen *specimen, Words *command, const char *flags,
+static bool finish_command(const Specimen *specimen, StringList *command, const char *flags,
                            Text *output) {
-    words_split(command, flags);
+    strings_split(command, flags);
     for (size_t i = 0; i < specimen->flags.count; i++)
-        words_add(command, "%s", specimen->flags.items[i]);
+        strings_add(command, "%s", specimen->flags.items[i]);
     bool worked = command_run(command, output) == 0;
-    words_free(command);
+    strings_free(command);
     return worked;
 }
 
 bool specimen_build(const Specimen *specimen, const char *name, const char *compile_flags,
                     const char *link_flags, const char *library, Text *output) {
     for (size_t i = 0; i < specimen->files.count; i++) {
-        Words compile = start_command(specimen);
-        words_add(&compile, "%s", specimen->files.items[i]);
-        words_split(&compile, "-c -o");
-        words_add(&compile, "%s/%zu.o", specimen->scratch, i);
+        StringList compile = start_command(specimen);
+        strings_add(&compile, "%s", specimen->files.items[i]);
+        strings_split(&compile, "-c -o");
+        strings_add(&compile, "%s/%zu.o", specimen->scratch, i);
         if (!finish_command(specimen, &compile, compile_flags, output))
             return false;
     }
     if (link_flags == NULL)
         return true;
-    Words link = start_command(specimen);
+    StringList link = start_command(specimen);
     for (size_t i = 0; i < specimen->files.count; i++)
-        words_add(&link, "%s/%zu.o", specimen->scratch, i);
+        strings_add(&link, "%s/%zu.o", specimen->scratch, i);
     if (library != NULL)
-        words_add(&link, "%s/build/lib/%s", specimen->root, library);
-    words_add(&link, "-o");
-    words_add(&link, "%s/%s", specimen->scratch, name);
+        strings_add(&link, "%s/build/lib/%s", specimen->root, library);
+    strings_add(&link, "-o");
+    strings_add(&link, "%s/%s", specimen->scratch, name);
     return finish_command(specimen, &link, link_flags, output);
 }
 

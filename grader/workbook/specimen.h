@@ -7,7 +7,7 @@
 typedef struct {
     const char *root;
     const Request *request;
-    Words files, flags;
+    StringList files, flags;
     bool cuda;
     char *scratch;
     int runs;

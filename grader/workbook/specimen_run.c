@@ -73,10 +73,10 @@ static void become_program(const Specimen *specimen, const char *name, int input
     personality(ADDR_NO_RANDOMIZE); // Older sanitizers cannot start under newer kernels without it.
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     alarm(specimen->request->timeout_seconds);
-    Words command = {0};
-    words_add(&command, "%s/%s", specimen->scratch, name);
+    StringList command = {0};
+    strings_add(&command, "%s/%s", specimen->scratch, name);
     for (size_t i = 0; i < specimen->request->arguments.count; i++)
-        words_add(&command, "%s", specimen->request->arguments.items[i]);
+        strings_add(&command, "%s", specimen->request->arguments.items[i]);
     execv(command.items[0], command.items);
     _exit(screen_trouble("cannot start %s: %s", command.items[0], strerror(errno)));
 }

@@ -10,7 +10,7 @@
 
 #include "common/base/file.h"
 #include "common/base/version.h"
-#include "grader/engine/report.h"
+#include "grader/engine/report/report.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/course_rules.h"
 #include "grader/workbook/fingerprint.h"
@@ -24,21 +24,22 @@ enum { SHA256_DIGITS = 64 };
 typedef struct {
     PlainZip zip;
     Text entries; // Of submission.json.
-    Words seen;
+    StringList seen;
     Text untouched;
     GradeOptions options;
 } Submission;
 
 static bool hash_file(const char *path, char hex[SHA256_DIGITS + 1]) {
-    Words command = {0};
+    StringList command = {0};
     Text said = {0};
-    words_split(&command, "sha256sum --zero"); // Without it, an odd path changes the line's start.
-    words_add(&command, "%s", path);
+    strings_split(&command,
+                  "sha256sum --zero"); // Without it, an odd path changes the line's start.
+    strings_add(&command, "%s", path);
     bool hashed = command_run(&command, &said) == 0 &&
                   strspn(text_chars(&said), "0123456789abcdef") == SHA256_DIGITS;
     snprintf(hex, SHA256_DIGITS + 1, "%s", text_chars(&said));
     text_free(&said);
-    words_free(&command);
+    strings_free(&command);
     return hashed;
 }
 
@@ -52,7 +53,7 @@ static char *score_of_file(const ChapterFiles *chapter, GradeOptions *options) {
     options->seed = grade_draw_seed();
     Verdict verdict = grade(chapter, chapter->file, options);
     Text score = {0};
-    report_score(&score, &verdict);
+    score_write(&score, &verdict.score);
     verdict_free(&verdict);
     return text_take(&score);
 }
@@ -102,7 +103,7 @@ static bool add_chapter(Submission *submission, const char *root, const char *wa
     bool is_repeat = false;
     for (size_t i = 0; i < submission->seen.count; i++)
         is_repeat |= strcmp(submission->seen.items[i], chapter.name) == 0;
-    words_add(&submission->seen, "%s", chapter.name);
+    strings_add(&submission->seen, "%s", chapter.name);
     bool added = is_repeat || add_file(submission, &chapter);
     catalogue_free(&chapter);
     return added;
@@ -132,8 +133,8 @@ static int write_zip(Submission *submission, const char *root) {
 int command_submit(const char *root, const Request *request) {
     Submission submission = {0};
     CourseRules rules;
-    Words all = catalogue_list(root);
-    const Words *wanted = request->words.count > 0 ? &request->words : &all;
+    StringList all = catalogue_list(root);
+    const StringList *wanted = request->words.count > 0 ? &request->words : &all;
     bool whole = course_rules_apply(root, &rules, &submission.options);
     for (size_t i = 0; whole && i < wanted->count; i++)
         whole = add_chapter(&submission, root, wanted->items[i]);
@@ -142,7 +143,7 @@ int command_submit(const char *root, const Request *request) {
     text_free(&submission.zip.directory);
     text_free(&submission.entries);
     text_free(&submission.untouched);
-    words_free(&submission.seen);
-    words_free(&all);
+    strings_free(&submission.seen);
+    strings_free(&all);
     return code;
 }

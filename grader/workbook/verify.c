@@ -2,45 +2,46 @@
 #include <string.h>
 
 #include "common/base/file.h"
-#include "grader/engine/proof.h"
+#include "grader/engine/selftest/chapter_selftest.h"
 #include "grader/workbook/commands.h"
 #include "grader/workbook/screen.h"
 
 int command_verify(const ChapterFiles *chapter, const Request *request) {
     static const char *const labels[] = {
-        [PROOF_HOLDS] = "holds ", [PROOF_BROKEN] = "BROKEN", [PROOF_SKIPPED] = "skip  "};
-    static const Ink inks[] = {
-        [PROOF_HOLDS] = INK_GREEN, [PROOF_BROKEN] = INK_RED, [PROOF_SKIPPED] = INK_YELLOW};
+        [SELFTEST_PASSED] = "holds ", [SELFTEST_FAILED] = "BROKEN", [SELFTEST_SKIPPED] = "skip  "};
+    static const Ink inks[] = {[SELFTEST_PASSED] = INK_GREEN,
+                               [SELFTEST_FAILED] = INK_RED,
+                               [SELFTEST_SKIPPED] = INK_YELLOW};
     if (!file_exists(chapter->solution))
         return screen_trouble("this copy has no solution of %s, so there is nothing to prove",
                               chapter->name);
     GradeOptions options = {.seed = request->has_seed ? request->seed : grade_draw_seed(),
                             .device = request->device};
     screen_print(INK_BOLD, "%s, seed %llu\n", chapter->name, (unsigned long long)options.seed);
-    Words proofs = proof_list(chapter);
+    StringList proofs = selftest_list(chapter);
     int counts[3] = {0};
     bool solution_is_broken = false;
     size_t i = 0;
     for (; i < proofs.count && !solution_is_broken; i++) {
         Text why = {0};
-        ProofResult result = proof_run(chapter, proofs.items[i], &options, &why);
+        SelftestResult result = selftest_run(chapter, proofs.items[i], &options, &why);
         counts[result]++;
-        solution_is_broken = result == PROOF_BROKEN && strcmp(proofs.items[i], "solution") == 0;
+        solution_is_broken = result == SELFTEST_FAILED && strcmp(proofs.items[i], "solution") == 0;
         screen_print(inks[result], "  %s", labels[result]);
         screen_print(INK_PLAIN, "  %s\n", proofs.items[i]);
-        if (result != PROOF_HOLDS)
+        if (result != SELFTEST_PASSED)
             screen_print(INK_PLAIN, "%s\n", text_chars(&why));
         text_free(&why);
     }
     if (i < proofs.count)
         screen_print(INK_YELLOW, "The other proofs wait until the solution passes.\n");
-    counts[PROOF_SKIPPED] += (int)(proofs.count - i);
-    words_free(&proofs);
-    screen_print(INK_PLAIN, "%d hold, %d broken, %d skipped\n", counts[PROOF_HOLDS],
-                 counts[PROOF_BROKEN], counts[PROOF_SKIPPED]);
-    if (counts[PROOF_BROKEN] > 0)
+    counts[SELFTEST_SKIPPED] += (int)(proofs.count - i);
+    strings_free(&proofs);
+    screen_print(INK_PLAIN, "%d hold, %d broken, %d skipped\n", counts[SELFTEST_PASSED],
+                 counts[SELFTEST_FAILED], counts[SELFTEST_SKIPPED]);
+    if (counts[SELFTEST_FAILED] > 0)
         return EXIT_WORK_TO_DO;
-    return counts[PROOF_SKIPPED] > 0 ? EXIT_NOT_GRADED : EXIT_WELL;
+    return counts[SELFTEST_SKIPPED] > 0 ? EXIT_NOT_GRADED : EXIT_WELL;
 }
 
 int command_prepare(const ChapterFiles *chapter, const Request *request) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "grader/engine/proof.h"
+#include "grader/engine/selftest/chapter_selftest.h"
 
 enum { MOST_ROWS = 4096 };
 
@@ -15,7 +15,7 @@ static void add_rows(const char *name, ProofFilter *wanted, ProofRow *rows, size
         fprintf(stderr, "%s\n", text_chars(&error));
         exit(1);
     }
-    Words proofs = proof_list(&chapter);
+    StringList proofs = selftest_list(&chapter);
     for (size_t i = 0; i < proofs.count && *count < MOST_ROWS; i++) {
         if (wanted(chapter.cuda, proofs.items[i])) {
             ProofRow *row = &rows[(*count)++];
@@ -23,17 +23,17 @@ static void add_rows(const char *name, ProofFilter *wanted, ProofRow *rows, size
             snprintf(row->proof, sizeof row->proof, "%s", proofs.items[i]);
         }
     }
-    words_free(&proofs);
+    strings_free(&proofs);
     catalogue_free(&chapter);
 }
 
 struct criterion_test_params proofs_where(ProofFilter *wanted) {
     static ProofRow rows[MOST_ROWS];
     size_t count = 0;
-    Words chapters = catalogue_list(".");
+    StringList chapters = catalogue_list(".");
     for (size_t i = 0; i < chapters.count; i++)
         add_rows(chapters.items[i], wanted, rows, &count);
-    words_free(&chapters);
+    strings_free(&chapters);
     return cr_make_param_array(ProofRow, rows, count);
 }
 
@@ -47,10 +47,11 @@ void proofs_assert(const ProofRow *row) {
     Text why = {0};
     cr_assert(catalogue_find(".", row->chapter, &chapter, &why), "%s", text_chars(&why));
     GradeOptions options = {.seed = 48211, .device = "sim"};
-    ProofResult result = proof_run(&chapter, row->proof, &options, &why);
-    if (result == PROOF_SKIPPED)
+    SelftestResult result = selftest_run(&chapter, row->proof, &options, &why);
+    if (result == SELFTEST_SKIPPED)
         cr_skip_test("%s, %s: %s", row->chapter, row->proof, text_chars(&why));
-    cr_assert_eq(result, PROOF_HOLDS, "%s, %s:\n%s", row->chapter, row->proof, text_chars(&why));
+    cr_assert_eq(result, SELFTEST_PASSED, "%s, %s:\n%s", row->chapter, row->proof,
+                 text_chars(&why));
     text_free(&why);
     catalogue_free(&chapter);
 }

@@ -9,7 +9,7 @@
 
 #include "common/base/command.h"
 #include "grader/class/syllabus.h"
-#include "grader/engine/catalogue.h"
+#include "grader/engine/core/catalogue.h"
 #include "tests/class/school.h"
 
 const char *solution_with(const char *chapter, const char *from, const char *to) {
@@ -46,14 +46,14 @@ int shell(const char *format, ...) {
     char *line = text_format_list(format, arguments);
     va_end(arguments);
     set_environment();
-    Words command = {0};
+    StringList command = {0};
     Text said = {0};
-    words_split(&command, "sh -ec");
-    words_add(&command, "%s", line);
+    strings_split(&command, "sh -ec");
+    strings_add(&command, "%s", line);
     int code = command_run(&command, &said);
     put("said.txt", text_chars(&said));
     text_free(&said);
-    words_free(&command);
+    strings_free(&command);
     free(line);
     return code;
 }

@@ -132,7 +132,7 @@ int graded_count(void) {
     return count;
 }
 
-static int run_command(Words *words, bool is_real) {
+static int run_command(StringList *words, bool is_real) {
     fflush(NULL);
     pid_t pid = fork();
     if (pid == 0) {
@@ -146,21 +146,21 @@ static int run_command(Words *words, bool is_real) {
     }
     int status = 0;
     waitpid(pid, &status, 0);
-    words_free(words);
+    strings_free(words);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 int class_with_stand_in(const char *arguments) {
-    Words words = {0};
-    words_split(&words, "class --out out");
-    words_split(&words, arguments);
+    StringList words = {0};
+    strings_split(&words, "class --out out");
+    strings_split(&words, arguments);
     return run_command(&words, false);
 }
 
 int real_grader(const char *arguments) {
-    Words words = {0};
-    words_add(&words, "%s/build/bin/grader", syllabus_get()->root);
-    words_split(&words, arguments);
+    StringList words = {0};
+    strings_add(&words, "%s/build/bin/grader", syllabus_get()->root);
+    strings_split(&words, arguments);
     return run_command(&words, true);
 }
 

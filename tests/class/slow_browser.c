@@ -18,11 +18,11 @@ Test(browser, the_report_sorts_filters_plots_and_runs_nothing_of_a_students) {
     put("page.html",
         text_format("%s<script>%s</script>", get("out/report.html"),
                     get(text_format("%s/tests/class/browse.js", syllabus_get()->root))));
-    Words command = {0};
-    words_split(&command,
-                "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
-                "--user-data-dir=profile --window-size=500,800 --dump-dom page.html");
-    words_add(&command, "--host-resolver-rules=MAP * ~NOTFOUND");
+    StringList command = {0};
+    strings_split(&command,
+                  "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
+                  "--user-data-dir=profile --window-size=500,800 --dump-dom page.html");
+    strings_add(&command, "--host-resolver-rules=MAP * ~NOTFOUND");
     Text page = {0};
     if (command_run(&command, &page) == 127)
         cr_skip_test("Chromium is not installed; `make setup-all` installs it");

@@ -116,9 +116,9 @@ Test(readers, a_written_cell_reads_back_and_is_never_a_formula) {
     for (int i = 0; i < 300; i++) {
         char *damaged = damage("x=a,\"b\";c", &random), *clean = clean_line(damaged),
              *cell = text_format("%s.", clean + strspn(clean, " x"));
-        Words cells = {0};
-        words_split(&cells, "1 2 3 4 5 6");
-        words_add(&cells, "%s", cell);
+        StringList cells = {0};
+        strings_split(&cells, "1 2 3 4 5 6");
+        strings_add(&cells, "%s", cell);
         FILE *file = fopen("f", "w");
         row_write(file, &cells);
         fclose(file);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/base/file.h"
-#include "grader/engine/report.h"
+#include "grader/engine/report/report.h"
 
 Verdict grade_source(const char *source, size_t bytes) {
     ChapterFiles chapter;
@@ -42,10 +42,10 @@ Verdict grade_pi_with(const char *body) {
     return verdict;
 }
 
-const Remark *remark_of_kind(const Verdict *verdict, const char *kind) {
-    for (size_t i = 0; i < verdict->remark_count; i++)
-        if (strcmp(verdict->remarks[i].kind, kind) == 0)
-            return &verdict->remarks[i];
+const VerdictFinding *finding_of_kind(const Verdict *verdict, const char *kind) {
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        if (strcmp(verdict->findings[i].kind, kind) == 0)
+            return &verdict->findings[i];
     return NULL;
 }
 

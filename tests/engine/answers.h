@@ -8,6 +8,6 @@ Verdict grade_pi_with(const char *body);
 Verdict grade_source(const char *source, size_t bytes);
 
 // NULL if the verdict has none of this kind.
-const Remark *remark_of_kind(const Verdict *verdict, const char *kind);
+const VerdictFinding *finding_of_kind(const Verdict *verdict, const char *kind);
 // Kept until the next call.
 const char *report_of(const Verdict *verdict);

@@ -4,10 +4,10 @@
 
 Test(limits, an_endless_loop_is_stopped_at_its_line) {
     Verdict verdict = grade_pi_with("for (volatile int on = 1; on;) continue;");
-    const Remark *hang = remark_of_kind(&verdict, "hang");
+    const VerdictFinding *hang = finding_of_kind(&verdict, "hang");
     cr_assert_not_null(hang, "%s", report_of(&verdict));
     cr_assert_eq(hang->line, 5, "%s", report_of(&verdict));
-    cr_assert_eq(verdict_earned(&verdict), 0);
+    cr_assert_eq(verdict.score.earned, 0);
 }
 
 Test(limits, a_memory_hog_is_stopped) {
@@ -16,5 +16,5 @@ Test(limits, a_memory_hog_is_stopped) {
                       "    FILE *zeros = fopen(\"/dev/zero\", \"r\");\n"
                       "    if (fread(malloc(100000000), 100000000, 1, zeros) != 1) return 0;\n"
                       "}\npause();");
-    cr_assert_not_null(remark_of_kind(&verdict, "memory-limit"), "%s", report_of(&verdict));
+    cr_assert_not_null(finding_of_kind(&verdict, "memory-limit"), "%s", report_of(&verdict));
 }

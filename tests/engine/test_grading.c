@@ -2,13 +2,13 @@
 #include <string.h>
 
 #include "common/base/file.h"
-#include "grader/engine/diagnostics.h"
+#include "grader/engine/build/diagnostics.h"
 #include "tests/engine/answers.h"
 
 static void assert_fails_with(const Verdict *verdict, const char *kind, int line) {
-    const Remark *remark = remark_of_kind(verdict, kind);
-    cr_assert_not_null(remark, "%s", report_of(verdict));
-    cr_assert_eq(remark->line, line, "%s", report_of(verdict));
+    const VerdictFinding *finding = finding_of_kind(verdict, kind);
+    cr_assert_not_null(finding, "%s", report_of(verdict));
+    cr_assert_eq(finding->line, line, "%s", report_of(verdict));
     cr_assert_eq(verdict_exit_code(verdict), 1);
 }
 
@@ -74,7 +74,7 @@ Test(grading, a_null_store_is_caught_though_the_optimiser_drops_it) {
 Test(grading, exiting_with_success_is_no_pass) {
     Verdict verdict = grade_pi_with("exit(0);");
     assert_fails_with(&verdict, "early-exit", 0);
-    cr_assert_eq(verdict_earned(&verdict), 0);
+    cr_assert_eq(verdict.score.earned, 0);
 }
 
 Test(grading, endless_printing_is_stopped) {
@@ -112,7 +112,7 @@ Test(grading, a_file_in_utf16_is_named_as_such) {
 Test(grading, a_broken_compiler_is_not_the_learners_fault) {
     const char *outputs[] = {"ccache: error: Permission denied", "ld: undefined reference to `f'"};
     for (int i = 0; i < 2; i++) {
-        Verdict verdict = {.marks = {{.outcome = OUTCOME_WAITING, .points = 10}}};
+        Verdict verdict = {.criteria = {{.outcome = OUTCOME_WAITING, .points = 10}}};
         Grading grading = {.files = &(ChapterFiles){.file_name = "a.c"}, .verdict = &verdict};
         diagnostics_report_failure(&grading, outputs[i]);
         cr_expect_eq(verdict_exit_code(&verdict), i == 0 ? 2 : 1, "%s", outputs[i]);
@@ -126,12 +126,12 @@ Test(grading, a_race_gets_the_same_score_however_the_threads_fall) {
                                     "for (long i = 0; i < 300 * steps; i++) count += 1;\n"
                                     "if (count != 300 * steps) return 0;");
     assert_fails_with(&verdict, "race-update", 7);
-    cr_assert_eq(verdict_earned(&verdict), 3, "%s", report_of(&verdict));
+    cr_assert_eq(verdict.score.earned, 3, "%s", report_of(&verdict));
     cr_assert(strstr(report_of(&verdict), "but only on one thread"));
 }
 
 Test(grading, a_program_that_a_scheduler_stops_is_not_graded_rather_than_zero) {
     Verdict verdict = grade_pi_with("int raise(int signal_number);\nraise(15); // SIGTERM");
-    cr_assert_eq(verdict_not_graded(&verdict), 10, "%s", report_of(&verdict));
+    cr_assert_eq(verdict.score.not_graded, 10, "%s", report_of(&verdict));
     cr_assert_eq(verdict.cause, CAUSE_MACHINE);
 }

@@ -3,10 +3,10 @@
 
 #include "common/base/memory.h"
 #include "common/base/random.h"
-#include "grader/engine/catalogue.h"
-#include "grader/engine/claim.h"
-#include "grader/engine/sanitizer.h"
-#include "grader/engine/testimony.h"
+#include "grader/engine/core/catalogue.h"
+#include "grader/engine/run/evidence_reader.h"
+#include "grader/engine/run/sanitizer.h"
+#include "grader/engine/selftest/expectation.h"
 
 static const char records[] = "fault\trace\ta.c\t12\t9\ttwo writes\tFirst.\x1fSecond.\n"
                               "count\tloads\ta.c\t7\t5\ncount\tloads\ta.c\t8\t30\n"
@@ -21,14 +21,14 @@ static const char overflow[] =
 static const char patch[] =
     "# Why.\r\n\r\nVerdict : Safety\r\nfinding: race\r\nsays: a: b\r\n--- a\r\nverdict: x\n";
 
-Test(testimony, is_read_up_to_its_end) {
-    Testimony testimony = testimony_read(records, "a.c");
-    cr_assert_eq(testimony.finding_count, 1);
-    cr_assert_eq(testimony.findings[0].other_line, 9);
-    cr_assert_str_eq(testimony.findings[0].advice, "First.\nSecond.");
-    cr_assert_eq(counts_find(&testimony.counts, "loads")->total, 135);
-    cr_assert_eq(counts_find(&testimony.counts, "loads")->line, 8);
-    cr_assert_eq(testimony.stack.count, 2);
+Test(evidence, is_read_up_to_its_end) {
+    Evidence evidence = evidence_read(records, "a.c");
+    cr_assert_eq(evidence.finding_count, 1);
+    cr_assert_eq(evidence.findings[0].other_line, 9);
+    cr_assert_str_eq(evidence.findings[0].advice, "First.\nSecond.");
+    cr_assert_eq(counts_find(&evidence.counts, "loads")->total, 135);
+    cr_assert_eq(counts_find(&evidence.counts, "loads")->line, 8);
+    cr_assert_eq(evidence.stack.count, 2);
 }
 
 Test(sanitizer, names_the_array_and_the_line) {
@@ -41,29 +41,32 @@ Test(sanitizer, names_the_array_and_the_line) {
     cr_assert_not(sanitizer_read("only mine\n", "a.c", &call, &report));
 }
 
-Test(claim, is_read_as_people_type_it) {
-    Claim claim;
+Test(expected, is_read_as_people_type_it) {
+    VerdictExpectation expected;
     Text error = {0};
-    cr_assert(claim_read(patch, &claim, &error), "%s", text_chars(&error));
-    cr_assert_eq(claim.fails, CRITERION_SAFETY);
-    cr_assert_str_eq(claim.says.items[0], "a: b");
-    cr_assert_not(claim_read("verdict: safty\n", &claim, &error));
+    cr_assert(expectation_read(patch, &expected, &error), "%s", text_chars(&error));
+    cr_assert_eq(expected.fails, CRITERION_SAFETY);
+    cr_assert_str_eq(expected.says.items[0], "a: b");
+    cr_assert_not(expectation_read("verdict: safty\n", &expected, &error));
     cr_assert(strstr(error.chars, "row 1"));
-    cr_assert_not(claim_read("verdict: output\n", &claim, &error));
+    cr_assert_not(expectation_read("verdict: output\n", &expected, &error));
 }
 
-Test(claim, does_not_hold_for_another_verdict_kind_or_line) {
+Test(expected, does_not_hold_for_another_verdict_kind_or_line) {
     Verdict verdict = {.chapter = "1-a", .file = "a.c", .device = "", .source = "one\ntwo\n"};
-    verdict.marks[CRITERION_OUTPUT].outcome = OUTCOME_WAITING;
+    verdict.criteria[CRITERION_OUTPUT].outcome = OUTCOME_WAITING;
     verdict_add(&verdict, CRITERION_OUTPUT, &(Finding){.kind = "crash", .line = 2, .summary = "x"});
     Text why = {0};
-    cr_expect(claim_holds(&(Claim){.fails = CRITERION_OUTPUT, .kind = "crash", .line = "two"},
-                          &verdict, true, &why));
-    cr_expect_not(claim_holds(&(Claim){.fails = CRITERION_OUTPUT, .kind = "crash", .line = "one"},
-                              &verdict, true, &why));
-    cr_expect_not(
-        claim_holds(&(Claim){.fails = CRITERION_OUTPUT, .kind = "hang"}, &verdict, true, &why));
-    cr_expect_not(claim_holds(&(Claim){.passes = true, .fails = CRITERIA}, &verdict, true, &why));
+    cr_expect(expectation_holds(
+        &(VerdictExpectation){.fails = CRITERION_OUTPUT, .kind = "crash", .line = "two"}, &verdict,
+        true, &why));
+    cr_expect_not(expectation_holds(
+        &(VerdictExpectation){.fails = CRITERION_OUTPUT, .kind = "crash", .line = "one"}, &verdict,
+        true, &why));
+    cr_expect_not(expectation_holds(
+        &(VerdictExpectation){.fails = CRITERION_OUTPUT, .kind = "hang"}, &verdict, true, &why));
+    cr_expect_not(expectation_holds(&(VerdictExpectation){.passes = true, .fails = CRITERIA},
+                                    &verdict, true, &why));
 }
 
 static char *damage(const char *text, Random *random) {
@@ -79,22 +82,22 @@ Test(readers, keep_their_promises_on_damaged_text) {
     for (int i = 0; i < 5000; i++) {
         char *texts[] = {damage(records, &random), damage(overflow, &random),
                          damage(patch, &random)};
-        Testimony testimony = testimony_read(texts[0], "a.c");
-        bool good = testimony.finding_count <= 2;
-        for (size_t j = 0; j < testimony.finding_count; j++)
-            good = good && testimony.findings[j].line >= 0 && testimony.findings[j].advice != NULL;
+        Evidence evidence = evidence_read(texts[0], "a.c");
+        bool good = evidence.finding_count <= 2;
+        for (size_t j = 0; j < evidence.finding_count; j++)
+            good = good && evidence.findings[j].line >= 0 && evidence.findings[j].advice != NULL;
         SanitizerReport report = {0};
         if (sanitizer_read(texts[1], "a.c", NULL, &report))
             good = good && report.start <= strlen(texts[1]) && report.summary.length > 0;
-        Claim claim;
+        VerdictExpectation expected;
         Text error = {0};
-        good = claim_read(texts[2], &claim, &error) == (error.length == 0) && good;
+        good = expectation_read(texts[2], &expected, &error) == (error.length == 0) && good;
         if (!good)
             cr_assert_fail("round %d", i);
-        claim_free(&claim);
+        expectation_free(&expected);
         text_free(&error);
         text_free(&report.summary);
-        testimony_free(&testimony);
+        evidence_free(&evidence);
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             free(texts[j]);
     }

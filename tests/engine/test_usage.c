@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "grader/engine/usage.h"
+#include "grader/engine/system/usage.h"
 
 TestSuite(usage, .timeout = 120);
 
@@ -28,12 +28,12 @@ static void *start_child_and_grandchild(void *unused) {
 }
 
 // With a megabyte to spare, since this process goes on allocating while it looks.
-static double largest_memory(const Family *family) {
+static double largest_memory(const ProcessTree *tree) {
     double largest = 0;
-    for (int i = 0; i < family->count; i++) {
+    for (int i = 0; i < tree->count; i++) {
         char path[64];
         double pages = 0;
-        snprintf(path, sizeof path, "/proc/%d/statm", family->members[i]);
+        snprintf(path, sizeof path, "/proc/%d/statm", tree->members[i]);
         FILE *file = fopen(path, "r");
         cr_assert(file != NULL && fscanf(file, "%*s %lf", &pages) == 1);
         fclose(file);
@@ -48,7 +48,7 @@ Test(usage, a_family_holds_the_descendants_of_every_thread) {
     cr_assert(pipe(born) == 0 && pipe(dismissed) == 0);
     cr_assert_eq(pthread_create(&thread, NULL, start_child_and_grandchild, NULL), 0);
     cr_assert_eq(read(born[0], &grandchild, sizeof grandchild), sizeof grandchild);
-    Family ours = usage_of_family(getpid()), youngest = usage_of_family(grandchild);
+    ProcessTree ours = usage_of_tree(getpid()), youngest = usage_of_tree(grandchild);
     double largest = largest_memory(&ours);
     close(dismissed[1]);
     pthread_join(thread, NULL);

@@ -1,20 +1,21 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "grader/engine/report.h"
+#include "grader/engine/report/report.h"
 #include "tests/engine/answers.h"
 
 static Verdict undecided(void) {
     Verdict verdict = {.chapter = "04-reduction", .file = "a.c", .device = "2 cores"};
     for (int i = 0; i < CRITERIA; i++)
-        verdict.marks[i] = (Mark){.outcome = OUTCOME_WAITING, .points = i < 2 ? 3 : 2};
+        verdict.criteria[i] =
+            (CriterionResult){.outcome = OUTCOME_WAITING, .points = i < 2 ? 3 : 2};
     return verdict;
 }
 
 static void pass_the_rest(Verdict *verdict, double speed_share) {
     for (int i = 0; i < CRITERIA; i++)
         verdict_pass(verdict, i, "fine");
-    verdict_settle(verdict, speed_share);
+    verdict_settle(verdict, speed_share, NULL);
 }
 
 Test(verdict, a_failure_takes_what_depends_on_it) {
@@ -23,8 +24,8 @@ Test(verdict, a_failure_takes_what_depends_on_it) {
         Verdict verdict = undecided();
         verdict_add(&verdict, i, &(Finding){.kind = "wrong", .summary = "wrong"});
         pass_the_rest(&verdict, 1);
-        cr_expect_eq(verdict_earned(&verdict), earned[i], "%s", criterion_names[i]);
-        cr_expect_eq(verdict_graded(&verdict), 10);
+        cr_expect_eq(verdict.score.earned, earned[i], "%s", criterion_names[i]);
+        cr_expect_eq(score_graded(&verdict.score), 10);
         cr_expect_eq(verdict_exit_code(&verdict), 1);
     }
 }
@@ -43,8 +44,8 @@ Test(verdict, something_unsupported_keeps_the_chapter_open) {
     verdict_add(&verdict, CRITERION_SAFETY,
                 &(Finding){.severity = SEVERITY_UNSUPPORTED, .kind = "x", .summary = "x"});
     pass_the_rest(&verdict, 1);
-    cr_assert_eq(verdict_earned(&verdict), 3);
-    cr_assert_eq(verdict_not_graded(&verdict), 7);
+    cr_assert_eq(verdict.score.earned, 3);
+    cr_assert_eq(verdict.score.not_graded, 7);
     cr_assert_not(verdict_finished(&verdict));
 }
 
@@ -63,4 +64,13 @@ Test(verdict, colour_comes_only_when_asked_for) {
     cr_assert_not_null(strchr(coloured.chars, '\033'));
     cr_assert_null(strchr(report_of(&verdict), '\033'));
     cr_assert_not(report_wants_colour(tmpfile()));
+}
+
+// Speed earns 1.1 of its 2 points, and only then do the weights apply: (8 + 2 * 1.1) * 10 / 12.
+Test(verdict, weights_apply_after_the_points_are_settled) {
+    Verdict verdict = undecided();
+    for (int i = 0; i < CRITERIA; i++)
+        verdict_pass(&verdict, i, "fine");
+    verdict_settle(&verdict, 0.58, (double[]){1, 1, 1, 2});
+    cr_assert(text_ends_with(report_of(&verdict), "score: 8.5/10\n"), "%s", report_of(&verdict));
 }

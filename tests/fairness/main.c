@@ -33,7 +33,7 @@ typedef struct {
 
 static void count(Tally *tally, const ChapterFiles *chapter, const char *file) {
     Verdict verdict = grade(chapter, file, &(GradeOptions){.seed = grade_draw_seed()});
-    Outcome outcome = verdict.marks[CRITERION_SPEED].outcome;
+    Outcome outcome = verdict.criteria[CRITERION_SPEED].outcome;
     double ratio = verdict.timing.ratio;
     tally->full += outcome == OUTCOME_PASS;
     tally->lost += outcome == OUTCOME_PARTIAL || outcome == OUTCOME_FAIL;

@@ -9,37 +9,37 @@
 #include "common/base/file.h"
 #include "common/openmp/flags.h"
 
-static void compile(Words *command) {
+static void compile(StringList *command) {
     Text output = {0};
     cr_assert_eq(command_run(command, &output), 0, "%s", text_chars(&output));
     text_free(&output);
-    words_free(command);
+    strings_free(command);
 }
 
 char *scenarios_build(const char *name) {
     char *folder = folder_make_scratch();
-    Words command = {0};
-    words_split(&command, "gcc -I. -D_GNU_SOURCE " PROBE_COMPILE_FLAGS " -c -o");
-    words_add(&command, "%s/program.o", folder);
-    words_add(&command, "tests/openmp/programs/%s.c", name);
+    StringList command = {0};
+    strings_split(&command, "gcc -I. -D_GNU_SOURCE " PROBE_COMPILE_FLAGS " -c -o");
+    strings_add(&command, "%s/program.o", folder);
+    strings_add(&command, "tests/openmp/programs/%s.c", name);
     compile(&command);
-    words_split(&command, "gcc -rdynamic " PROBE_LINK_FLAGS " -o");
-    words_add(&command, "%s/program", folder);
-    words_add(&command, "%s/program.o", folder);
-    words_split(&command, "build/lib/libprobe.a -ldl");
+    strings_split(&command, "gcc -rdynamic " PROBE_LINK_FLAGS " -o");
+    strings_add(&command, "%s/program", folder);
+    strings_add(&command, "%s/program.o", folder);
+    strings_split(&command, "build/lib/libprobe.a -ldl");
     compile(&command);
     return folder;
 }
 
 int scenarios_run(const char *folder, const char *scenario, bool graded, Text *output) {
-    Words command = {0};
-    words_split(&command, "env -i");
-    words_add(&command, "PATH=%s", getenv("PATH"));
-    words_split(&command, graded ? "WORKBOOK_EVIDENCE=1" : NULL);
-    words_add(&command, "%s/program", folder);
-    words_add(&command, "%s", scenario);
+    StringList command = {0};
+    strings_split(&command, "env -i");
+    strings_add(&command, "PATH=%s", getenv("PATH"));
+    strings_split(&command, graded ? "WORKBOOK_EVIDENCE=1" : NULL);
+    strings_add(&command, "%s/program", folder);
+    strings_add(&command, "%s", scenario);
     int status = command_run(&command, output);
-    words_free(&command);
+    strings_free(&command);
     return status;
 }
 

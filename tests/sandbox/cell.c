@@ -84,9 +84,9 @@ void cell_start(const char *line) {
     text_free(&cell.output);
     cell.child = fork();
     if (cell.child == 0) {
-        Words command = {0}, environment = {0};
-        words_split(&command, line);
-        words_split(&environment, "PATH=/usr/bin:/bin TMPDIR=. GIVEN=1");
+        StringList command = {0}, environment = {0};
+        strings_split(&command, line);
+        strings_split(&environment, "PATH=/usr/bin:/bin TMPDIR=. GIVEN=1");
         setpgid(0, 0);
         for (int fd = 1; fd <= LAUNCH_LAST_DESCRIPTOR; fd++)
             ends[1] = fcntl(dup2(fcntl(ends[1], F_DUPFD, 20), fd), F_DUPFD, 20);

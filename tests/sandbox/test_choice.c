@@ -92,10 +92,10 @@ Test(choice, a_script_for_nvcc_shows_its_toolkit_and_not_its_neighbours) {
     cr_assert(file_write("local/bin/nvcc", script, strlen(script)));
     cr_assert_eq(chmod("local/bin/nvcc", 0755), 0);
     char *nvcc = realpath("local/bin/nvcc", NULL);
-    Words view = view_system(nvcc, NULL);
+    StringList view = view_system(nvcc, NULL);
     cr_expect_not_null(view_holder(&view, nvcc));
     cr_expect_not_null(view_holder(&view, "tool kit/nvvm"));
     cr_expect_null(view_holder(&view, "local/lib"));
-    words_free(&view);
+    strings_free(&view);
     free(nvcc);
 }

@@ -18,10 +18,10 @@ typedef struct {
 } Timing;
 
 static int run_line(const char *line, Text *output) {
-    Words command = {0};
-    words_split(&command, line);
+    StringList command = {0};
+    strings_split(&command, line);
     int status = command_run(&command, output);
-    words_free(&command);
+    strings_free(&command);
     return status;
 }
 

@@ -26,14 +26,14 @@ static void build(const char *name) {
     nvcc[strcspn(nvcc, "\n")] = '\0';
     if (nvcc[0] == '\0')
         cr_skip_test("there is no nvcc to compile %s.cu with", name);
-    Words command = {0};
-    words_split(&command, "flock build/sim-programs.lock env -u MAKEFLAGS make");
-    words_add(&command, "NVCC=%s", nvcc);
-    words_add(&command, "build/sim-programs/%s", name);
+    StringList command = {0};
+    strings_split(&command, "flock build/sim-programs.lock env -u MAKEFLAGS make");
+    strings_add(&command, "NVCC=%s", nvcc);
+    strings_add(&command, "build/sim-programs/%s", name);
     Text output = {0};
     cr_assert_eq(command_run(&command, &output), 0, "%s", text_chars(&output));
     text_free(&output);
-    words_free(&command);
+    strings_free(&command);
     free(nvcc);
 }
 
@@ -41,20 +41,20 @@ ProgramRun program_run(const char *name, const char *arguments, const char *envi
     build(name);
     char *folder = folder_make_scratch();
     char *errors_path = text_format("%s/errors", folder);
-    Words command = {0};
-    words_split(&command, "sh -c");
-    words_add(&command, "exec env \"$@\" 2>\"$0\"");
-    words_add(&command, "%s", errors_path);
-    words_split(&command, environment);
-    words_add(&command, "build/sim-programs/%s", name);
-    words_split(&command, arguments);
+    StringList command = {0};
+    strings_split(&command, "sh -c");
+    strings_add(&command, "exec env \"$@\" 2>\"$0\"");
+    strings_add(&command, "%s", errors_path);
+    strings_split(&command, environment);
+    strings_add(&command, "build/sim-programs/%s", name);
+    strings_split(&command, arguments);
     Text output = {0};
     ProgramRun run = {.status = command_run(&command, &output)};
     run.output = text_copy(text_chars(&output));
     run.errors = read_or_fail(errors_path);
     folder_remove(folder);
     text_free(&output);
-    words_free(&command);
+    strings_free(&command);
     free(errors_path);
     free(folder);
     return run;

@@ -18,9 +18,9 @@ static void expect_agreement(const char *arguments) {
 }
 
 static void compare_with_h100(const char *mode) {
-    Words command = {0};
-    words_split(&command, "gzip -dc");
-    words_add(&command, "%s", RECORDED);
+    StringList command = {0};
+    strings_split(&command, "gzip -dc");
+    strings_add(&command, "%s", RECORDED);
     Text answers = {0};
     cr_assert_eq(command_run(&command, &answers), 0, "%.200s", text_chars(&answers));
     char *path = text_format("build/instructions-%s.txt", mode);
@@ -30,7 +30,7 @@ static void compare_with_h100(const char *mode) {
     free(arguments);
     free(path);
     text_free(&answers);
-    words_free(&command);
+    strings_free(&command);
 }
 
 Test(instructions, results_are_what_the_isa_defines) {

@@ -12,13 +12,13 @@ enum { SEEDS = 1000 };
 
 // Findings go to standard error by the thousand, so only its end, with any crash, is shown.
 static char *run_or_fail(const char *line) {
-    Words command = {0};
-    words_split(&command, line);
+    StringList command = {0};
+    strings_split(&command, line);
     Text output = {0};
     int status = command_run(&command, &output);
     cr_assert_eq(status, 0, "%s:\n%s", line,
                  text_chars(&output) + (output.length > 6000 ? output.length - 6000 : 0));
-    words_free(&command);
+    strings_free(&command);
     return text_take(&output);
 }
 
@@ -27,13 +27,14 @@ static void build(void) {
     if (nvcc == NULL || nvcc[0] == '\n')
         cr_skip_test("there is no nvcc to make PTX with");
     nvcc[strcspn(nvcc, "\n")] = '\0';
-    Words command = {0};
-    words_split(&command, "flock build/sim-programs.lock env -u MAKEFLAGS make build/mutation/all");
-    words_add(&command, "NVCC=%s", nvcc);
+    StringList command = {0};
+    strings_split(&command,
+                  "flock build/sim-programs.lock env -u MAKEFLAGS make build/mutation/all");
+    strings_add(&command, "NVCC=%s", nvcc);
     Text output = {0};
     cr_assert_eq(command_run(&command, &output), 0, "%s", text_chars(&output));
     text_free(&output);
-    words_free(&command);
+    strings_free(&command);
     free(nvcc);
 }
 

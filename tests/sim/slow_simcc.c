@@ -49,15 +49,15 @@ static void remove_folder(void) {
 TestSuite(simcc, .init = make_folder, .fini = remove_folder, .timeout = 600);
 
 static void expect_script(const char *script, int status, const char *says) {
-    Words command = {0};
-    words_split(&command, "sh -ec");
-    words_add(&command, "PATH=\"$PWD/build/bin:$PATH\"; top=$PWD; cd \"$0/my work\"; %s", script);
-    words_add(&command, "%s", folder);
+    StringList command = {0};
+    strings_split(&command, "sh -ec");
+    strings_add(&command, "PATH=\"$PWD/build/bin:$PATH\"; top=$PWD; cd \"$0/my work\"; %s", script);
+    strings_add(&command, "%s", folder);
     Text output = {0};
     cr_expect_eq(command_run(&command, &output), status, "%s: %s", script, text_chars(&output));
     cr_expect_not_null(strstr(text_chars(&output), says), "%s: %s", script, text_chars(&output));
     text_free(&output);
-    words_free(&command);
+    strings_free(&command);
 }
 
 Test(simcc, files_compiled_apart_are_linked_and_sim_ptx_replaces_only_its_own) {

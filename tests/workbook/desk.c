@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "grader/engine/catalogue.h"
+#include "grader/engine/core/catalogue.h"
 
 static char *scratch, *desk;
 static Text printed;
@@ -45,12 +45,12 @@ void desk_close(void) {
 }
 
 const char *desk_type(int code, const char *line) {
-    Words command = {0};
-    words_split(&command, "sh -c");
-    words_add(&command, "cd \"$DESK\" || exit 99; exec </dev/null; %s", line);
+    StringList command = {0};
+    strings_split(&command, "sh -c");
+    strings_add(&command, "cd \"$DESK\" || exit 99; exec </dev/null; %s", line);
     text_free(&printed);
     int actual = command_run(&command, &printed);
-    words_free(&command);
+    strings_free(&command);
     cr_assert_eq(actual, code, "`%s` exited %d, not %d:\n%.3000s", line, actual, code,
                  text_chars(&printed));
     return text_chars(&printed);

@@ -62,15 +62,16 @@ Test(parts, any_command_line_is_read_or_explained) {
 }
 
 Test(parts, the_recipe_is_the_fenced_compiler_line) {
-    Words lines = lines_split("\xef\xbb\xbfgcc is prose here\r\n```c\r\nint "
-                              "x;\r\n```\r\n```sh\r\ngcc -O2 a.c -o a \\\r\n  -lm && ./a\r\n```");
-    Words arguments = {0};
+    StringList lines =
+        lines_split("\xef\xbb\xbfgcc is prose here\r\n```c\r\nint "
+                    "x;\r\n```\r\n```sh\r\ngcc -O2 a.c -o a \\\r\n  -lm && ./a\r\n```");
+    StringList arguments = {0};
     cr_assert(recipe_parse(&lines, &arguments));
     cr_assert_eq(arguments.count, 3);
     cr_expect_str_eq(arguments.items[1], "a.c");
     cr_expect_str_eq(arguments.items[2], "-lm");
-    words_free(&arguments);
-    words_free(&lines);
+    strings_free(&arguments);
+    strings_free(&lines);
 }
 
 static void expect_drawn(void (*draw)(Text *, const WarpRequest *), int stride_bytes,

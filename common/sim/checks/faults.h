@@ -1,4 +1,4 @@
-// Words the faults that the interpreter itself notices: barriers, deadlocks and endless loops.
+// Describes the faults that the interpreter itself notices: barriers, deadlocks and endless loops.
 #pragma once
 
 #include "common/sim/checks/state.h"

@@ -1,4 +1,4 @@
-// Words a race. It is reported on the line that reads, and names the line that writes.
+// Describes a race. It is reported on the line that reads, and names the line that writes.
 #pragma once
 
 #include "common/sim/checks/state.h"

@@ -105,33 +105,34 @@ static bool take_option(Choices *choices, OptionUse use, const char *value) {
     return use != OPTION_DROPPED && use != OPTION_ARCHITECTURE;
 }
 
-static void add_our_options(Words *command, const Choices *choices, const char *library_folder) {
-    words_add(command, "-arch=sm_%d",
-              choices->architecture > OLDEST_ARCHITECTURE ? choices->architecture
-                                                          : OLDEST_ARCHITECTURE);
+static void add_our_options(StringList *command, const Choices *choices,
+                            const char *library_folder) {
+    strings_add(command, "-arch=sm_%d",
+                choices->architecture > OLDEST_ARCHITECTURE ? choices->architecture
+                                                            : OLDEST_ARCHITECTURE);
     // Findings need lines: -g gives the host's, and -G or -lineinfo the kernels'. A call that the
     // host compiler turned into a jump would leave no trace of its line on the stack.
-    words_split(command, "-D__SIMCC__ -g -no-compress -Xcompiler -fno-optimize-sibling-calls");
+    strings_split(command, "-D__SIMCC__ -g -no-compress -Xcompiler -fno-optimize-sibling-calls");
     // With DWARF 5, addr2line 2.40 names the wrong file for templates and inline functions.
-    words_split(command, "-Xcompiler -gdwarf-4");
+    strings_split(command, "-Xcompiler -gdwarf-4");
     if (!choices->device_debug)
-        words_add(command, "-lineinfo");
+        strings_add(command, "-lineinfo");
     if (!choices->links)
         return;
     // Named with -l, since after `-x cu` nvcc would take a path for CUDA source.
-    words_split(command, "--no-device-link -cudart none -cudadevrt none -lsim -lm -lpthread");
-    words_add(command, "-L%s", library_folder);
-    words_add(command, "-Xlinker=%s", &SIM_LINK_FLAGS[strlen("-Wl,")]);
-    words_add(command, "-Xlinker=--wrap=clock,--wrap=clock_gettime,--wrap=gettimeofday,"
-                       "--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,"
-                       "--wrap=_ZNSt6chrono3_V212system_clock3nowEv");
+    strings_split(command, "--no-device-link -cudart none -cudadevrt none -lsim -lm -lpthread");
+    strings_add(command, "-L%s", library_folder);
+    strings_add(command, "-Xlinker=%s", &SIM_LINK_FLAGS[strlen("-Wl,")]);
+    strings_add(command, "-Xlinker=--wrap=clock,--wrap=clock_gettime,--wrap=gettimeofday,"
+                         "--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,"
+                         "--wrap=_ZNSt6chrono3_V212system_clock3nowEv");
 }
 
-Words arguments_for_nvcc(const char *nvcc, const char *library_folder, char **arguments,
-                         char **unsupported) {
-    Words command = {0};
+StringList arguments_for_nvcc(const char *nvcc, const char *library_folder, char **arguments,
+                              char **unsupported) {
+    StringList command = {0};
     Choices choices = {.links = true};
-    words_add(&command, "%s", nvcc);
+    strings_add(&command, "%s", nvcc);
     for (char **word = arguments; *word != NULL; word++) {
         const Option *option = find_option(*word);
         const char *equals = strchr(*word, '=');
@@ -145,7 +146,7 @@ Words arguments_for_nvcc(const char *nvcc, const char *library_folder, char **ar
             *unsupported = takes_next ? text_format("%s %s", *word, value) : text_copy(*word);
         if (option == NULL || take_option(&choices, option->use, value))
             for (int i = 0; i <= takes_next; i++)
-                words_add(&command, "%s", word[i]);
+                strings_add(&command, "%s", word[i]);
         word += takes_next;
     }
     add_our_options(&command, &choices, library_folder);

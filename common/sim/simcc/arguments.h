@@ -5,5 +5,5 @@
 
 // `arguments` ends in NULL. The result starts with `nvcc`, and is the caller's to free.
 // An option that the simulator cannot honour is named in `unsupported`, which the caller frees.
-Words arguments_for_nvcc(const char *nvcc, const char *library_folder, char **arguments,
-                         char **unsupported);
+StringList arguments_for_nvcc(const char *nvcc, const char *library_folder, char **arguments,
+                              char **unsupported);

@@ -45,7 +45,7 @@ static void become_nvcc(const char *nvcc, const char *library_folder, char **arg
         return;
     }
     char *unsupported = NULL;
-    Words command = arguments_for_nvcc(nvcc, library_folder, arguments, &unsupported);
+    StringList command = arguments_for_nvcc(nvcc, library_folder, arguments, &unsupported);
     if (unsupported != NULL)
         fprintf(stderr,
                 "simcc: not graded: the simulator does not support %s.\n"
@@ -55,7 +55,7 @@ static void become_nvcc(const char *nvcc, const char *library_folder, char **arg
         fprintf(stderr, "simcc: cannot run %s: %s. If the toolkit has moved, run `make` again.\n",
                 nvcc, strerror(errno));
     free(unsupported);
-    words_free(&command);
+    strings_free(&command);
 }
 
 int main(int count, char **arguments) {

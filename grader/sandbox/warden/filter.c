@@ -64,11 +64,11 @@ static void refuse(Filter *filter, int error, int call, const struct scmp_arg_cm
 }
 
 static void refuse_named(Filter *filter, int error, const char *line) {
-    Words names = {0};
-    words_split(&names, line);
+    StringList names = {0};
+    strings_split(&names, line);
     for (size_t i = 0; i < names.count; i++)
         refuse(filter, error, seccomp_syscall_resolve_name(names.items[i]), NULL);
-    words_free(&names);
+    strings_free(&names);
 }
 
 // The kernel ignores the upper half of an int argument, so the comparison must too.

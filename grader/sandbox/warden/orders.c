@@ -33,10 +33,10 @@ static bool take_option(int option, const char *value, Orders *orders) {
         orders->best_effort = true;
         break;
     case 'r':
-        words_add(&orders->readable, "%s", value);
+        strings_add(&orders->readable, "%s", value);
         break;
     case 'v':
-        words_add(&orders->devices, "%s", value);
+        strings_add(&orders->devices, "%s", value);
         break;
     case 'w':
         orders->folder = value;

@@ -12,8 +12,8 @@ typedef struct {
     bool shared_account; // Other processes count against this account's limit on tasks too.
     bool landlock;       // Enforce the three lists below. Bubblewrap has, if this is false.
     bool best_effort;    // Go on without seccomp where the kernel lacks it.
-    Words readable;      // Files and folders.
-    Words devices;       // May be read and written, but nothing can be created among them.
+    StringList readable; // Files and folders.
+    StringList devices;  // May be read and written, but nothing can be created among them.
     const char *folder;  // Where it starts, and all that it may write.
     bool builds;         // A compiler: it may make folders and mark files executable.
     long memory_mib;

@@ -9,10 +9,10 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "grader/engine/machine.h"
-#include "grader/engine/proof.h"
-#include "grader/engine/speed.h"
-#include "grader/engine/usage.h"
+#include "grader/engine/selftest/chapter_selftest.h"
+#include "grader/engine/system/machine.h"
+#include "grader/engine/system/usage.h"
+#include "grader/engine/timing/speed.h"
 
 enum { UNCHANGED_RUNS = 3, MOST_CHAPTERS = 100 };
 
@@ -52,22 +52,22 @@ static Cost read_clocks(void) {
 }
 
 // Returns the exit code, and frees the command.
-static int time_command(Words *command, Text *output, Cost *cost) {
+static int time_command(StringList *command, Text *output, Cost *cost) {
     Cost before = read_clocks();
     int code = command_run(command, output);
     Cost after = read_clocks();
     *cost = (Cost){after.wall - before.wall, after.cpu - before.cpu};
-    words_free(command);
+    strings_free(command);
     return code;
 }
 
 // The time of some other outcome would mislead, so the report must hold `expected`.
 static Cost time_check(const ChapterFiles *chapter, const char *expected) {
-    Words command = {0};
+    StringList command = {0};
     Text report = {0};
     Cost cost;
-    words_split(&command, "make check DEVICE=sim -C");
-    words_add(&command, "%s", chapter->folder);
+    strings_split(&command, "make check DEVICE=sim -C");
+    strings_add(&command, "%s", chapter->folder);
     time_command(&command, &report, &cost);
     if (strstr(text_chars(&report), expected) == NULL)
         give_up(text_format("the report should hold \"%s\"", expected), text_chars(&report));
@@ -113,13 +113,13 @@ static Cost time_plain_build(const ChapterFiles *chapter) {
     if (line == NULL || nvcc == NULL)
         give_up("there is no nvcc, or no line for it", path);
     line += strlen("\nnvcc ");
-    Words command = {0};
+    StringList command = {0};
     Text output = {0};
     Cost cost;
-    words_split(&command, "sh -c");
-    words_add(&command, "cd \"$0\" && \"$1\" %.*s", (int)strcspn(line, "\n"), line);
-    words_add(&command, "%s", chapter->folder);
-    words_add(&command, "%s", nvcc);
+    strings_split(&command, "sh -c");
+    strings_add(&command, "cd \"$0\" && \"$1\" %.*s", (int)strcspn(line, "\n"), line);
+    strings_add(&command, "%s", chapter->folder);
+    strings_add(&command, "%s", nvcc);
     if (time_command(&command, &output, &cost) != 0)
         give_up("the README's build failed", text_chars(&output));
     text_free(&output);
@@ -141,17 +141,17 @@ static bool gives_wrong_output(const ChapterFiles *chapter, const char *name) {
 
 // Not a number if the chapter has no such wrong answer.
 static Cost time_wrong_output(const ChapterFiles *chapter) {
-    Words names = proof_list(chapter);
+    StringList names = selftest_list(chapter);
     Cost cost = {NAN, NAN};
     for (size_t i = 0; i < names.count && isnan(cost.wall); i++) {
         Text why = {0};
         if (!gives_wrong_output(chapter, names.items[i]))
             continue;
-        if (!proof_apply_patch(chapter, names.items[i], "build/wrong.c", &why))
+        if (!selftest_apply_patch(chapter, names.items[i], "build/wrong.c", &why))
             give_up("a wrong answer cannot be made", text_chars(&why));
         cost = time_edit(chapter, "build/wrong.c", "", "FAIL  output");
     }
-    words_free(&names);
+    strings_free(&names);
     return cost;
 }
 
@@ -194,7 +194,7 @@ static ChapterFiles find(const char *name) {
     return chapter;
 }
 
-static void measure_kind(const Words *names, bool cuda) {
+static void measure_kind(const StringList *names, bool cuda) {
     printf("\n| Chapter | After an edit | Unchanged | %s |\n|---|---|---|---|---|\n",
            cuda ? "Plain nvcc build | Ratio" : "Compile error | Wrong output");
     for (size_t i = 0; i < names->count; i++) {
@@ -206,7 +206,7 @@ static void measure_kind(const Words *names, bool cuda) {
 }
 
 // The first check builds the workbook, and the first of a CUDA chapter builds the simulator.
-static Cost time_first_check(const Words *names, bool cuda) {
+static Cost time_first_check(const StringList *names, bool cuda) {
     Cost cost = {NAN, NAN};
     for (size_t i = 0; i < names->count && isnan(cost.wall); i++) {
         ChapterFiles chapter = find(names->items[i]);
@@ -218,13 +218,13 @@ static Cost time_first_check(const Words *names, bool cuda) {
 }
 
 static void bring_prepared(const char *folder) {
-    Words command = {0};
-    words_split(&command, "cp -R");
-    words_add(&command, "%s", folder);
-    words_add(&command, "build");
+    StringList command = {0};
+    strings_split(&command, "cp -R");
+    strings_add(&command, "%s", folder);
+    strings_add(&command, "build");
     if (command_run(&command, NULL) != 0)
         give_up("the prepared chapters cannot be copied", folder);
-    words_free(&command);
+    strings_free(&command);
 }
 
 static bool summarise(const Figure *figure) {
@@ -242,9 +242,9 @@ static bool summarise(const Figure *figure) {
 int main(int count, char **arguments) {
     if (count < 2)
         give_up("too few arguments", "Usage: bench-loop PREPARED [CHAPTER...]");
-    Words names = count == 2 ? catalogue_list(".") : (Words){0};
+    StringList names = count == 2 ? catalogue_list(".") : (StringList){0};
     for (int i = 2; i < count; i++)
-        words_add(&names, "%s", arguments[i]);
+        strings_add(&names, "%s", arguments[i]);
     double load = 0;
     getloadavg(&load, 1);
     setvbuf(stdout, NULL, _IOLBF, 0);
@@ -262,6 +262,6 @@ int main(int count, char **arguments) {
         if (!isnan(first[cuda].wall))
             printf("| First %s check in a fresh copy (s) | %.1f | %.1f | | |\n",
                    cuda ? "CUDA" : "OpenMP", first[cuda].wall, first[cuda].cpu);
-    words_free(&names);
+    strings_free(&names);
     return !met;
 }

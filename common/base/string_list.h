@@ -1,0 +1,17 @@
+// A list that owns its strings. `items` ends in NULL, so it can be passed to exec.
+#pragma once
+
+#include <stddef.h>
+
+#include "common/base/text.h"
+
+// Starts as {0}.
+typedef struct {
+    char **items;
+    size_t count;
+} StringList;
+
+void strings_add(StringList *list, const char *format, ...) PRINTF_LIKE(2);
+// Adds each space-separated word of `line`, which may be NULL.
+void strings_split(StringList *list, const char *line);
+void strings_free(StringList *list);

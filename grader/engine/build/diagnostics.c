@@ -1,0 +1,248 @@
+#include "grader/engine/build/diagnostics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_QUOTED_LINES = 14 };
+
+typedef struct {
+    const char *message; // Part of what the compiler says.
+    const char *note;
+} Known;
+
+static const Known learners_mistakes[] = {
+    {"ignoring '#pragma", "The compiler skipped this pragma, so it has no effect. Every OpenMP "
+                          "directive starts\nwith `#pragma omp`: check that, and the spelling."},
+    {"clause before '{'", "A directive takes its whole line. Put the `{` on the next one."},
+    {"clause before ';'", "A directive ends with its line. Take the semicolon away."},
+    {"clause before", "Only clauses may follow a directive's name. Check this word's spelling."},
+    {"expected ':' before ')'",
+     "If this is a reduction, name the operator first: reduction(+:sum)."},
+    {"'||' or identifier before",
+     "A reduction's operator is one of + * & | ^ && ||, or the word max or min."},
+    {"break statement used with OpenMP",
+     "The iterations are dealt out before the loop starts, so no thread may leave it early.\n"
+     "Let every iteration run, and skip the work with `continue` or an `if`."},
+    {"invalid branch to/from OpenMP", "A parallel region has one way in and one way out. Keep the "
+                                      "result in a variable, and\nreturn after the region."},
+    {"invalid exit from OpenMP", "A parallel region has one way in and one way out."},
+    {"invalid controlling predicate",
+     "OpenMP must know the number of iterations in advance. Write the condition as one\n"
+     "comparison of the index with a bound, such as `i < n`."},
+    {"invalid increment expression",
+     "OpenMP must know the number of iterations in advance. Step by a fixed amount: `i += 2`."},
+    {"not specified in enclosing",
+     "Under default(none), every variable from outside the region must be listed. Put it in\n"
+     "shared() if threads only read it or write different parts; else in private(),\n"
+     "firstprivate() or reduction()."},
+    {"used uninitialized",
+     "Nothing gives it a value first. If it is in a private() clause, each thread's copy starts\n"
+     "as garbage: firstprivate() starts each copy with the value from before the region."},
+    {"for statement expected", "`#pragma omp for` and `parallel for` must stand directly above a "
+                               "`for`, with no brace between."},
+    {"perfectly nested", "collapse(2) needs the inner loop to be the whole body of the outer one."},
+    {"may not be closely nested",
+     "All threads of the team must reach this directive, so it cannot stand inside `for`,\n"
+     "`single`, `critical` or a task."},
+    {"invalid form of '#pragma omp atomic'",
+     "`atomic` protects one update of one variable, such as `x += y`. For more, use `critical`."},
+    {"implicit declaration of function 'omp_",
+     "Check the spelling, and that the file has `#include <omp.h>`."},
+    {"undefined reference to `omp_", "OpenMP has no function of that name. Check its spelling."},
+    {"must return 'int'", "nvcc compiles host code as C++, where main must be `int main(void)`."},
+    {"return type of function \"main\"",
+     "nvcc compiles host code as C++, where main must be `int main(void)`."},
+    {"return value type does not match",
+     "A function declared void returns a value. If it is main: nvcc compiles host code as C++,\n"
+     "where main must be `int main(void)`."},
+    {"\"printf\" is undefined", "printf needs `#include <stdio.h>`, in a kernel too."},
+    {"'threadIdx' undeclared", "This is CUDA code in a C file. It needs a .cu file and nvcc."},
+    {"calling a __host__ function",
+     "A kernel runs on the GPU and can call only functions compiled for it. Mark your own\n"
+     "function __device__, or move the call to the host."},
+    {"calling a __device__ function",
+     "Only a kernel, or another __device__ function, can call it."},
+    {"__global__ function call must be configured",
+     "A kernel is launched with its grid and block: kernel<<<blocks, threads>>>(arguments)."},
+    {"host function call cannot be configured", "Only a function marked __global__ is a kernel."},
+    {"const uint3", "threadIdx and blockIdx each hold three numbers. Name one, as in threadIdx.x."},
+    {"must have integral or unscoped enum type",
+     "An index, and each side of % or <<, must be a whole number. If this is a launch, it "
+     "takes\nthree brackets a side: kernel<<<blocks, threads>>>(arguments)."},
+    {"function \"cudaMalloc\" matches", "cudaMalloc sets your pointer, so it needs the pointer's "
+                                        "address: cudaMalloc(&pointer, bytes)."},
+    {"must have a void return type", "A kernel returns nothing. It writes its results to memory."},
+    {"\"void *\" cannot be",
+     "nvcc compiles as C++, which wants a cast here: (float *)malloc(bytes)."},
+    {"too few arguments in function call",
+     "Compare the call with its declaration. For example, a copy takes four:\n"
+     "cudaMemcpy(destination, source, bytes, kind)."},
+    {"expression must have a constant value",
+     "The size of an array in a kernel must be a constant. For shared memory whose size is\n"
+     "chosen at launch, use `extern __shared__` and a third value between <<< and >>>."},
+    {"uses too much shared data", "A block may declare at most 48 KiB of shared memory."},
+    {"or higher", "Graded code keeps to the features of sm_75, so that it runs on the simulator "
+                  "and on\nany recent GPU."},
+    {"helper_cuda.h",
+     "That header belongs to NVIDIA's samples, not to the toolkit. No exercise needs it."},
+    {"No such file or directory", "Only your one file is graded. It may include the chapter's "
+                                  "header and the system's."},
+    {"multiple definition of `main'", "The chapter's driver has the main(). Take yours out."},
+    {"undefined reference to `main'",
+     "In this chapter you write the whole program, main() included."},
+    {"undefined reference to `cublas",
+     "No library is linked: the exercise is to write this yourself."},
+    {"undefined reference to `cusparse",
+     "No library is linked: the exercise is to write this yourself."},
+    {"undefined reference to", "A function is called but never defined. Check its spelling, and "
+                               "keep the names and\nparameters that the skeleton gave you."},
+    {"conflicting types for",
+     "Keep the function's parameters and return type as the skeleton had them."},
+    {"is undefined", "Check the spelling, and that the name is declared above this line or in a "
+                     "header\nthat you include."},
+    {"stray '\\",
+     "The file holds a character that is not C, such as a curly quote from a web page."},
+};
+
+static const Known machine_faults[] = {
+    {"unsupported GNU version", "this nvcc does not accept this gcc"},
+    {"Unsupported gpu architecture", "this nvcc is too old for this GPU"},
+    {"unsupported option '-fopenmp'", "this `gcc` is Apple's clang, which has no OpenMP"},
+    {"No space left on device", "the disk is full"},
+};
+
+// The entry whose message comes earliest in the output.
+static const Known *find_known(const Known *table, size_t count, const char *output) {
+    const Known *first = NULL;
+    const char *first_place = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const char *place = strstr(output, table[i].message);
+        if (place != NULL && (first == NULL || place < first_place)) {
+            first = &table[i];
+            first_place = place;
+        }
+    }
+    return first;
+}
+
+const char *diagnostics_note(const char *output) {
+    const Known *known = find_known(learners_mistakes, COUNT_OF(learners_mistakes), output);
+    return known != NULL ? known->note : NULL;
+}
+
+// gcc writes "name.c:12:5: error: ..." and nvcc "name.cu(12): error: ...". Returns 0 for a row
+// that is about another file, or is not of this sort.
+static int line_of_row(const char *row, const char *file, const char *sort) {
+    size_t length = strlen(file);
+    if (strncmp(row, file, length) != 0 || strchr(":(", row[length]) == NULL || row[length] == '\0')
+        return 0;
+    const char *label = row + length + strspn(row + length, "0123456789:() ");
+    if (text_starts_with(label, "fatal ") || text_starts_with(label, "catastrophic "))
+        label = strchr(label, ' ') + 1;
+    return text_starts_with(label, sort) ? atoi(row + length + 1) : 0;
+}
+
+static bool is_chatter(const char *row) {
+    return row[0] == '\0' || text_starts_with(row, "ptxas info") ||
+           strstr(row, "bytes stack frame") || text_starts_with(row, "collect2:") ||
+           text_starts_with(row, "Remark: The warnings");
+}
+
+// Quotes from the first error on. Returns its line, or 0.
+static int quote_errors(Text *quote, const char *output, const char *file) {
+    char *rows = text_copy(output);
+    int first_line = 0, quoted = 0;
+    for (char *rest = rows, *row; (row = strsep(&rest, "\n")) != NULL;) {
+        if (first_line == 0 && (first_line = line_of_row(row, file, "error")) != 0) {
+            text_free(quote);
+            quoted = 0;
+        }
+        if (!is_chatter(row) && quoted++ < MOST_QUOTED_LINES)
+            text_add(quote, "  %.200s\n", row);
+    }
+    if (quoted > MOST_QUOTED_LINES)
+        text_add(quote, "  ...and more. Mend the first error first: it often causes the rest.\n");
+    free(rows);
+    return first_line;
+}
+
+// The linker, the assembler and ptxas may name no file, but they do speak of the learner's code.
+static bool is_about_the_code(const char *output, const char *file) {
+    const char *signs[] = {file,         "undefined reference", "multiple definition",
+                           "relocation", "Assembler",           "ptxas"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(output, signs[i]) != NULL)
+            return true;
+    return false;
+}
+
+// The linker names our copy of the file, in a folder that is gone by the time anyone looks.
+static char *without_scratch_folder(const Grading *grading, const char *output) {
+    char *folder = text_format("%s/build/", grading->folder);
+    Text rest = {0};
+    for (const char *at; (at = strstr(output, folder)) != NULL; output = at + strlen(folder))
+        text_add_bytes(&rest, output, at - output);
+    text_add(&rest, "%s", output);
+    free(folder);
+    return text_take(&rest);
+}
+
+void diagnostics_report_failure(Grading *grading, const char *output) {
+    Text advice = {0};
+    char *tidy = without_scratch_folder(grading, output);
+    int line = quote_errors(&advice, tidy, grading->files->file_name);
+    free(tidy);
+    const Known *fault = find_known(machine_faults, COUNT_OF(machine_faults), output);
+    if (fault != NULL && line == 0) {
+        grading_abandon(grading, CAUSE_MACHINE, fault->note, text_chars(&advice));
+    } else if (!is_about_the_code(output, grading->files->file_name)) {
+        grading_abandon(grading, CAUSE_MACHINE,
+                        "the compiler failed, and blames no line of the file", text_chars(&advice));
+    } else {
+        const char *note = diagnostics_note(text_chars(&advice));
+        text_add(&advice, "%s", note != NULL ? note : "");
+        Finding finding = {.kind = "compile-error",
+                           .line = line,
+                           .summary = "the file does not build",
+                           .advice = text_chars(&advice)};
+        verdict_add(grading->verdict, CRITERION_OUTPUT, &finding);
+    }
+    text_free(&advice);
+}
+
+// Raises `most` to the number that stands just before these words in the row.
+static void keep_most(double *most, const char *row, const char *words) {
+    const char *end = strstr(row, words);
+    while (end != NULL && end > row && end[-1] != ' ')
+        end--;
+    if (end != NULL && atof(end) > *most)
+        *most = atof(end);
+}
+
+void diagnostics_report_success(Grading *grading, const char *output) {
+    char *rows = text_copy(output);
+    double registers = 0, spill_bytes = 0, stack_bytes = 0;
+    bool for_sm_75 = true;
+    for (char *rest = rows, *row; (row = strsep(&rest, "\n")) != NULL;) {
+        int line = line_of_row(row, grading->files->file_name, "warning");
+        const char *words = line > 0 ? strchr(strstr(row, "warning"), ':') : NULL;
+        if (words != NULL) {
+            char *summary = text_format("the compiler warns:%.200s", words + 1);
+            Finding warning = {SEVERITY_NOTE, "compiler-warning",   NULL, line, 0,
+                               summary,       diagnostics_note(row)};
+            verdict_add(grading->verdict, CRITERION_OUTPUT, &warning);
+            free(summary);
+        }
+        if (strstr(row, "Compiling entry function") != NULL)
+            for_sm_75 = strstr(row, "'sm_75'") != NULL;
+        if (for_sm_75) {
+            keep_most(&registers, row, " registers");
+            keep_most(&spill_bytes, row, " bytes spill stores");
+            keep_most(&stack_bytes, row, " bytes stack frame");
+        }
+    }
+    counts_add(&grading->compiler_counts, "registers", registers, 0);
+    counts_add(&grading->compiler_counts, "spill_bytes", spill_bytes, 0);
+    counts_add(&grading->compiler_counts, "stack_bytes", stack_bytes, 0);
+    free(rows);
+}

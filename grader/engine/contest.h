@@ -1,9 +1,0 @@
-// Times the learner's program in turns with the reference and the plain version, each in a process
-// of its own. Every run gets fresh inputs, and its output is checked.
-#pragma once
-
-#include "grader/engine/grading.h"
-
-// Marks speed, and returns the share of its points that was earned. With several timed cases, the
-// slowest counts.
-double contest_run(Grading *grading);

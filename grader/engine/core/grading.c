@@ -1,0 +1,30 @@
+#include "grader/engine/core/grading.h"
+
+#include <string.h>
+
+void grading_abandon(Grading *grading, Cause cause, const char *summary, const char *detail) {
+    for (int i = 0; i < CRITERIA; i++)
+        if (grading->verdict->criteria[i].outcome == OUTCOME_WAITING)
+            verdict_skip(grading->verdict, i, cause, summary);
+    Text advice = {0};
+    if (detail != NULL && detail[0] != '\0')
+        text_add(&advice, "%s%s", detail, text_ends_with(detail, "\n") ? "" : "\n");
+    text_add(&advice, "%s",
+             cause == CAUSE_GRADER
+                 ? "This is a fault in the workbook, not in your code."
+                 : "Your code is not the cause. `make doctor` checks the set-up.");
+    Finding note = {.severity = SEVERITY_NOTE,
+                    .kind = "not-graded",
+                    .summary = summary,
+                    .advice = advice.chars};
+    verdict_add(grading->verdict, CRITERION_OUTPUT, &note);
+    text_free(&advice);
+}
+
+bool grading_abandoned(const Grading *grading) {
+    for (size_t i = 0; i < grading->verdict->finding_count; i++)
+        if (strcmp(grading->verdict->findings[i].kind, "not-graded") == 0 &&
+            grading->verdict->cause != CAUSE_NONE)
+            return true;
+    return false;
+}

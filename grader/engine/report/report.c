@@ -1,0 +1,268 @@
+#include "grader/engine/report/report.h"
+
+#include <inttypes.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "common/base/file.h"
+
+enum { WIDTH = 76, PROSE_WIDTH = 96, MOST_FAULTS = 4, MOST_NOTES = 3, MOST_PRINTED_LINES = 12 };
+
+#define BOLD "1"
+#define DIM "2"
+#define RED "1;31"
+#define GREEN "32"
+#define YELLOW "33"
+
+typedef struct {
+    Text *text;
+    const Verdict *verdict;
+    bool colour;
+} Page;
+
+bool report_wants_colour(FILE *stream) {
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && (refusal == NULL || refusal[0] == '\0') &&
+           (terminal == NULL || strcmp(terminal, "dumb") != 0);
+}
+
+// Adds at most `limit` bytes as they are, but for what a terminal would obey or choke on.
+static void add_plain(const Page *page, const char *string, size_t limit) {
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t before = uselocale(unicode);
+    for (size_t left = strnlen(string, limit), length; left > 0; left -= length, string += length) {
+        wchar_t letter;
+        length = mbrtowc(&letter, string, left, &(mbstate_t){0});
+        bool valid = length <= left;
+        length = valid ? length : 1;
+        if (valid && (iswprint(letter) || letter == '\n' || letter == '\t'))
+            text_add_bytes(page->text, string, length);
+        else if (*string != '\r')
+            text_add_bytes(page->text, "?", 1);
+    }
+    uselocale(before);
+    if (unicode != (locale_t)0)
+        freelocale(unicode);
+}
+
+static void add_styled(const Page *page, const char *style, const char *string) {
+    if (page->colour)
+        text_add(page->text, "\033[%sm", style);
+    add_plain(page, string, strcspn(string, "\n"));
+    if (page->colour)
+        text_add(page->text, "\033[0m");
+}
+
+// The length of the next row: a long line of prose is broken at a space. An indented line is a
+// table or a quotation, and stays whole.
+static size_t row_length(const char *string) {
+    size_t length = strcspn(string, "\n");
+    if (length <= PROSE_WIDTH || string[0] == ' ')
+        return length;
+    const char *space = memrchr(string, ' ', PROSE_WIDTH);
+    return space != NULL ? (size_t)(space - string) : length;
+}
+
+static void add_paragraph(const Page *page, const char *string) {
+    while (*string != '\0') {
+        size_t length = row_length(string);
+        add_plain(page, string, length);
+        text_add(page->text, "\n");
+        string += length + (string[length] != '\0');
+    }
+}
+
+void report_paragraph(Text *report, const char *string) {
+    add_paragraph(&(Page){.text = report}, string);
+}
+
+static void add_heading(const Page *page) {
+    const Verdict *verdict = page->verdict;
+    char *title = text_copy(verdict->chapter);
+    if (strchr(title, '-') != NULL)
+        *strchr(title, '-') = ' ';
+    char *setting = text_format("%s, seed %" PRIu64, verdict->device, verdict->seed);
+    int gap = WIDTH - (int)(strlen(title) + strlen(setting));
+    add_styled(page, BOLD, title);
+    if (!verdict->not_started) {
+        text_add(page->text, "%*s", gap > 2 ? gap : 2, "");
+        add_styled(page, DIM, setting);
+    }
+    text_add(page->text, "\n");
+    free(setting);
+    free(title);
+}
+
+static void add_seconds(Text *text, double seconds) {
+    if (seconds < 1e-3)
+        text_add(text, "%.1f us", seconds * 1e6);
+    else
+        text_add(text, "%.2f ms", seconds * 1e3);
+}
+
+static void add_times(const Page *page) {
+    const Timing *timing = &page->verdict->timing;
+    text_add(page->text, "%20s%syours ", "", timing->modelled ? "modelled: " : "");
+    add_seconds(page->text, timing->seconds);
+    text_add(page->text, " (%.1f%s%s), reference ", timing->rate, timing->unit[0] == 'x' ? "" : " ",
+             timing->unit);
+    add_seconds(page->text, timing->reference_seconds);
+    text_add(page->text, ", plain ");
+    add_seconds(page->text, timing->plain_seconds);
+    text_add(page->text, "\n");
+}
+
+static void add_criterion(const Page *page, Criterion criterion) {
+    static const char *const labels[][2] = {[OUTCOME_PASS] = {"pass", GREEN},
+                                            [OUTCOME_PARTIAL] = {"part", YELLOW},
+                                            [OUTCOME_FAIL] = {"FAIL", RED},
+                                            [OUTCOME_WAITING] = {"----", DIM},
+                                            [OUTCOME_NOT_GRADED] = {"----", YELLOW}};
+    const CriterionResult *result = &page->verdict->criteria[criterion];
+    const char *summary = result->summary != NULL ? result->summary : "";
+    if (result->outcome == OUTCOME_ABSENT)
+        return;
+    text_add(page->text, "  ");
+    add_styled(page, labels[result->outcome][1], labels[result->outcome][0]);
+    text_add(page->text, "  %-12s", criterion_names[criterion]);
+    if (result->outcome == OUTCOME_NOT_GRADED)
+        text_add(page->text, "not graded%s", summary[0] != '\0' ? ": " : "");
+    add_plain(page, summary, strcspn(summary, "\n"));
+    text_add(page->text, "\n");
+    if (criterion == CRITERION_SPEED && page->verdict->timing.known)
+        add_times(page);
+}
+
+static void add_source_line(const Page *page, int line) {
+    const char *start = page->verdict->source;
+    for (int i = 1; i < line && start != NULL; i++)
+        start = strchr(start, '\n') != NULL ? strchr(start, '\n') + 1 : NULL;
+    if (line <= 0 || start == NULL)
+        return;
+    size_t length = strcspn(start, "\n");
+    text_add(page->text, "%5d | ", line);
+    add_plain(page, start, length < 200 ? length : 200);
+    text_add(page->text, "\n");
+}
+
+static void add_finding(const Page *page, const VerdictFinding *finding) {
+    static const char *const labels[] = {"", "note: ", "not graded: "};
+    const char *file = page->verdict->file;
+    char *place =
+        finding->line > 0 ? text_format("%s:%d: ", file, finding->line) : text_format("%s: ", file);
+    char *heading = text_format("%s%s", labels[finding->severity], finding->summary);
+    text_add(page->text, "\n");
+    add_styled(page, BOLD, place);
+    add_styled(page, finding->severity == SEVERITY_FAULT ? RED : YELLOW, heading);
+    text_add(page->text, "\n");
+    bool other = finding->other_line != finding->line;
+    if (other && finding->other_line < finding->line)
+        add_source_line(page, finding->other_line);
+    if (strcmp(finding->kind, "compile-error") != 0) // The compiler quotes the line itself.
+        add_source_line(page, finding->line);
+    if (other && finding->other_line > finding->line)
+        add_source_line(page, finding->other_line);
+    add_paragraph(page, finding->advice);
+    free(heading);
+    free(place);
+}
+
+// Causes come before their effects: a race explains a wrong output.
+static void add_findings(const Page *page, bool faults, int most) {
+    static const Criterion order[] = {CRITERION_SAFETY, CRITERION_SPEED, CRITERION_OUTPUT,
+                                      CRITERION_TECHNIQUE};
+    int count = 0;
+    for (int i = 0; i < CRITERIA; i++) {
+        for (size_t j = 0; j < page->verdict->finding_count; j++) {
+            const VerdictFinding *finding = &page->verdict->findings[j];
+            if (finding->criterion == order[i] && (finding->severity != SEVERITY_NOTE) == faults &&
+                count++ < most)
+                add_finding(page, finding);
+        }
+    }
+    if (count > most)
+        text_add(page->text, "\n...and %d more, which may go away when you mend these.\n",
+                 count - most);
+}
+
+// The first line of `printed` names the case.
+static void add_printed(const Page *page) {
+    const char *row = page->verdict->printed;
+    text_add(page->text, "\nYour code printed this in ");
+    for (int i = 0; *row != '\0' && i <= MOST_PRINTED_LINES; i++) {
+        size_t length = strcspn(row, "\n");
+        text_add(page->text, i > 0 ? "  > " : "");
+        add_plain(page, row, length < 200 ? length : 200);
+        text_add(page->text, i > 0 ? "\n" : ":\n");
+        row += length + (row[length] == '\n');
+    }
+    if (*row != '\0')
+        text_add(page->text, "  > ...\n");
+}
+
+static void add_next_step(const Page *page) {
+    const Verdict *verdict = page->verdict;
+    int code = verdict_exit_code(verdict);
+    bool built = verdict->finding_count == 0 || verdict->compiler != NULL;
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        built = built && !text_starts_with(verdict->findings[i].kind, "compile-");
+    text_add(page->text, "\n");
+    if (verdict_failed(verdict, CRITERION_OUTPUT) && built && verdict->repeat != NULL) {
+        text_add(page->text, "Again, with the same inputs: ");
+        add_plain(page, verdict->repeat, SIZE_MAX);
+        text_add(page->text, "\n");
+    }
+    if (code == 1)
+        text_add(page->text, "Try: make hint, or the lesson in book/%s.md\n", verdict->chapter);
+    else if (verdict->score.earned > 0 && verdict_finished(verdict))
+        text_add(page->text, "Done. Read the debrief in book/%s.md before you go on.\n",
+                 verdict->chapter);
+}
+
+static void add_not_started(const Page *page) {
+    const Verdict *verdict = page->verdict;
+    text_add(page->text, "  not started: ");
+    add_plain(page, verdict->file, SIZE_MAX);
+    text_add(page->text, " is still as it came.\n\n");
+    add_paragraph(page, verdict->findings[0].advice);
+    text_add(page->text, "\nThe task is in chapters/%s/README.md and the lesson in book/%s.md.\n",
+             verdict->chapter, verdict->chapter);
+}
+
+static void add_results(const Page *page) {
+    for (int i = 0; i < CRITERIA; i++)
+        add_criterion(page, i);
+    add_findings(page, true, MOST_FAULTS);
+    add_findings(page, false, MOST_NOTES);
+    if (page->verdict->shown != NULL) {
+        text_add(page->text, "\n");
+        add_paragraph(page, page->verdict->shown);
+    }
+    if (page->verdict->printed != NULL)
+        add_printed(page);
+    add_next_step(page);
+}
+
+void report_write_body(Text *report, const Verdict *verdict, bool colour) {
+    Page page = {report, verdict, colour};
+    add_heading(&page);
+    if (verdict->not_started)
+        add_not_started(&page);
+    else
+        add_results(&page);
+}
+
+void report_write_score(Text *report, const Score *score) {
+    text_add(report, "score: ");
+    score_write(report, score);
+    text_add(report, "\n");
+}
+
+void report_write(Text *report, const Verdict *verdict, bool colour) {
+    report_write_body(report, verdict, colour);
+    report_write_score(report, &verdict->score);
+}

@@ -1,0 +1,153 @@
+#include "grader/engine/run/abnormal_exit.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "grader/engine/build/toolchain.h"
+#include "grader/engine/run/sanitizer.h"
+
+static const char *signal_advice(int signal_number) {
+    switch (signal_number) {
+    case SIGSEGV:
+    case SIGBUS:
+        return "It touched memory that it does not own. Look for an index outside its array, a "
+               "pointer\nthat was never set, or a local array too large for the stack.";
+    case SIGFPE:
+        return "It divided a whole number by zero, or took a remainder by zero.";
+    case SIGABRT:
+        return "An assert failed, or the C library found its heap damaged by a bad free() or an "
+               "earlier\nwrite outside an allocation.";
+    case SIGILL:
+    case SIGTRAP:
+        return "It may have reached the end of a function that should have returned a value.";
+    default:
+        return NULL;
+    }
+}
+
+static Finding describe_ending(const TestProcess *tested, Text *summary) {
+    Limits limits = test_process_limits(tested);
+    int code = tested->process.code;
+    switch (tested->ending) {
+    case PROCESS_SIGNALLED:
+        text_add(summary, "the program crashed (%s)", strsignal(code));
+        return (Finding){.kind = "crash", .advice = signal_advice(code)};
+    case PROCESS_TIME_LIMIT:
+        text_add(summary, "stopped after %.0f seconds of CPU time", limits.cpu_seconds);
+        return (Finding){.kind = "hang",
+                         .advice = "A right answer needs a small part of that. Look for a loop "
+                                   "whose condition never turns false."};
+    case PROCESS_IDLE_LIMIT:
+        text_add(summary, "stopped after %.0f seconds in which no thread ran", limits.idle_seconds);
+        return (Finding){.kind = "hang",
+                         .advice = "Every thread was waiting. Look for a barrier that only some "
+                                   "threads reach, or a lock that\nis never given back."};
+    case PROCESS_MEMORY_LIMIT:
+        text_add(summary, "stopped when it held more than %.0f GB of memory",
+                 limits.memory_bytes / 1e9);
+        return (Finding){.kind = "memory-limit",
+                         .advice =
+                             "Look for an allocation inside a loop, or a size that is wrong."};
+    case PROCESS_OUTPUT_LIMIT:
+        text_add(summary, "stopped after printing more than a megabyte");
+        return (Finding){.kind = "output-limit",
+                         .advice =
+                             "Look for a printf in a loop that is endless, or just very long."};
+    case PROCESS_REPLIED:
+        text_add(summary, "the device reported an error: %s", tested->reply.error);
+        return (Finding){.kind = "device-error",
+                         .advice = "A kernel died. The cause is most often an index outside its "
+                                   "array, or a host pointer."};
+    default:
+        text_add(summary, "the program exited with code %d", code);
+        return (Finding){.kind = "early-exit",
+                         .advice = tested->grading->files->driver != NULL
+                                       ? "Your function should return to its caller. If an error "
+                                         "check of yours ended the program,\nits message is below."
+                                       : "A program that has done its job returns 0 from main()."};
+    }
+}
+
+// The learner's file decides what addr2line is given to parse, so it too runs through the launcher.
+static int line_of_stack(const Grading *grading, const TestProcess *tested) {
+    if (tested->evidence.stack.count == 0)
+        return 0;
+    StringList command = stack_line_command("program", &tested->evidence.stack);
+    Process process;
+    Text rows = {0};
+    SourceLine place;
+    toolchain_start(&process, grading, &command, tested->folder, false);
+    toolchain_finish(&process, &rows);
+    bool known = stack_read_line(rows.chars, grading->files->file_name, &place);
+    text_free(&rows);
+    strings_free(&command);
+    return known ? place.line : 0;
+}
+
+static void report_ending(Grading *grading, const TestProcess *tested, const Run *run) {
+    Text summary = {0};
+    char *title = run_title(run);
+    text_add(&summary, "%s: ", title);
+    Finding finding = describe_ending(tested, &summary);
+    finding.summary = summary.chars;
+    finding.line = line_of_stack(grading, tested);
+    verdict_add(grading->verdict, CRITERION_OUTPUT, &finding);
+    text_free(&summary);
+    free(title);
+}
+
+static bool report_sanitizer(Grading *grading, TestProcess *tested, const Run *run) {
+    Text *errors = &tested->process.streams[STREAM_ERRORS];
+    SanitizerReport report;
+    if (!sanitizer_read(text_chars(errors), grading->files->file_name, &run->call, &report))
+        return false;
+    char *title = run_title(run);
+    char *advice = text_format("This was in %s.\n%s", title, report.advice ? report.advice : "");
+    Finding finding = {.kind = report.kind,
+                       .line = report.line,
+                       .summary = report.summary.chars,
+                       .advice = advice};
+    verdict_add(grading->verdict, CRITERION_SAFETY, &finding);
+    errors->length = report.start; // The learner did not print the rest.
+    errors->chars[report.start] = '\0';
+    text_free(&report.summary);
+    free(advice);
+    free(title);
+    return true;
+}
+
+// Returns whether the cause lay outside the learner's code.
+static bool report_outside_cause(Grading *grading, const TestProcess *tested) {
+    const char *errors = text_chars(&tested->process.streams[STREAM_ERRORS]);
+    int code = tested->ending == PROCESS_EXITED ? tested->process.code : 0;
+    if (tested->ending == PROCESS_STARVED)
+        grading_abandon(grading, CAUSE_MACHINE, "the machine is too busy to run the program", NULL);
+    else if (process_was_interrupted(&tested->process, tested->ending))
+        grading_abandon(grading, CAUSE_MACHINE, "something told the program to stop", NULL);
+    else if (tested->reply.set_up_failed)
+        grading_abandon(grading, CAUSE_MACHINE, "the case's arrays could not be set up",
+                        tested->reply.error);
+    else if (code == LAUNCH_FAILED && !tested->started)
+        grading_abandon(grading, CAUSE_MACHINE, "the program could not be started", errors);
+    else if (code == HARNESS_MISUSED && strstr(errors, "the driver asked for") != NULL)
+        grading_abandon(grading, CAUSE_GRADER, "the driver and check.c disagree", errors);
+    else
+        return false;
+    return true;
+}
+
+void abnormal_exit_report(Grading *grading, TestProcess *tested, const Run *run) {
+    if (report_outside_cause(grading, tested))
+        return;
+    grading->hung |= tested->ending >= PROCESS_TIME_LIMIT;
+    if (tested->build == BUILD_SANITIZED && report_sanitizer(grading, tested, run))
+        return;
+    // A checking build may end a program on purpose, having said why. The optimised build that
+    // follows it decides about the output, and the sanitizers explain a crash better than we can.
+    bool explained = evidence_has(&tested->evidence, SEVERITY_FAULT) ||
+                     (tested->build == BUILD_PROBED && tested->ending == PROCESS_SIGNALLED);
+    bool checking = tested->build == BUILD_PROBED || tested->build == BUILD_DEBUG;
+    if (!(checking && explained) || grading->hung)
+        report_ending(grading, tested, run);
+}

@@ -1,0 +1,7 @@
+// Explains a case that a program did not get through: a crash, a hang, a limit, a dead kernel.
+#pragma once
+
+#include "grader/engine/run/test_process.h"
+
+// Adds a finding to the verdict, or abandons the grading where the learner is not the cause.
+void abnormal_exit_report(Grading *grading, TestProcess *tested, const Run *run);

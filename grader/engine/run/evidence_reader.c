@@ -1,0 +1,88 @@
+#include "grader/engine/run/evidence_reader.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "common/base/text.h"
+
+enum { MOST_FIELDS = 7, MOST_FINDINGS = 200, MOST_FIELD_BYTES = 4000 };
+
+static int split_fields(char *row, char **fields) {
+    int count = 0;
+    while (row != NULL && count < MOST_FIELDS) {
+        char *field = fields[count++] = strsep(&row, "\t");
+        if (strlen(field) > MOST_FIELD_BYTES)
+            field[MOST_FIELD_BYTES] = '\0';
+        for (char *mark = strchr(field, '\x1f'); mark != NULL; mark = strchr(mark, '\x1f'))
+            *mark = '\n';
+    }
+    return count;
+}
+
+static int learners_line(const char *file, const char *number, const char *learners_file_name) {
+    long line = strtol(number, NULL, 10);
+    return strcmp(file, learners_file_name) == 0 && line > 0 && line < 1 << 24 ? (int)line : 0;
+}
+
+static void read_finding(Evidence *evidence, char **fields, const char *file_name) {
+    static const char *const severities[] = {"fault", "note", "unsupported"};
+    for (size_t i = 0; i < COUNT_OF(severities); i++) {
+        if (strcmp(fields[0], severities[i]) != 0 || evidence->finding_count == MOST_FINDINGS)
+            continue;
+        evidence->findings =
+            memory_grow(evidence->findings, evidence->finding_count, sizeof(Finding));
+        evidence->findings[evidence->finding_count++] = (Finding){
+            .severity = (Severity)i,
+            .kind = fields[1],
+            .line = learners_line(fields[2], fields[3], file_name),
+            .other_line = learners_line(fields[2], fields[4], file_name),
+            .summary = fields[5],
+            .advice = fields[6],
+        };
+    }
+}
+
+static Stack read_stack(char *addresses) {
+    Stack stack = {0};
+    for (char *end; stack.count < STACK_DEPTH; addresses = end) {
+        uintptr_t address = strtoull(addresses, &end, 16);
+        if (end == addresses)
+            break;
+        stack.addresses[stack.count++] = address;
+    }
+    return stack;
+}
+
+Evidence evidence_read(const char *records, const char *learners_file_name) {
+    Evidence evidence = {.records = text_copy(records)};
+    for (char *rest = evidence.records, *row; (row = strsep(&rest, "\n")) != NULL;) {
+        char *fields[MOST_FIELDS];
+        int count = split_fields(row, fields);
+        if (count == 1 && strcmp(fields[0], "end") == 0)
+            break;
+        if (count == 7)
+            read_finding(&evidence, fields, learners_file_name);
+        else if (count == 5 && strcmp(fields[0], "count") == 0 && isfinite(atof(fields[4])))
+            counts_add(&evidence.counts, fields[1], atof(fields[4]),
+                       learners_line(fields[2], fields[3], learners_file_name));
+        else if (count == 3 && strcmp(fields[0], "stack") == 0 && evidence.stack.count == 0)
+            evidence.stack = read_stack(fields[2]);
+    }
+    return evidence;
+}
+
+bool evidence_has(const Evidence *evidence, Severity severity) {
+    for (size_t i = 0; i < evidence->finding_count; i++)
+        if (evidence->findings[i].severity == severity)
+            return true;
+    return false;
+}
+
+void evidence_free(Evidence *evidence) {
+    free(evidence->records);
+    free(evidence->findings);
+    counts_free(&evidence->counts);
+    *evidence = (Evidence){0};
+}

@@ -1,0 +1,135 @@
+#include "grader/engine/run/sanitizer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+
+typedef struct {
+    const char *name; // The sanitizer's.
+    const char *kind;
+    const char *summary;
+    const char *advice;
+} AddressFault;
+
+static const char bounds_advice[] =
+    "An array of n items has indexes 0 to n - 1. A stray access may happen to work today, and\n"
+    "damage something else tomorrow. Check the loop's bounds and the size that was allocated.";
+
+static const AddressFault address_faults[] = {
+    {"buffer-overflow", "out-of-bounds", NULL, bounds_advice},
+    {"buffer-underflow", "out-of-bounds", NULL, bounds_advice},
+    {"use-after-free", "use-after-free", "memory is used after it was freed",
+     "Free it only when every thread and task has finished with it."},
+    {"stack-use-after", "use-after-scope", "a local variable is used after its block has ended",
+     "A pointer to it outlived it. If a task holds that pointer, wait for the task first."},
+    {"double-free", "bad-free", "the same memory is freed twice",
+     "Inside a parallel region, every thread makes the call. Free shared memory after it."},
+    {"attempting free", "bad-free", "free() is given a pointer that malloc() did not return",
+     "Free only what you allocated, through the very pointer that you were given."},
+    {"stack-overflow", "stack-overflow", "a thread ran out of stack",
+     "A thread's stack holds a few megabytes. Get large arrays, private ones too, from malloc(),\n"
+     "and check that a recursion has an end."},
+    {"SEGV", "bad-pointer", "a pointer that leads nowhere is followed",
+     "It may be NULL, never set, or moved far outside its array. A private() pointer starts out\n"
+     "unset; firstprivate() keeps its value."},
+};
+
+// The first mention of "name.c:LINE".
+static int first_line_in(const char *report, const char *file_name) {
+    size_t length = strlen(file_name);
+    for (const char *at = strstr(report, file_name); at != NULL; at = strstr(at + 1, file_name))
+        if (at[length] == ':' && (at == report || at[-1] == '/' || at[-1] == ' '))
+            return atoi(at + length + 1);
+    return 0;
+}
+
+// The case's arrays of this size, as "a or b"; nothing if there is none.
+static const CallArray *name_arrays(Text *names, const Call *call, long bytes) {
+    const CallArray *found = NULL;
+    for (int i = 0; call != NULL && i < call->array_count; i++) {
+        if ((long)call_array_bytes(&call->arrays[i]) == bytes) {
+            text_add(names, "%s%s", found != NULL ? " or " : "", call->arrays[i].name);
+            found = &call->arrays[i];
+        }
+    }
+    return found;
+}
+
+static void describe_stray(Text *summary, const char *report, const Call *call) {
+    const char *place = strstr(report, " is located ");
+    const char *region = place != NULL ? strstr(place, "-byte region") : NULL;
+    const char *variable = strstr(report, " <== Memory access");
+    bool before = strstr(report, "bytes to the left of") || strstr(report, "bytes before") ||
+                  strstr(report, "underflows this variable");
+    text_add(summary, "a %s %s ", strstr(report, "WRITE of size") ? "write" : "read",
+             before ? "before the start of" : "past the end of");
+    while (region != NULL && region[-1] != ' ')
+        region--;
+    while (variable != NULL && variable > report && variable[-1] != '\n')
+        variable--;
+    char name[64];
+    const CallArray *array = region != NULL ? name_arrays(summary, call, atol(region)) : NULL;
+    if (array != NULL)
+        text_add(summary, ", which holds %zu item%s", array->count, array->count == 1 ? "" : "s");
+    else if (region != NULL)
+        text_add(summary, "an allocation of %ld bytes", atol(region));
+    else if (variable != NULL && sscanf(variable, "%*[^'\n]'%63[^']", name) == 1)
+        text_add(summary, "%s", name);
+    else
+        text_add(summary, "an array");
+}
+
+static void read_address_fault(const char *text, const Call *call, SanitizerReport *report) {
+    char heading[160];
+    snprintf(heading, sizeof heading, "%.*s", (int)strcspn(text, "\n"), text);
+    for (size_t i = 0; i < COUNT_OF(address_faults); i++) {
+        const AddressFault *fault = &address_faults[i];
+        if (strstr(heading, fault->name) == NULL)
+            continue;
+        report->kind = fault->kind;
+        report->advice = fault->advice;
+        if (fault->summary != NULL)
+            text_add(&report->summary, "%s", fault->summary);
+        else
+            describe_stray(&report->summary, text, call);
+        return;
+    }
+    report->kind = "memory-error";
+    text_add(&report->summary, "the address sanitizer reports %s", heading);
+}
+
+static void read_undefined(const char *words, SanitizerReport *report) {
+    text_add(&report->summary, "%.*s", (int)strcspn(words, "\n"), words);
+    bool stray = strstr(report->summary.chars, "out of bounds") != NULL;
+    report->kind = stray ? "out-of-bounds" : "undefined-behaviour";
+    report->advice =
+        stray ? bounds_advice
+        : strstr(report->summary.chars, "overflow") != NULL
+            ? "An int holds up to about 2.1 billion, and C promises nothing past that.\n"
+              "Do this arithmetic in a long."
+            : "C gives this no meaning, so the optimiser may do anything with it.";
+}
+
+bool sanitizer_read(const char *errors, const char *file_name, const Call *call,
+                    SanitizerReport *report) {
+    static const char address_mark[] = "ERROR: AddressSanitizer: ",
+                      undefined_mark[] = ": runtime error: ";
+    const char *address = strstr(errors, address_mark), *undefined = strstr(errors, undefined_mark);
+    const char *start = address != NULL ? address : undefined;
+    if (start == NULL)
+        return false;
+    while (start > errors && start[-1] != '\n')
+        start--;
+    *report = (SanitizerReport){.line = first_line_in(start, file_name)};
+    const char *rule = strstr(errors, address != NULL && strstr(errors, "AddressSanitizer:DEADLY")
+                                          ? "AddressSanitizer:DEADLY"
+                                          : "=========");
+    report->start = (rule != NULL && rule < start ? rule : start) - errors;
+    if (address != NULL)
+        read_address_fault(address + strlen(address_mark), call, report);
+    else
+        read_undefined(undefined + strlen(undefined_mark), report);
+    return true;
+}

@@ -1,0 +1,169 @@
+#include "grader/engine/run/test_case.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "grader/engine/run/abnormal_exit.h"
+
+enum { MOST_PRINTED_BYTES = 1500 };
+
+static bool makes_counts(const TestProcess *tested) {
+    return tested->build == BUILD_PROBED || tested->build == BUILD_SIMULATED;
+}
+
+static bool execute(Run *run) {
+    TestProcess *tested = run->context;
+    bool finished = test_process_execute(tested, run);
+    run->printed = text_chars(&tested->process.streams[STREAM_OUTPUT]);
+    if (finished && makes_counts(tested)) {
+        const Counts *more = &tested->grading->compiler_counts;
+        for (size_t i = 0; i < more->count; i++)
+            counts_add(&tested->evidence.counts, more->items[i].name, more->items[i].total, 0);
+        run->counts = &tested->evidence.counts;
+    }
+    // What an observer could not follow may have been left undone, so its output means nothing.
+    return finished && !evidence_has(&tested->evidence, SEVERITY_UNSUPPORTED);
+}
+
+static Run new_run(const Grading *grading, TestProcess *tested, const Case *test, int round) {
+    Run run = {.test = test,
+               .simulated = tested->build == BUILD_SIMULATED || tested->build == BUILD_DEBUG,
+               .timed = test->use == USE_TIMED,
+               .threads = test_process_threads(tested, test),
+               .execute = execute,
+               .context = tested};
+    Random mixer = {grading->options->seed};
+    run.random.state = random_next(&mixer) + (test - grading->chapter->cases) * 1000003 + round;
+    run.random.state = random_next(&run.random);
+    snprintf(run.call.name, sizeof run.call.name, "%s", test->name);
+    run.call.mode = !run.timed                   ? MODE_CHECKED
+                    : tested->build == BUILD_GPU ? MODE_TIMED_GPU
+                                                 : MODE_TIMED_CPU;
+    return run;
+}
+
+static void replace(char **string, char *with) {
+    free(*string);
+    *string = with;
+}
+
+static void keep_printing(Verdict *verdict, const TestProcess *tested, const Run *run,
+                          bool important) {
+    const Text *streams = tested->process.streams;
+    bool whole = tested->grading->files->driver == NULL;
+    if (streams[STREAM_OUTPUT].length + streams[STREAM_ERRORS].length == 0) {
+        if (important)
+            replace(&verdict->printed, NULL);
+        return;
+    }
+    if (!important && (whole || verdict->printed != NULL))
+        return;
+    char *title = run_title(run);
+    replace(&verdict->printed, text_format("%s\n%.*s%.*s", title, MOST_PRINTED_BYTES,
+                                           text_chars(&streams[STREAM_OUTPUT]), MOST_PRINTED_BYTES,
+                                           text_chars(&streams[STREAM_ERRORS])));
+    free(title);
+}
+
+// A case may be short of memory, or of a device, on purpose. That is news only if it went wrong.
+static bool is_hardship(const Finding *finding) {
+    return strcmp(finding->kind, "out-of-memory") == 0 || strcmp(finding->kind, "no-device") == 0;
+}
+
+static void add_evidence(Verdict *verdict, const TestProcess *tested, const Run *run, bool right) {
+    char *title = run_title(run);
+    for (size_t i = 0; i < tested->evidence.finding_count; i++) {
+        Finding finding = tested->evidence.findings[i];
+        if (strcmp(finding.kind, "no-team") == 0)
+            continue; // A case may ask for one thread. Whether a team is due is the chapter's call.
+        if (right && is_hardship(&finding))
+            continue;
+        char *advice = text_format("This was in %s.\n%s", title, finding.advice);
+        if (finding.severity == SEVERITY_FAULT)
+            finding.advice = advice;
+        verdict_add(verdict, CRITERION_SAFETY, &finding);
+        free(advice);
+    }
+    free(title);
+}
+
+static void add_failures(Verdict *verdict, const Run *run) {
+    for (size_t i = 0; i < run->failure_count; i++) {
+        const Failure *failure = &run->failures[i];
+        Finding finding = {.kind = failure->kind,
+                           .line = failure->line,
+                           .summary = failure->summary,
+                           .advice = text_chars(&failure->advice)};
+        verdict_add(verdict, failure->criterion, &finding);
+    }
+}
+
+static bool has_failed(const Run *run, Criterion criterion) {
+    for (size_t i = 0; i < run->failure_count; i++)
+        if (run->failures[i].criterion == criterion)
+            return true;
+    return false;
+}
+
+static void judge(Run *run, const TestProcess *tested) {
+    run->test->check(run, run->test->sizes);
+    if (run->ran_to_the_end && tested->changed_input != NULL) {
+        char *title = run_title(run);
+        case_fail(run, CRITERION_OUTPUT, "changed-input", "%s: the input %s was changed", title,
+                  tested->changed_input->name);
+        case_advise(run,
+                    "It belongs to the caller, and is only to be read. Are two arguments swapped?");
+        free(title);
+    }
+    bool uncollected = tested->reply.error[0] != '\0' && tested->evidence.finding_count == 0;
+    if (run->failure_count == 0 && case_is_wrong(run) && uncollected)
+        case_advise(run, "A CUDA call or launch failed: %s.", tested->reply.error);
+    run_conclude(run);
+}
+
+static void record_learners(Grading *grading, TestProcess *tested, Run *run,
+                            const CaseResult *result) {
+    Verdict *verdict = grading->verdict;
+    bool was_right = !verdict_failed(verdict, CRITERION_OUTPUT);
+    if (result->right && !result->unsafe && was_right && run->counts != NULL &&
+        run->test->technique != NULL && !verdict_failed(verdict, CRITERION_SAFETY))
+        run->test->technique(run, run->test->sizes);
+    if (run->misuse != NULL)
+        return;
+    add_evidence(verdict, tested, run, result->right);
+    if (!result->finished && !result->unsupported)
+        abnormal_exit_report(grading, tested, run);
+    // The picture of the first case to fail a criterion is the one to keep. If that case has none,
+    // an earlier one's would only mislead.
+    bool may_show = !verdict_failed(verdict, CRITERION_TECHNIQUE) && was_right;
+    if (may_show && run->shown.length > 0)
+        replace(&verdict->shown, text_take(&run->shown));
+    else if (may_show && (!result->right || result->unsafe))
+        replace(&verdict->shown, NULL);
+    if (was_right)
+        add_failures(verdict, run);
+    if (was_right)
+        keep_printing(verdict, tested, run, verdict_failed(verdict, CRITERION_OUTPUT));
+}
+
+CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test, int round) {
+    Run run = new_run(grading, tested, test, round);
+    judge(&run, tested);
+    CaseResult result = {.finished = run.ran_to_the_end,
+                         .right = run.ran_to_the_end && !has_failed(&run, CRITERION_OUTPUT),
+                         .unsafe = evidence_has(&tested->evidence, SEVERITY_FAULT),
+                         .unsupported = evidence_has(&tested->evidence, SEVERITY_UNSUPPORTED),
+                         .bytes = run.bytes,
+                         .flops = run.flops};
+    if (tested->program == grading->programs[tested->build])
+        record_learners(grading, tested, &run, &result);
+    if (run.misuse != NULL) {
+        char *summary = text_format("the case \"%s\" in check.c is faulty", test->name);
+        grading_abandon(grading, CAUSE_GRADER, summary, run.misuse);
+        result.right = false;
+        free(summary);
+    }
+    run_free(&run);
+    return result;
+}

@@ -1,0 +1,16 @@
+// One case, run by one tested, with what it shows added to the verdict.
+#pragma once
+
+#include "grader/engine/run/test_process.h"
+
+typedef struct {
+    bool finished; // The program got through the case.
+    bool right;    // And its output was right.
+    bool unsafe;
+    bool unsupported;
+    double bytes, flops; // The work, if the case says.
+} CaseResult;
+
+// `round` varies the inputs, where a case is run again and again.
+// If the tested is one of our own programs, nothing is said about it in the verdict.
+CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test, int round);

@@ -1,0 +1,44 @@
+// One program under test: the learner's, the reference or the plain version. It lives in a folder
+// of its own and is started once for many cases, or again when a case needs other settings.
+#pragma once
+
+#include "grader/check/run.h"
+#include "grader/engine/core/grading.h"
+#include "grader/engine/run/evidence_reader.h"
+#include "grader/engine/system/process.h"
+#include "grader/engine/system/usage.h"
+
+typedef struct {
+    // Set by the caller, with the rest zero.
+    const Grading *grading;
+    Build build;
+    const char *program;
+    bool for_speed;
+    bool is_plain; // Its imbalance may be the very gain on offer, so none of it is excused.
+    bool alone;    // A team of one, unless the case names a size.
+
+    // About the last case.
+    ProcessStatus ending;
+    bool started; // The program got as far as waiting for a case.
+    Reply reply;
+    Evidence evidence;
+    const CallArray *changed_input;
+    double seconds; // What one call cost, in a timed case.
+    bool clocks_disagree;
+
+    Process process;
+    char *folder;
+    char *environment; // The case's, with which it was started.
+    ProcessTree tree;
+    long batch_calls; // How many calls fill a batch on a GPU, once that is known.
+} TestProcess;
+
+int test_process_threads(const TestProcess *tested, const Case *test);
+Limits test_process_limits(const TestProcess *tested);
+
+// Runs the case and brings its arrays back. False if the program did not get through it.
+bool test_process_execute(TestProcess *tested, Run *run);
+
+// Starts it ahead of its first case, so that several can start side by side.
+void test_process_start(TestProcess *tested, const Case *test);
+void test_process_free(TestProcess *tested);

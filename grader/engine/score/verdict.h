@@ -1,0 +1,85 @@
+// What the engine concludes about one file, and the rules that turn it into points.
+// Nothing here does I/O. A verdict owns all of its strings.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/harness/evidence.h"
+#include "grader/engine/score/score.h"
+
+// Why something was not graded. A later value outranks an earlier one.
+typedef enum {
+    CAUSE_NONE,
+    CAUSE_MACHINE,    // No nvcc, one core, noise: the learner moves on.
+    CAUSE_SUBMISSION, // It uses something that we cannot check: the chapter stays open.
+    CAUSE_GRADER,     // A bug of ours, or of the chapter's author.
+} Cause;
+
+// A finding. Its text may quote the learner's, so show it as text.
+typedef struct {
+    Criterion criterion;
+    Severity severity;
+    char *kind;     // A short, lasting name: "wrong-output", "crash", "race-update".
+    int line;       // In the learner's file, or 0.
+    int other_line; // The second line of a race, or 0.
+    char *summary;
+    char *advice; // Never NULL.
+} VerdictFinding;
+
+typedef struct {
+    bool known;
+    bool modelled;
+    double seconds, reference_seconds, plain_seconds;
+    double ratio;       // To the reference's time.
+    double plain_ratio; // The plain version's time over the reference's.
+    double rate;
+    char unit[16];    // Of the rate: "GB/s", "GFLOP/s" or "x speed-up".
+    bool implausible; // Far faster than the reference, or its clocks disagree: for a person to see.
+} Timing;
+
+typedef struct {
+    char *chapter;  // Its folder's name: "04-reduction".
+    char *file;     // The path that was graded.
+    char *source;   // That file's text, or NULL if it could not be read.
+    char *device;   // "2 cores", "simulated h100", "NVIDIA H100".
+    char *compiler; // Its version, or NULL.
+    char *repeat;   // A command that grades the file again with the same inputs.
+    uint64_t seed;
+    bool not_started; // The file is the untouched skeleton.
+    Cause cause;
+    CriterionResult criteria[CRITERIA];
+    Score score; // Set by verdict_settle.
+    VerdictFinding *findings;
+    size_t finding_count;
+    Timing timing;
+    char *shown;   // What the chapter has to show, such as a bar for each thread. May be NULL.
+    char *printed; // The start of what the learner's code printed. May be NULL.
+} Verdict;
+
+extern const char *const criterion_names[CRITERIA]; // "output", "safety", "technique", "speed"
+const char *
+outcome_name(Outcome outcome);       // "absent" "pass" "partial" "fail" "waiting" "not graded"
+const char *cause_name(Cause cause); // "none" "machine" "submission" "grader"
+
+// 0 when all is well, 1 when the learner has work to do, 2 when something was not graded.
+int verdict_exit_code(const Verdict *verdict);
+// Whether the learner may move on: nothing failed, and only the machine left anything ungraded.
+bool verdict_finished(const Verdict *verdict);
+void verdict_free(Verdict *verdict);
+
+// The rest is for the engine, which builds a verdict.
+
+// Copies the finding, unless one of its kind is already there for that line. A fault fails the
+// criterion; something unsupported leaves it not graded.
+void verdict_add(Verdict *verdict, Criterion criterion, const Finding *finding);
+// If there is a fault of this kind, it comes first in the report and sums up its criterion.
+void verdict_lead_with(Verdict *verdict, const char *kind);
+// These two leave a criterion alone if it has failed or was not graded.
+void verdict_pass(Verdict *verdict, Criterion criterion, const char *summary);
+void verdict_skip(Verdict *verdict, Criterion criterion, Cause cause, const char *why);
+bool verdict_failed(const Verdict *verdict, Criterion criterion);
+// Applies the rules between criteria and hands out the points. `speed_share` runs from 0 to 1.
+// `weights` is as for score_weigh.
+void verdict_settle(Verdict *verdict, double speed_share, const double *weights);
