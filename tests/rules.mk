@@ -38,8 +38,6 @@ format:
 lint: ## check the format, then run clang-tidy and the compiler's warnings
 	@clang-format --dry-run -Werror $(SOURCES)
 	@printf '%s\n' $(or $(FILES),$(SOURCES)) | \
-	    xargs -P $$(nproc) -n 1 sh tests/lint.sh '$(NVCC_PATH)' '$(CUDA_INCLUDE)'
+	    xargs -P $$(nproc) -n 1 sh tests/lint/file.sh '$(NVCC_PATH)' '$(CUDA_INCLUDE)'
 
-include tests/openblas/rules.mk
-include tests/peers/rules.mk
-include tests/scaling/rules.mk
+include $(wildcard tests/bench/*/rules.mk)

@@ -57,20 +57,6 @@ build/sim-programs/%: build/sim-programs/%.o build/lib/libsim.a
 $(call objects,common/sim/exec): EXTRA_FLAGS += -ftree-vectorize -fno-math-errno -fno-trapping-math \
     -fno-tree-loop-distribute-patterns
 
-BENCHMARKS += bench-sim
-.PHONY: bench-sim
-
-build/bin/sim-speed: $(call objects,tests/sim-speed) $(BASE_OBJECTS) | build/bin/simcc
-	@$(CC) $(CFLAGS) $^ -o $@
-
-# The loops that the simulator is compared with are host code in the same file.
-build/sim-programs/speed.o: tests/sim/programs/speed.cu build/nvcc-path | build/bin/simcc
-	@mkdir -p $(@D)
-	@build/bin/simcc -O2 -c $< -o $@
-
-bench-sim: build/sim-programs/speed build/bin/sim-speed ## time the simulator; OCLGRIND=0 skips its slow peer
-	@build/bin/sim-speed $(OCLGRIND)
-
 build/sim-programs/instructions.o: $(wildcard tests/sim/programs/instructions/*)
 
 # The mutation test: the simulator's core built again with sanitizers, and PTX to damage.

@@ -22,19 +22,10 @@ TEST_OBJECTS_class = $(CLASS_OBJECTS) \
 TEST_LIBRARIES_class = $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES)
 build/tests/class build/tests/class-slow: | build/bin/grader
 
-.PHONY: example-class bench-class
+.PHONY: example-class
 
 # Exit code 2 only says that something in the report needs a person.
 example-class: all ## grade a small example class and make its report
 	@rm -rf build/example-class
 	@build/bin/grader class tests/class/example/submissions --out build/example-class \
 	    --course tests/class/example/course.ini || [ $$? = 2 ]
-
-build/tests/class-scale: build/obj/tests/class/bench/scale.o build/obj/grader/class/zip.o \
-        build/obj/grader/class/draft.o $(BASE_OBJECTS)
-	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ -larchive -o $@
-
-BENCHMARKS += $(if $(CLASS_POSSIBLE),bench-class)
-bench-class: all build/tests/class-scale
-	@build/tests/class-scale $(STUDENTS)

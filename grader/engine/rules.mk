@@ -5,13 +5,3 @@ TEST_OBJECTS_engine = $(ENGINE_OBJECTS)
 TEST_LIBRARIES_engine = $(ENGINE_LIBRARIES)
 TEST_OBJECTS_chapters = $(ENGINE_OBJECTS)
 TEST_LIBRARIES_chapters = $(ENGINE_LIBRARIES)
-
-build/tests/fairness: $(call objects,tests/fairness) $(ENGINE_OBJECTS) $(BASE_OBJECTS)
-	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ $(ENGINE_LIBRARIES) -o $@
-
-.PHONY: bench-fairness
-BENCHMARKS += bench-fairness
-
-bench-fairness: all build/tests/fairness
-	@build/tests/fairness $(GRADINGS)

@@ -1,0 +1,11 @@
+# The time and memory that a large class takes.
+
+build/tests/class-scale: build/obj/tests/bench/class/scale.o build/obj/grader/class/zip.o \
+        build/obj/grader/class/draft.o $(BASE_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $^ -larchive -o $@
+
+.PHONY: bench-class
+BENCHMARKS += $(if $(CLASS_POSSIBLE),bench-class)
+bench-class: all build/tests/class-scale
+	@build/tests/class-scale $(STUDENTS)

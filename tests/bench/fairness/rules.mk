@@ -1,0 +1,11 @@
+# How often timing gives the wrong verdict.
+
+build/tests/fairness: $(call objects,tests/bench/fairness) $(ENGINE_OBJECTS) $(BASE_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $^ $(ENGINE_LIBRARIES) -o $@
+
+.PHONY: bench-fairness
+BENCHMARKS += bench-fairness
+
+bench-fairness: all build/tests/fairness
+	@build/tests/fairness $(GRADINGS)

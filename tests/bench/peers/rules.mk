@@ -1,0 +1,45 @@
+# `make bench-peers`. Each tests/bench/peers/NN-name.cu is linked with that chapter's solution, and again
+# with its faster.cu if it has one, in which case PEER_FASTER is defined. A line `// Links: -lNAME`
+# in the file names a library that it needs. A missed target is printed; wrong output fails.
+
+PEER_CHAPTERS := $(sort $(basename $(notdir $(wildcard tests/bench/peers/*.cu))))
+PEER_FASTER := $(foreach c,$(PEER_CHAPTERS),$(if $(wildcard solutions/$(c)/faster.cu),$(c)))
+PEER_PROGRAMS := $(sort $(PEER_CHAPTERS:%=build/peers/%) $(PEER_FASTER:%=build/peers/%-faster))
+PEER_ARCH ?= native
+
+peer_libraries = $(shell sed -n 's|^// Links: ||p' $(1))
+peer_solution = $(filter-out %/plain.cu %/faster.cu,$(wildcard solutions/$(1)/*.cu))
+
+# $(call peer_program,PROGRAM,CHAPTER,SOLUTION,FLAGS). An empty program shows whether the library is
+# installed; if it is not, no program is made.
+define peer_program
+$(1): tests/bench/peers/$(2).cu $(3) tests/bench/peers/peer.cuh common/demo/gpu.cuh build/nvcc-path
+	@mkdir -p $$(@D) && rm -f $$@ && echo 'int main(void) { return 0; }' > $$@.c
+	@if '$(NVCC_PATH)' --no-device-link $$@.c $$(call peer_libraries,$$<) -o $$@.empty 2>/dev/null; \
+	    then '$(NVCC_PATH)' -O2 -arch=$(PEER_ARCH) -I. -Ichapters/$(2) $(4) $$< $(3) \
+	    $$(call peer_libraries,$$<) -o $$@; fi
+	@rm -f $$@.c $$@.empty
+endef
+$(foreach c,$(PEER_CHAPTERS),$(eval $(call peer_program,build/peers/$(c),$(c),$(call peer_solution,$(c)))))
+$(foreach c,$(PEER_FASTER),$(eval \
+    $(call peer_program,build/peers/$(c)-faster,$(c),solutions/$(c)/faster.cu,-DPEER_FASTER)))
+
+BENCHMARKS += bench-peers
+.PHONY: bench-peers peer-programs run-peers
+
+peer-programs: $(PEER_PROGRAMS)
+	@:
+
+run-peers: peer-programs
+	@failed=0; skipped=0; for program in $(PEER_PROGRAMS); do \
+	    echo "-- $${program##*/}"; status=77; \
+	    if [ -x $$program ]; then $$program; status=$$?; else \
+	        echo "skipped: the library on the Links line of its file in tests/bench/peers is not installed"; fi; \
+	    case $$status in 0) ;; 77) skipped=$$((skipped + 1)) ;; *) failed=$$((failed + 1)) ;; esac; \
+	done; echo "$(words $(PEER_PROGRAMS)) programs: $$failed failed, $$skipped skipped"; [ $$failed = 0 ]
+
+bench-peers: ## time CUDA solutions beside NVIDIA's libraries; needs a GPU
+	@if [ -z '$(NVCC_PATH)' ]; then echo "$(words $(PEER_PROGRAMS)) skipped: there is no nvcc"; \
+	elif ! nvidia-smi -L 2>/dev/null | grep '^GPU'; then \
+	    echo "$(words $(PEER_PROGRAMS)) skipped: nvidia-smi lists no GPU"; \
+	else $(MAKE) -j$$(nproc) run-peers; fi

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Usage: file.sh NVCC CUDA_INCLUDE_FLAG FILE. Holds one file to the compiler's and clang-tidy's rules.
+set -e
+nvcc=$1
+file=$3
+flags="-std=c11 -D_GNU_SOURCE -I. -fopenmp -Wall -Wextra $2"
+
+# The file that a learner edits has gaps on purpose, so only its format is checked.
+case $file in
+chapters/*)
+    folder=$(basename "$(dirname "$file")")
+    [ "$(basename "${file%.*}")" != "$(echo "${folder#*-}" | tr - _)" ] || exit 0
+    ;;
+esac
+# A solution, and the program that times it, include their chapter's header.
+case $file in solutions/*) chapter="-Ichapters/$(basename "$(dirname "$file")")" ;; esac
+case $file in tests/bench/peers/*.cu) chapter="-Ichapters/$(basename "$file" .cu)" ;; esac
+flags="$flags ${chapter:-}"
+
+if [ -z "$nvcc" ] && { [ "${file##*.}" = cu ] || grep -q '^#include <cuda' "$file"; }; then
+    echo "$file: skipped, since there is no nvcc"
+    exit 0
+fi
+case $file in
+*.h) eval "gcc $flags -Werror -fsyntax-only -include \"\$file\" -x c /dev/null" ;;
+*.c)
+    eval "gcc $flags -Werror -fsyntax-only \"\$file\""
+    eval "clang-tidy --quiet \"\$file\" -- $flags -idirafter $(gcc -print-file-name=include)"
+    ;;
+*.cu)
+    # A distribution's clang-tidy is older than the toolkit and cannot read its headers.
+    "$nvcc" -I. ${chapter:-} -arch=sm_75 -Werror all-warnings \
+        -Xcompiler -fopenmp,-Wall,-Wextra,-Werror -c "$file" -o /dev/null
+    ;;
+esac
