@@ -23,15 +23,31 @@ ENGINE_OBJECTS := $(call objects_under,grader/engine grader/check) build/obj/com
 # A chapter's check.c is loaded while the engine runs and calls back into it: hence -rdynamic.
 ENGINE_LIBRARIES := -rdynamic -ldl -lm
 
-build/obj/%.o: %.c
-	@mkdir -p $(@D)
-	@$(CC) $(PROJECT_FLAGS) $(CFLAGS) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
+# No recipe writes to its target, because a build that is killed would leave a truncated file that
+# make takes to be up to date. A recipe writes $(PARTIAL), then renames it with $(PUBLISH).
+MAKE_PID := $(shell echo $$PPID)
+PARTIAL = $(@D)/.$(@F).$(MAKE_PID)
+PUBLISH = mv -f $(PARTIAL) $@
+PUBLISH_IF_CHANGED = if [ "$$(cat $(PARTIAL))" = "$$(cat $@ 2>&1)" ]; then rm $(PARTIAL); else $(PUBLISH); fi
+
+# $(call compile,FLAGS) is the recipe for an object and for the list of headers that it depends on.
+compile = mkdir -p $(@D) && \
+    $(CC) $(PROJECT_FLAGS) $(1) -MMD -MP -MT $@ -MF $(PARTIAL)-headers -c $< -o $(PARTIAL) && \
+    mv -f $(PARTIAL)-headers $(@:.o=.d) && $(PUBLISH)
+
+build/obj/%.o: %.c build/gcc-version
+	@$(call compile,$(CFLAGS) $(EXTRA_FLAGS))
+
+# Rewritten only when the compiler changes, and then everything is compiled again.
+build/gcc-version: FORCE
+	@mkdir -p build
+	@{ $(CC) --version | head -n 1; $(CC) -dumpmachine; } > $(PARTIAL) && $(PUBLISH_IF_CHANGED)
 
 # The programs read nvcc's path from this file, so that they use the toolkit whose headers the
 # simulator was built with. It is rewritten only when the toolkit changes.
 build/nvcc-path: FORCE
 	@mkdir -p build
-	@{ echo '$(NVCC_PATH)'; $(if $(NVCC_PATH),'$(NVCC_PATH)' --version | tail -n 1;) } > $@.$$$$; \
-	    if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
+	@{ echo '$(NVCC_PATH)'; $(if $(NVCC_PATH),'$(NVCC_PATH)' --version | tail -n 1;) } > $(PARTIAL)
+	@$(PUBLISH_IF_CHANGED)
 
 .PHONY: FORCE

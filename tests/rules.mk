@@ -12,7 +12,7 @@ define test_program
 $(1): $(filter-out build/obj/tests/$(2)/$(3)_%,$(call objects,tests/$(2))) \
         $(call objects,tests/support) $(TEST_OBJECTS_$(2)) $(BASE_OBJECTS)
 	@mkdir -p $$(@D)
-	@$$(CC) $$(CFLAGS) $$^ -lcriterion $(TEST_LIBRARIES_$(2)) -lm -o $$@
+	@$$(CC) $$(CFLAGS) $$^ -lcriterion $(TEST_LIBRARIES_$(2)) -lm -o $$(PARTIAL) && $$(PUBLISH)
 endef
 $(foreach s,$(call suites,test),$(eval $(call test_program,build/tests/$(s),$(s),slow)))
 $(foreach s,$(call suites,slow),$(eval $(call test_program,build/tests/$(s)-slow,$(s),test)))

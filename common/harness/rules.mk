@@ -14,9 +14,9 @@ build/lib/harness-cuda.o: $(HARNESS_OBJECTS) $(HARNESS)/device_cuda.o
 
 build/lib/crash.o build/lib/harness-openmp.o build/lib/harness-cuda.o:
 	@mkdir -p $(@D)
-	@$(CC) -r -nostdlib $^ -o $@.$$$$ && \
-	    objcopy --strip-debug --wildcard -G main -G 'call_*' -G 'observer_*' $@.$$$$ && \
-	    mv $@.$$$$ $@
+	@$(CC) -r -nostdlib $^ -o $(PARTIAL) && \
+	    objcopy --strip-debug --wildcard -G main -G 'call_*' -G 'observer_*' $(PARTIAL) && \
+	    $(PUBLISH)
 
 PROGRAMS += build/nvcc-path build/lib/crash.o build/lib/harness-openmp.o \
     $(if $(CUDA_USABLE),build/lib/harness-cuda.o)

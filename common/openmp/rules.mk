@@ -13,7 +13,7 @@ build/lib/libprobe.a: $(PROBE_OBJECTS) build/obj/common/harness/evidence.o $(BAS
 	@objcopy --strip-debug --wildcard -G 'GOMP_*' -G 'omp_*' -G '__tsan_*' -G '__sanitizer_*' \
 	    -G '__atomic_*' -G '__wrap_*' -G 'observer_*' \
 	    $(foreach name,$(PROBE_WRAPPED),--redefine-sym $(name)=__real_$(name)) build/obj/probe.o
-	@rm -f $@ && $(AR) rcs $@ build/obj/probe.o
+	@rm -f $(PARTIAL) && $(AR) rcs $(PARTIAL) build/obj/probe.o && $(PUBLISH)
 
 PROGRAMS += build/lib/libprobe.a
 

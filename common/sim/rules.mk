@@ -17,7 +17,7 @@ build/obj/cuda-names.inc: build/nvcc-path common/sim/rules.mk
 	@mkdir -p $(@D)
 	@echo '#include <cuda_runtime_api.h>' | $(CC) $(CUDA_INCLUDE) -E -P -x c - | sed -n \
 	    -e 's/^ *extern .*[ *]\(cuda[A-Za-z0-9_]*\) *(.*/CUDA_FUNCTION(\1)/p' \
-	    -e 's/^ *\(cudaError[A-Za-z0-9]*\) *= *[0-9].*/CUDA_ERROR(\1)/p' | sort -u > $@
+	    -e 's/^ *\(cudaError[A-Za-z0-9]*\) *= *[0-9].*/CUDA_ERROR(\1)/p' | sort -u > $(PARTIAL) && $(PUBLISH)
 build/obj/common/sim/runtime/errors.o build/obj/common/sim/runtime/unsupported.o: \
     build/obj/cuda-names.inc
 
@@ -28,11 +28,11 @@ build/lib/libsim.a: $(SIM_RUNTIME_OBJECTS) $(SIM_CORE_OBJECTS) $(BASE_OBJECTS)
 	@$(CC) -r -nostdlib $^ -o build/obj/sim.o
 	@objcopy --strip-debug --wildcard -G 'cuda*' -G '__cuda*' -G 'observer_*' -G '__wrap_*' \
 	    build/obj/sim.o
-	@rm -f $@ && $(AR) rcs $@ build/obj/sim.o
+	@rm -f $(PARTIAL) && $(AR) rcs $(PARTIAL) build/obj/sim.o && $(PUBLISH)
 
 build/bin/simcc: $(call objects,common/sim/simcc) $(BASE_OBJECTS) | build/nvcc-path
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ -o $@
+	@$(CC) $(CFLAGS) $^ -o $(PARTIAL) && $(PUBLISH)
 
 PROGRAMS += build/bin/simcc $(if $(CUDA_USABLE),build/lib/libsim.a)
 
@@ -44,14 +44,14 @@ SIM_PROGRAM_NEEDS := $(wildcard tests/sim/programs/*.h tests/sim/programs/*.cuh)
 
 build/sim-programs/%-G.o: tests/sim/programs/%.cu $(SIM_PROGRAM_NEEDS) | build/bin/simcc
 	@mkdir -p $(@D)
-	@build/bin/simcc -I. -G -c $< -o $@
+	@build/bin/simcc -I. -G -c $< -o $(PARTIAL) && $(PUBLISH)
 
 build/sim-programs/%.o: tests/sim/programs/%.cu $(SIM_PROGRAM_NEEDS) | build/bin/simcc
 	@mkdir -p $(@D)
-	@build/bin/simcc -I. -c $< -o $@
+	@build/bin/simcc -I. -c $< -o $(PARTIAL) && $(PUBLISH)
 
 build/sim-programs/%: build/sim-programs/%.o build/lib/libsim.a
-	@build/bin/simcc $< -o $@
+	@build/bin/simcc $< -o $(PARTIAL) && $(PUBLISH)
 
 # The interpreter's loops over lanes must become vector instructions. No flag here changes a result.
 $(call objects,common/sim/exec): EXTRA_FLAGS += -ftree-vectorize -fno-math-errno -fno-trapping-math \
@@ -64,18 +64,17 @@ SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 MUTATION_OBJECTS := $(patsubst build/obj/%,build/obj/sanitized/%, \
     $(SIM_CORE_OBJECTS) $(BASE_OBJECTS) $(call objects,tests/sim/mutation))
 
-build/obj/sanitized/%.o: %.c
-	@mkdir -p $(@D)
-	@$(CC) $(PROJECT_FLAGS) $(SANITIZER_FLAGS) -MMD -MP -c $< -o $@
+build/obj/sanitized/%.o: %.c build/gcc-version
+	@$(call compile,$(SANITIZER_FLAGS))
 
 build/mutation/mutate-ptx: $(MUTATION_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(SANITIZER_FLAGS) $^ -lm -o $@
+	@$(CC) $(SANITIZER_FLAGS) $^ -lm -o $(PARTIAL) && $(PUBLISH)
 
 build/mutation/corpus.ptx build/mutation/corpus-G.ptx: tests/sim/mutation/corpus.cu \
         build/nvcc-path | build/bin/simcc
 	@mkdir -p $(@D)
-	@build/bin/simcc $(findstring -G,$@) -ptx $< -o $@
+	@build/bin/simcc $(findstring -G,$@) -ptx $< -o $(PARTIAL) && $(PUBLISH)
 
 .PHONY: build/mutation/all
 build/mutation/all: $(addprefix build/mutation/,mutate-ptx corpus.ptx corpus-G.ptx)

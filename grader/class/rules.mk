@@ -11,7 +11,7 @@ CLASS_OBJECTS = $(filter-out $(CLASS_MAIN),$(call objects,grader/class grader/sa
 
 build/bin/grader: $(CLASS_MAIN) $(CLASS_OBJECTS) $(BASE_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES) -o $@
+	@$(CC) $(CFLAGS) $^ $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES) -o $(PARTIAL) && $(PUBLISH)
 
 build/obj/grader/class/html.o: grader/class/page.css grader/class/page.js
 

@@ -3,7 +3,7 @@
 
 build/lib/warden: $(call objects,grader/sandbox/warden) $(BASE_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ -lseccomp -o $@
+	@$(CC) $(CFLAGS) $^ -lseccomp -o $(PARTIAL) && $(PUBLISH)
 
 build/bin/grader build/tests/sandbox build/tests/sandbox-slow: | build/lib/warden
 
@@ -12,6 +12,6 @@ TEST_LIBRARIES_sandbox = $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES)
 
 build/tests/inmate: build/obj/tests/sandbox/programs/inmate.o
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ -pthread -o $@
+	@$(CC) $(CFLAGS) $^ -pthread -o $(PARTIAL) && $(PUBLISH)
 
 build/tests/sandbox: | build/tests/inmate

@@ -5,7 +5,7 @@ WORKBOOK_OBJECTS = $(filter-out $(WORKBOOK_MAIN),$(call objects,grader/workbook)
 
 build/bin/workbook: $(WORKBOOK_MAIN) $(WORKBOOK_OBJECTS) $(BASE_OBJECTS) | build/nvcc-path
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ $(ENGINE_LIBRARIES) -ldl -lm -o $@
+	@$(CC) $(CFLAGS) $^ $(ENGINE_LIBRARIES) -ldl -lm -o $(PARTIAL) && $(PUBLISH)
 
 PROGRAMS += build/bin/workbook
 TEST_OBJECTS_workbook = $(WORKBOOK_OBJECTS)
@@ -16,12 +16,13 @@ TEST_LIBRARIES_workbook = $(ENGINE_LIBRARIES) -ldl
 build/compile_flags.txt: build/nvcc-path grader/workbook/rules.mk
 	@mkdir -p build/editor && touch build/editor/curand_mtgp32_kernel.h
 	@printf '%s\n' -I.. -Wall -Qunused-arguments -idirafter editor \
-	    -idirafter "$$($(CC) -print-file-name=include)" > $@
+	    -idirafter "$$($(CC) -print-file-name=include)" > $(PARTIAL)
 	@set -- $(CUDA_INCLUDE); for toolkit in $${2:+"$${2%/targets/*}" "$${2%/include*}"}; do \
 	    if [ -d "$$toolkit/bin" ] && [ -f "$$toolkit/include/cuda.h" ]; then \
-	        printf '%s\n' "--cuda-path=$$toolkit" "-idirafter$$2" >> $@; \
+	        printf '%s\n' "--cuda-path=$$toolkit" "-idirafter$$2" >> $(PARTIAL); \
 	    fi; \
 	done
+	@$(PUBLISH)
 
 PROGRAMS += build/compile_flags.txt
 

@@ -3,7 +3,7 @@
 build/tests/class-scale: build/obj/tests/bench/class/scale.o build/obj/grader/class/zip.o \
         build/obj/grader/class/draft.o $(BASE_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ -larchive -o $@
+	@$(CC) $(CFLAGS) $^ -larchive -o $(PARTIAL) && $(PUBLISH)
 
 .PHONY: bench-class
 BENCHMARKS += $(if $(CLASS_POSSIBLE),bench-class)

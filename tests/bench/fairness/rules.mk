@@ -2,7 +2,7 @@
 
 build/tests/fairness: $(call objects,tests/bench/fairness) $(ENGINE_OBJECTS) $(BASE_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ $(ENGINE_LIBRARIES) -o $@
+	@$(CC) $(CFLAGS) $^ $(ENGINE_LIBRARIES) -o $(PARTIAL) && $(PUBLISH)
 
 .PHONY: bench-fairness
 BENCHMARKS += bench-fairness

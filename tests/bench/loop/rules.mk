@@ -5,7 +5,7 @@ BENCHMARKS += bench-loop
 
 build/tests/bench-loop: $(call objects,tests/bench/loop) $(ENGINE_OBJECTS) $(BASE_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $^ $(ENGINE_LIBRARIES) -o $@
+	@$(CC) $(CFLAGS) $^ $(ENGINE_LIBRARIES) -o $(PARTIAL) && $(PUBLISH)
 
 # In a fresh copy, so that the learner's own files and progress are left alone.
 bench-loop: learner-programs build/tests/bench-loop

@@ -1,8 +1,8 @@
 # Built as the chapter's README builds it: -std=c11 would forbid fused multiply-adds.
 build/bench/openblas: tests/bench/openblas/main.c solutions/10-cache-blocking/faster.c \
-        chapters/10-cache-blocking/cache_blocking.h common/demo/scaling.h
+        chapters/10-cache-blocking/cache_blocking.h common/demo/scaling.h build/gcc-version
 	@mkdir -p $(@D)
-	@$(CC) -O2 -fopenmp -I. -Ichapters/10-cache-blocking $(filter %.c,$^) -ldl -lm -o $@
+	@$(CC) -O2 -fopenmp -I. -Ichapters/10-cache-blocking $(filter %.c,$^) -ldl -lm -o $(PARTIAL) && $(PUBLISH)
 
 BENCHMARKS += bench-openblas
 .PHONY: bench-openblas

@@ -17,7 +17,7 @@ $(1): tests/bench/peers/$(2).cu $(3) tests/bench/peers/peer.cuh common/demo/gpu.
 	@mkdir -p $$(@D) && rm -f $$@ && echo 'int main(void) { return 0; }' > $$@.c
 	@if '$(NVCC_PATH)' --no-device-link $$@.c $$(call peer_libraries,$$<) -o $$@.empty 2>/dev/null; \
 	    then '$(NVCC_PATH)' -O2 -arch=$(PEER_ARCH) -I. -Ichapters/$(2) $(4) $$< $(3) \
-	    $$(call peer_libraries,$$<) -o $$@; fi
+	    $$(call peer_libraries,$$<) -o $$(PARTIAL) && $$(PUBLISH); fi
 	@rm -f $$@.c $$@.empty
 endef
 $(foreach c,$(PEER_CHAPTERS),$(eval $(call peer_program,build/peers/$(c),$(c),$(call peer_solution,$(c)))))
