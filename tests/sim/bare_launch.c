@@ -123,7 +123,6 @@ void bare_launch(Bare *bare, const char *body) {
                         [EVENT_SYNCWARP] = on_syncwarp}},
                       digester(bare)},
         .observer_count = 2,
-        .cores = bare->cores,
         .resident_blocks = bare->resident_blocks,
         .patience = bare->patience > 0 ? bare->patience : 1000000,
     };

@@ -7,7 +7,7 @@ enum { BARE_WORDS = 4096 };
 
 typedef struct {
     // Set any of these. The default is one block of one warp.
-    int blocks, threads, resident_blocks, dynamic_shared_bytes, cores;
+    int blocks, threads, resident_blocks, dynamic_shared_bytes;
     const char *functions; // PTX to go before the kernel.
     uint64_t patience;
 

@@ -132,25 +132,9 @@ static void update_lanes(Run *run, const Op *op, LaneMask mask, const Lanes *lan
         note_poll(run, lanes->memory[first_lane(mask)], access->bytes);
 }
 
-static inline bool is_drafted(const Run *run, Space space) {
-    return run->draft != NULL && (space == SPACE_GLOBAL || space == SPACE_CONSTANT);
-}
-
-// The draft makes the update later.
-static void leave_operands(Run *run, const Op *op, LaneMask mask, const Lanes *lanes) {
-    int bytes = run->event.access.bytes;
-    FOR_EACH_LANE(lane, mask) {
-        uint64_t operand = run_read(run, op->sources[0], lane);
-        copy_bytes(lanes->memory[lane], &operand, bytes > 8 ? 8 : bytes);
-    }
-    run->event.access.written = mask;
-}
-
 // Announces the access that run->event describes, and makes it.
 static void transfer(Run *run, const Op *op, LaneMask mask, const Lanes *lanes) {
-    if (op->memory.kind == ACCESS_ATOMIC && is_drafted(run, run->event.access.space))
-        leave_operands(run, op, mask, lanes);
-    else if (op->memory.kind == ACCESS_ATOMIC)
+    if (op->memory.kind == ACCESS_ATOMIC)
         update_lanes(run, op, mask, lanes);
     announce(run, mask);
     if (op->memory.kind == ACCESS_LOAD)
@@ -160,10 +144,6 @@ static void transfer(Run *run, const Op *op, LaneMask mask, const Lanes *lanes) 
 }
 
 static void access_in_space(Run *run, const Op *op, Space space, LaneMask mask, Lanes *lanes) {
-    if (is_drafted(run, space)) { // A draft takes only warps that stay within one allocation.
-        run_abandon(run);
-        return;
-    }
     describe(run, op, space, lanes);
     Access *access = &run->event.access;
     access->lowest = UINT64_MAX;
@@ -259,13 +239,6 @@ VECTORISED static const Op *access_together(Run *run, const Op *op, LaneMask mas
         uint32_t stack_bytes = run->warp->stack_bytes;
         FOR_ALL_LANES(i)
             spread.offsets.lane[i] += i * stack_bytes;
-    }
-    if (is_drafted(run, space)) {
-        memory = draft_add(run->draft, op, mask, memory, &spread.offsets);
-        if (memory == NULL)
-            return run_abandon(run);
-        FOR_ALL_LANES(i)
-            spread.offsets.lane[i] = i * bytes;
     }
     if (op->memory.moves_whole_rows) {
         if (is_heard)

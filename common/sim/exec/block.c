@@ -166,8 +166,6 @@ void block_run(Run *run, Block *block) {
     for (int idle = 0, busy = 0; idle < IDLE_ROUNDS && busy < BUSY_ROUNDS;) {
         uint64_t changes = run->changes;
         bool rests = run_round(run, block);
-        if (rests && run->draft != NULL) // Who runs next would depend on other blocks.
-            run_abandon(run);
         if (run->has_stopped)
             return;
         if (block->live_warps == 0) {

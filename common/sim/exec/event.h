@@ -4,7 +4,7 @@
 // runs alone until it waits or ends. When a block waits for another through global memory, more
 // blocks start and their events interleave: keep what belongs to a block by its `slot`.
 // An event, and all that it points to, is valid only during the call. Lanes outside `mask` hold
-// garbage in every array. Events may be heard late, so an observer must not read device memory.
+// garbage in every array.
 #pragma once
 
 #include <stdbool.h>

@@ -5,7 +5,6 @@
 
 #include "common/base/memory.h"
 #include "common/sim/exec/block.h"
-#include "common/sim/exec/crew.h"
 
 enum { DEFAULT_RESIDENT_BLOCKS = 1024 };
 
@@ -13,8 +12,6 @@ typedef struct {
     Block **slots;
     int slot_count, running, most_running;
     uint64_t started, total;
-    int tries;         // Of the crew.
-    uint64_t next_try; // The crew is not called again until so many blocks have started.
 } Grid;
 
 static Block *free_slot(const Run *run, Grid *grid) {
@@ -47,23 +44,12 @@ static void resume_all(Run *run, Grid *grid) {
     }
 }
 
-// After each failure the crew waits longer, so a kernel that does not suit it loses little time.
-static void try_crew(Run *run, Grid *grid) {
-    uint64_t done = grid->started;
-    if (grid->running > 0 || done % BLOCK_FAMILY != 0 || done < grid->next_try ||
-        !crew_is_worthwhile(run, done, grid->total))
-        return;
-    grid->started = crew_run(run, done, grid->total);
-    grid->next_try = grid->started + ((uint64_t)BLOCK_FAMILY << 2 * grid->tries++);
-}
-
 static void run_grid(Run *run) {
     const Launch *launch = run->launch;
     Grid grid = {.total = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z,
                  .most_running = launch->resident_blocks > 0 ? launch->resident_blocks
                                                              : DEFAULT_RESIDENT_BLOCKS};
     while (!run->has_stopped && (grid.running > 0 || grid.started < grid.total)) {
-        try_crew(run, &grid);
         start_more(run, &grid);
         resume_all(run, &grid);
     }

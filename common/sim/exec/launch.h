@@ -59,11 +59,6 @@ typedef struct Launch {
     // A loop is called endless after this many warp instructions in which no warp ended and no
     // new global memory was touched. 0 means LAUNCH_PATIENCE.
     uint64_t patience;
-
-    // How many it may use; 0 means 1. With more, observers are called from other threads, and
-    // side by side, though each still hears one event at a time.
-    int cores;
-    void (*greet_thread)(void); // Each such thread calls this first. May be NULL.
 } Launch;
 
 #define LAUNCH_PATIENCE UINT64_C(50000000)
@@ -73,7 +68,6 @@ typedef struct {
     Fault fault;   // Its pointers live as long as the kernel.
     const PtxPlace *place;
     uint64_t warp_instructions, thread_instructions;
-    uint64_t rehearsed_blocks; // Those that several cores shared. Nothing else depends on `cores`.
 } LaunchResult;
 
 // Copies the arguments that cudaLaunchKernel's `args` points to. The caller frees the result.

@@ -100,9 +100,3 @@ void run_warn(Run *run, Fault fault) {
     run->warnings[run->warning_count++] = (Warning){fault.kind, run->event.place};
     announce_fault(run, fault);
 }
-
-const Op *run_abandon(Run *run) {
-    run->has_stopped = true;
-    run->patience = 0; // The running path goes on, but not round a loop.
-    return NULL;
-}

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/sim/exec/code.h"
-#include "common/sim/exec/draft.h"
 
 // One call of a function by some lanes of a warp. Calls by other lanes may use the same rows and
 // the same stretch of stack, since each lane has its own part of both.
@@ -113,7 +112,6 @@ struct Run {
     const Code *code;
     LaunchResult result;
     bool has_stopped;
-    Draft *draft; // In a rehearsal, it stands in for global memory. Otherwise NULL.
     Event event;
     Listener listeners[EVENT_KINDS][LAUNCH_MAX_OBSERVERS + 1]; // Each list ends in an empty one.
 
@@ -187,10 +185,8 @@ static inline const PtxPlace *op_place(const Op *op, const Frame *frame) {
     return frame->place != NULL && place->in_toolkit ? frame->place : place;
 }
 
-// A rehearsal knows too little of earlier blocks to judge, so it never sees any.
 static inline void run_note_progress(Run *run) {
-    if (run->draft == NULL)
-        run->progress_at = run->result.warp_instructions;
+    run->progress_at = run->result.warp_instructions;
 }
 
 // The number in its block of the first of these lanes of the running warp.
@@ -205,5 +201,3 @@ void run_select(Run *run, Warp *warp, Path *path);
 const Op *run_stop(Run *run, Fault fault);
 // For a fault that the kernel survives.
 void run_warn(Run *run, Fault fault);
-// Ends a rehearsal, whose results then mean nothing. Returns NULL, for a step to return.
-const Op *run_abandon(Run *run);

@@ -90,8 +90,6 @@ static void queue_kernel(Runtime *runtime, const Function *function, const Confi
         .block = {block.x, block.y, block.z},
         .dynamic_shared_bytes = shape->shared_bytes,
         .arguments = packed,
-        .cores = runtime->cores,
-        .greet_thread = runtime_adopt_thread,
         .multiprocessors = profile->multiprocessors,
         .resident_blocks =
             profile->multiprocessors *

@@ -29,7 +29,6 @@ static Runtime *start(void) {
     Settings settings = settings_read();
     Runtime *runtime = memory_new(1, sizeof *runtime);
     runtime->profile = settings.profile;
-    runtime->cores = settings.cores;
     runtime->heap = heap_new();
     runtime->model = model_new(&runtime->profile, settings.counters_path);
     if (runtime->model == NULL)
@@ -83,10 +82,6 @@ void runtime_unlock(void) {
 
 bool runtime_is_inside(void) {
     return lock_depth > 0;
-}
-
-void runtime_adopt_thread(void) {
-    lock_depth = 1;
 }
 
 Runtime *runtime_lock_if_idle(void) {

@@ -19,7 +19,6 @@ typedef struct {
 } Call;
 
 typedef struct Runtime {
-    int cores; // Of the host, for kernels to use.
     Profile profile;
     Heap *heap;
     Model *model;
@@ -52,8 +51,6 @@ void runtime_unlock(void);
 
 // Whether this thread holds the lock.
 bool runtime_is_inside(void);
-// For a thread of our own, which lives only while the thread that started it holds the lock.
-void runtime_adopt_thread(void);
 // Takes the lock if the runtime has started and no thread is inside it, else returns NULL.
 Runtime *runtime_lock_if_idle(void);
 

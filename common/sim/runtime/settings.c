@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,24 +58,11 @@ static double read_memory_cap(const char *value) {
     refuse("SIM_MEMORY", value, "give a whole number of bytes, such as 4194304 or 4M", "");
 }
 
-static int read_cores(void) {
-    const char *value = setting("SIM_CORES");
-    cpu_set_t allowed;
-    if (value == NULL)
-        return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    char *rest;
-    long cores = strtol(value, &rest, 10);
-    if (*rest != '\0' || cores < 1 || cores > CPU_SETSIZE)
-        refuse("SIM_CORES", value, "give a whole number from 1 to 1024", "");
-    return (int)cores;
-}
-
 Settings settings_read(void) {
     Settings settings = {
         .profile = read_profile(),
         .counters_path = setting("SIM_COUNTERS"),
         .checks = read_switch("SIM_CHECKS", true),
-        .cores = read_cores(),
     };
     const char *cap = setting("SIM_MEMORY");
     if (cap != NULL && read_memory_cap(cap) < settings.profile.global_bytes)

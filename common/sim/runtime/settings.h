@@ -10,7 +10,6 @@ typedef struct {
     const char *counters_path; // Or NULL.
     char *ptx;                 // The contents of SIM_PTX, or NULL.
     bool checks;
-    int cores;
 } Settings;
 
 // A value that makes no sense ends the program with a message and status 2: to run on another

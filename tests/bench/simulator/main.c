@@ -1,5 +1,4 @@
 // `make bench-sim`: the simulator's speed beside plain C loops and beside Oclgrind.
-// The targets are for one core. The last columns show what the other cores add.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +26,7 @@ static int run_line(const char *line, Text *output) {
 
 static Timing time_workload(const char *name, const char *settings) {
     char *line =
-        text_format("env -u SIM_CORES %s SIM_COUNTERS=" COUNTERS " build/sim-programs/speed %s",
-                    settings, name);
+        text_format("env %s SIM_COUNTERS=" COUNTERS " build/sim-programs/speed %s", settings, name);
     Text output = {0};
     int status = run_line(line, &output);
     char *next;
@@ -83,16 +81,15 @@ static int compare_with_oclgrind(double our_seconds) {
 int main(int count, char **words) {
     static const char *const names[] = {"multiply", "add", "reduce"};
     double checked_seconds[COUNT_OF(names)];
-    printf("%-9s %14s %10s %12s %12s %8s %12s | %18s %5s\n", "", "M thread-instr", "checked s",
-           "checked M/s", "unchecked s", "loops s", "times loops", "checked, all cores", "gain");
+    printf("%-9s %14s %10s %12s %12s %8s %12s\n", "", "M thread-instr", "checked s", "checked M/s",
+           "unchecked s", "loops s", "times loops");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        double checked = time_workload(names[i], "SIM_CHECKS=1 SIM_CORES=1").kernel_seconds;
-        double shared = time_workload(names[i], "SIM_CHECKS=1").kernel_seconds;
-        Timing plain = time_workload(names[i], "SIM_CHECKS=0 SIM_CORES=1");
+        double checked = time_workload(names[i], "SIM_CHECKS=1").kernel_seconds;
+        Timing plain = time_workload(names[i], "SIM_CHECKS=0");
         double millions = thread_instructions() / 1e6;
-        printf("%-9s %14.1f %10.3f %12.0f %12.3f %8.4f %12.1f | %18.3f %5.1f\n", names[i], millions,
-               checked, millions / checked, plain.kernel_seconds, plain.loop_seconds,
-               plain.kernel_seconds / plain.loop_seconds, shared, checked / shared);
+        printf("%-9s %14.1f %10.3f %12.0f %12.3f %8.4f %12.1f\n", names[i], millions, checked,
+               millions / checked, plain.kernel_seconds, plain.loop_seconds,
+               plain.kernel_seconds / plain.loop_seconds);
         checked_seconds[i] = checked;
     }
     puts("Targets: 50 M/s or more checked; the multiply within 8 times the loops unchecked.");

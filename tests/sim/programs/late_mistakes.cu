@@ -1,4 +1,4 @@
-// Mistakes that only late blocks make, in a grid large enough for several cores to share.
+// Mistakes that only late blocks make.
 #include <stdio.h>
 
 enum { BLOCKS = 1000, THREADS = 128, COUNT = BLOCKS * THREADS };
