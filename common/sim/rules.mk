@@ -2,7 +2,7 @@
 # except simcc/, which is the compiler's wrapper. Only runtime/ needs the toolkit's headers.
 
 SIM_FOLDERS := $(patsubst %/,%,$(wildcard common/sim/*/))
-SIM_CORE_OBJECTS := $(call objects,$(filter-out %/runtime %/simcc,$(SIM_FOLDERS))) \
+SIM_CORE_OBJECTS := $(call objects_under,$(filter-out %/runtime %/simcc,$(SIM_FOLDERS))) \
     build/obj/common/harness/evidence.o
 SIM_RUNTIME_OBJECTS := $(call objects,common/sim/runtime)
 
@@ -54,7 +54,7 @@ build/sim-programs/%: build/sim-programs/%.o build/lib/libsim.a
 	@build/bin/simcc $< -o $(PARTIAL) && $(PUBLISH)
 
 # The interpreter's loops over lanes must become vector instructions. No flag here changes a result.
-$(call objects,common/sim/exec): EXTRA_FLAGS += -ftree-vectorize -fno-math-errno -fno-trapping-math \
+$(call objects_under,common/sim/exec): EXTRA_FLAGS += -ftree-vectorize -fno-math-errno -fno-trapping-math \
     -fno-tree-loop-distribute-patterns
 
 build/sim-programs/instructions.o: $(wildcard tests/sim/programs/instructions/*)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "common/sim/model/profile.h"
+#include "common/sim/model/hardware/device_profile.h"
 #include "grader/engine/build/build_cache.h"
 #include "grader/engine/build/compile.h"
 #include "grader/engine/build/source_file.h"
@@ -31,7 +31,7 @@ static bool is_device(const char *device, const char *name) {
 
 bool grade_knows_device(const char *device) {
     return is_device(device, "auto") || is_device(device, "gpu") || is_device(device, "sim") ||
-           profile_find(device) != NULL;
+           device_profile_find(device) != NULL;
 }
 
 // The library stays loaded: a second grading of the chapter finds it there.

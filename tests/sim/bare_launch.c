@@ -6,6 +6,7 @@
 
 #include "common/base/memory.h"
 #include "common/base/text.h"
+#include "common/sim/ptx/parser.h"
 
 #define WORDS_ADDRESS UINT64_C(0x300000000000)
 
@@ -62,7 +63,7 @@ static void digest_branch(void *context, const Event *event) {
 }
 
 static void digest_access(void *context, const Event *event) {
-    const Access *access = &event->access;
+    const WarpAccess *access = &event->access;
     digest_event(context, event);
     const uint64_t fields[] = {access->kind,    access->space,   access->bytes,  access->lowest,
                                access->highest, access->outside, access->written};
@@ -97,7 +98,7 @@ static PtxModule *read_module(const char *functions, const char *body) {
                              "%s\n}\n",
                              functions != NULL ? functions : "", body);
     PtxError error;
-    PtxModule *module = ptx_read(text, strlen(text), &error);
+    PtxModule *module = ptx_parse(text, strlen(text), &error);
     cr_assert_not_null(module, "line %d: %s", error.ptx_line, error.message);
     free(text);
     return module;
@@ -107,7 +108,7 @@ void bare_launch(Bare *bare, const char *body) {
     PtxModule *module = read_module(bare->functions, body);
     Kernel *kernel = kernel_new(module, ptx_find_kernel(module, "test"));
     uint8_t *arguments = launch_pack_arguments(kernel, (void *[]){&(uint64_t){WORDS_ADDRESS}});
-    Launch launch = {
+    KernelLaunch launch = {
         .kernel = kernel,
         .grid = {bare->blocks > 0 ? bare->blocks : 1, 1, 1},
         .block = {bare->threads > 0 ? bare->threads : WARP_LANES, 1, 1},

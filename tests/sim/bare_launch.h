@@ -1,7 +1,7 @@
 // Runs a kernel on the interpreter alone, with no runtime and no nvcc, and records what it saw.
 #pragma once
 
-#include "common/sim/exec/launch.h"
+#include "common/sim/exec/interpreter.h"
 
 enum { BARE_WORDS = 4096 };
 
@@ -15,7 +15,7 @@ typedef struct {
     LaunchResult result;
     char detail[200];
     int events[EVENT_KINDS];
-    int faults[FAULT_JUNK_STORED + 1];
+    int faults[FAULT_UNDEFINED_STORED + 1];
     Fault last_fault;
     LaneMask outside;      // Over all accesses.
     char strayed_from[32]; // The variable of the last lane that was outside.

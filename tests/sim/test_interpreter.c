@@ -178,7 +178,7 @@ static int junk_stores(const char *rest) {
     Bare bare = {.blocks = 2};
     bare_launch(&bare, body);
     expect_finished(&bare);
-    return bare.faults[FAULT_JUNK_STORED];
+    return bare.faults[FAULT_UNDEFINED_STORED];
 }
 
 Test(interpreter, storing_what_was_shuffled_from_an_absent_lane_is_reported) {
@@ -206,7 +206,7 @@ Test(interpreter, a_lane_past_the_end_of_the_block_gives_zero_and_no_fault) {
     bare_launch(&bare, "shfl.sync.down.b32 %r0, %t, 16, 31, -1; st.global.u32 [%own], %r0;");
     expect_finished(&bare);
     cr_assert_eq(bare.words[0], 0);
-    cr_assert_eq(bare.faults[FAULT_JUNK_STORED], 0);
+    cr_assert_eq(bare.faults[FAULT_UNDEFINED_STORED], 0);
 }
 
 Test(interpreter, a_lane_outside_the_mask_is_no_fault) {

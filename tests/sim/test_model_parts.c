@@ -2,11 +2,11 @@
 #include <criterion/criterion.h>
 
 #include "common/base/random.h"
-#include "common/sim/model/cache.h"
-#include "common/sim/model/engines.h"
-#include "common/sim/model/footprint.h"
-#include "common/sim/model/profile.h"
-#include "common/sim/model/remote.h"
+#include "common/sim/model/hardware/cache_model.h"
+#include "common/sim/model/hardware/coalescing.h"
+#include "common/sim/model/hardware/device_profile.h"
+#include "common/sim/model/hardware/host_ranges.h"
+#include "common/sim/model/hardware/resource_schedule.h"
 
 TestSuite(model_parts, .timeout = 120);
 
@@ -97,13 +97,13 @@ Test(model_parts, overlap_agrees_with_marking_every_second) {
 }
 
 Test(model_parts, the_scarcest_resource_limits_resident_blocks) {
-    const Profile *h100 = profile_find("h100");
-    cr_expect_eq(profile_resident_blocks(h100, 32, 16, 0), 32);
-    cr_expect_eq(profile_resident_blocks(h100, 256, 32, 0), 8);
-    cr_expect_eq(profile_resident_blocks(h100, 256, 33, 0), 6);
-    cr_expect_eq(profile_resident_blocks(h100, 256, 32, 48 << 10), 4);
-    cr_expect_eq(profile_resident_blocks(h100, 1025, 16, 0), 0);
-    cr_expect_eq(profile_resident_blocks(profile_find("ion"), 256, 8, 0), 3);
+    const DeviceProfile *h100 = device_profile_find("h100");
+    cr_expect_eq(device_profile_resident_blocks(h100, 32, 16, 0), 32);
+    cr_expect_eq(device_profile_resident_blocks(h100, 256, 32, 0), 8);
+    cr_expect_eq(device_profile_resident_blocks(h100, 256, 33, 0), 6);
+    cr_expect_eq(device_profile_resident_blocks(h100, 256, 32, 48 << 10), 4);
+    cr_expect_eq(device_profile_resident_blocks(h100, 1025, 16, 0), 0);
+    cr_expect_eq(device_profile_resident_blocks(device_profile_find("ion"), 256, 8, 0), 3);
 }
 
 Test(model_parts, a_managed_page_moves_once_and_a_mapped_one_never) {

@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "common/sim/ptx/mangling.h"
 #include "common/sim/ptx/module.h"
+#include "common/sim/ptx/parser.h"
 
 TestSuite(ptx, .timeout = 120);
 
@@ -15,7 +16,7 @@ TestSuite(ptx, .timeout = 120);
 
 static PtxModule *try_reading(const char *text, PtxError *error) {
     char *whole = text_format(HEADER "%s", text);
-    PtxModule *module = ptx_read(whole, strlen(whole), error);
+    PtxModule *module = ptx_parse(whole, strlen(whole), error);
     free(whole);
     return module;
 }
@@ -140,11 +141,11 @@ Test(ptx, inlined_toolkit_code_takes_the_nearest_line_of_the_programmer) {
                                          ".loc 2 100 1" INLINED_AT "1 7 2"
                                          " .loc 2 200 1" INLINED_AT "2 100 1 c;") FILES);
     const PtxInstruction *code = code_of(module);
-    cr_assert_eq(code[0].place->line, 30);
-    cr_assert_eq(code[1].place->line, 7);
-    cr_assert_eq(code[2].place, code[1].place);
-    cr_assert_str_eq(code[2].place->file, "/home/my work/café.cu");
-    cr_assert_not(code[2].place->in_toolkit);
+    cr_assert_eq(code[0].location->line, 30);
+    cr_assert_eq(code[1].location->line, 7);
+    cr_assert_eq(code[2].location, code[1].location);
+    cr_assert_str_eq(code[2].location->file, "/home/my work/café.cu");
+    cr_assert_not(code[2].location->in_toolkit);
     ptx_free(module);
 }
 
@@ -162,7 +163,7 @@ Test(ptx, headers_are_known_wherever_the_toolkit_is) {
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         char *text = text_format(".entry k() { .loc 1 5 0 ret; }\n.file 1 \"%s\"", rows[i].path);
         PtxModule *module = module_of(text);
-        cr_expect_eq(code_of(module)->place->in_toolkit, rows[i].in_toolkit, "%s", rows[i].path);
+        cr_expect_eq(code_of(module)->location->in_toolkit, rows[i].in_toolkit, "%s", rows[i].path);
         ptx_free(module);
         free(text);
     }
@@ -171,8 +172,8 @@ Test(ptx, headers_are_known_wherever_the_toolkit_is) {
 Test(ptx, code_at_line_zero_takes_a_line_of_its_own_basic_block) {
     PtxModule *module =
         module_of(KERNEL(".loc 1 3 0 a; .loc 1 0 0 b; next: .loc 1 0 0 c; .loc 1 9 0 d;") FILES);
-    cr_assert_eq(code_of(module)[1].place->line, 3);
-    cr_assert_eq(code_of(module)[2].place->line, 9);
+    cr_assert_eq(code_of(module)[1].location->line, 3);
+    cr_assert_eq(code_of(module)[2].location->line, 9);
     ptx_free(module);
 }
 

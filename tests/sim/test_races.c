@@ -7,7 +7,8 @@
 
 #include "common/base/random.h"
 #include "common/base/text.h"
-#include "common/sim/checks/checks.h"
+#include "common/sim/checks/device_checks.h"
+#include "common/sim/ptx/parser.h"
 
 TestSuite(races, .timeout = 120);
 
@@ -135,7 +136,7 @@ static PtxModule *compile(const Script *script, uint64_t address) {
     }
     text_add(&ptx, "ret;\n}\n");
     PtxError error;
-    PtxModule *module = ptx_read(ptx.chars, ptx.length, &error);
+    PtxModule *module = ptx_parse(ptx.chars, ptx.length, &error);
     cr_assert_not_null(module, "line %d: %s", error.ptx_line, error.message);
     text_free(&ptx);
     return module;
@@ -150,17 +151,17 @@ static bool find_mapping(void *context, uint64_t address, Mapping *mapping) {
 static void run_checked(const Script *script, Heap *heap, Allocation *array) {
     PtxModule *module = compile(script, array->address);
     Kernel *kernel = kernel_new(module, ptx_find_kernel(module, "script"));
-    Checks *checks = checks_new(heap);
+    DeviceChecks *checks = checks_new(heap);
     Timeline *stream = timeline_new();
-    Launch launch = {.kernel = kernel,
-                     .grid = {BLOCKS, 1, 1},
-                     .block = {THREADS, 1, 1},
-                     .find_mapping = find_mapping,
-                     .mapping_context = array,
-                     .observer_count = 1};
+    KernelLaunch launch = {.kernel = kernel,
+                           .grid = {BLOCKS, 1, 1},
+                           .block = {THREADS, 1, 1},
+                           .find_mapping = find_mapping,
+                           .mapping_context = array,
+                           .observer_count = 1};
     launch.observers[0] = checks_kernel_begin(checks, stream, &launch);
     LaunchResult result = launch_run(&launch);
-    cr_assert(result.finished, "fault %d on line %d", result.fault.kind, result.place->line);
+    cr_assert(result.finished, "fault %d on line %d", result.fault.kind, result.location->line);
     checks_kernel_end(checks);
     checks_flush(checks);
     timeline_free(stream);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/base/random.h"
-#include "common/sim/checks/knowledge.h"
-#include "common/sim/checks/shadow.h"
+#include "common/sim/checks/order/vector_clock.h"
+#include "common/sim/checks/state/shadow_memory.h"
 
 TestSuite(shadow, .timeout = 120);
 

@@ -4,8 +4,10 @@
 
 #include "common/base/memory.h"
 #include "common/base/text.h"
-#include "common/sim/exec/run.h"
-#include "common/sim/exec/vector.h"
+#include "common/sim/exec/arithmetic/simd.h"
+#include "common/sim/exec/interpreter.h"
+#include "common/sim/exec/state/execution.h"
+#include "common/sim/ptx/parser.h"
 
 TestSuite(vector, .timeout = 120);
 
@@ -23,7 +25,7 @@ static Kernel *decode(const char *opcode, int sources) {
                              ".entry test() { .reg .b64 %%r<4>; %s %%r0%.*s; }",
                              opcode, 5 * sources, ", %r1, %r2, %r3");
     PtxError error;
-    PtxModule *module = ptx_read(text, strlen(text), &error);
+    PtxModule *module = ptx_parse(text, strlen(text), &error);
     cr_assert_not_null(module, "%s", error.message);
     free(text);
     Kernel *kernel = kernel_new(module, &module->functions[0]);

@@ -6,13 +6,13 @@
 
 #include "common/base/memory.h"
 #include "common/harness/evidence.h"
-#include "common/sim/model/engines.h"
-#include "common/sim/model/larger.h"
-#include "common/sim/model/stopwatch.h"
+#include "common/sim/model/hardware/min_max.h"
+#include "common/sim/model/hardware/resource_schedule.h"
+#include "common/sim/model/kernel/launch_timer.h"
 #include "common/sim/model/totals.h"
 
 struct Model {
-    Profile profile;
+    DeviceProfile profile;
     Ledger ledger;
     Totals totals;
     Traffic traffic;
@@ -20,7 +20,7 @@ struct Model {
     double case_start;
     FILE *rows;
     // Of the launch that is running.
-    const Launch *launch;
+    const KernelLaunch *launch;
     Stopwatch *stopwatch;
     uint64_t counts_before[KERNEL_COUNTS];
 };
@@ -35,7 +35,7 @@ static void write_heading(FILE *rows) {
 
 // A kernel's name is a C identifier, so no field needs quoting.
 static void write_row(const Model *model, double seconds) {
-    const Launch *launch = model->launch;
+    const KernelLaunch *launch = model->launch;
     uint64_t counts[KERNEL_COUNTS] = {0};
     ledger_sum(&model->ledger, counts);
     fprintf(model->rows, "%s,%.0f,%.0f,%.6g", launch->kernel->function->source_name,
@@ -46,7 +46,7 @@ static void write_row(const Model *model, double seconds) {
     fflush(model->rows);
 }
 
-Model *model_new(const Profile *profile, const char *rows_path) {
+Model *model_new(const DeviceProfile *profile, const char *rows_path) {
     FILE *rows = rows_path ? fopen(rows_path, "we") : NULL;
     if (rows_path != NULL && rows == NULL)
         return NULL;
@@ -122,7 +122,7 @@ static double move_on_device(Model *model, double bytes, double not_before) {
 
 static double move_over_link(Model *model, double bytes, bool to_device, LinkRates rates,
                              double not_before) {
-    const Profile *profile = &model->profile;
+    const DeviceProfile *profile = &model->profile;
     double seconds = profile->copy_seconds + bytes / (to_device ? rates.to_device : rates.to_host);
     Engine engine = profile->copy_engines == 0                ? ENGINE_KERNELS
                     : to_device || profile->copy_engines == 1 ? ENGINE_TO_DEVICE
@@ -146,7 +146,7 @@ static void count_named_copy(Ledger *ledger, const ModelCopy *copy) {
 }
 
 double model_copy(Model *model, const ModelCopy *copy, double not_before) {
-    const Profile *profile = &model->profile;
+    const DeviceProfile *profile = &model->profile;
     totals_add_copy(&model->totals, copy);
     count_named_copy(&model->ledger, copy);
     if (copy->direction == COPY_DEVICE_TO_DEVICE)
@@ -168,11 +168,11 @@ double model_set(Model *model, size_t bytes, double not_before) {
     return move_on_device(model, bytes, not_before);
 }
 
-void model_add_remote(Model *model, uint64_t address, size_t bytes, bool managed) {
+void model_add_host_range(Model *model, uint64_t address, size_t bytes, bool managed) {
     remote_add(&model->traffic.remote, address, bytes, managed);
 }
 
-void model_remove_remote(Model *model, uint64_t address) {
+void model_remove_host_range(Model *model, uint64_t address) {
     remote_remove(&model->traffic.remote, address);
 }
 
@@ -184,7 +184,7 @@ double model_prefetch(Model *model, uint64_t address, size_t bytes, bool to_devi
     return move_over_link(model, moved, to_device, model->profile.pinned, not_before);
 }
 
-void model_launch_begin(Model *model, Launch *launch) {
+void model_launch_begin(Model *model, KernelLaunch *launch) {
     double now = larger(model->engines.host, model->engines.free_at[ENGINE_KERNELS]);
     model->launch = launch;
     model->stopwatch =
@@ -196,7 +196,7 @@ void model_launch_begin(Model *model, Launch *launch) {
 }
 
 double model_launch_end(Model *model, double not_before) {
-    const Profile *profile = &model->profile;
+    const DeviceProfile *profile = &model->profile;
     LaunchTime time = stopwatch_stop(model->stopwatch);
     model->stopwatch = NULL;
     double faulted_bytes = model->traffic.load.faulted_bytes;

@@ -13,9 +13,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/sim/exec/launch.h"
-#include "common/sim/model/counters.h"
-#include "common/sim/model/profile.h"
+#include "common/sim/exec/interpreter.h"
+#include "common/sim/model/api_counts.h"
+#include "common/sim/model/hardware/device_profile.h"
 
 typedef struct Model Model;
 
@@ -39,7 +39,7 @@ typedef struct {
 
 // Copies `profile`. With a `rows_path`, writes a row a launch there; returns NULL, with the cause
 // in errno, if it cannot.
-Model *model_new(const Profile *profile, const char *rows_path);
+Model *model_new(const DeviceProfile *profile, const char *rows_path);
 void model_free(Model *model);
 
 // From observer_array, observer_begin and observer_end. Run all queued work before the last two.
@@ -61,14 +61,14 @@ double model_set(Model *model, size_t bytes, double not_before);
 
 // Memory that kernels reach over the link to the host. Managed memory starts on the host, and
 // moves when a kernel touches it or it is prefetched. Mapped (pinned) memory never moves.
-void model_add_remote(Model *model, uint64_t address, size_t bytes, bool managed);
-void model_remove_remote(Model *model, uint64_t address);
+void model_add_host_range(Model *model, uint64_t address, size_t bytes, bool managed);
+void model_remove_host_range(Model *model, uint64_t address);
 double model_prefetch(Model *model, uint64_t address, size_t bytes, bool to_device,
                       double not_before);
 
 // Around launch_run. The first adds the model to the launch's observers and sets its clock, so the
 // rest of the launch must be filled in by then. The second returns the time at which it ends.
-void model_launch_begin(Model *model, Launch *launch);
+void model_launch_begin(Model *model, KernelLaunch *launch);
 double model_launch_end(Model *model, double not_before);
 
 // For each piece of text that a kernel's printf writes.

@@ -4,7 +4,7 @@
 
 #include "common/base/memory.h"
 #include "common/harness/evidence.h"
-#include "common/sim/model/larger.h"
+#include "common/sim/model/hardware/min_max.h"
 
 static const char *const call_names[CALL_COUNT] = {
     [CALL_ALLOCATIONS] = "allocations",
@@ -34,7 +34,7 @@ static int dimensions(Dim3 size) {
     return size.z > 1 ? 3 : size.y > 1 ? 2 : 1;
 }
 
-void totals_add_launch(Totals *totals, const Launch *launch, const LaunchTime *time) {
+void totals_add_launch(Totals *totals, const KernelLaunch *launch, const LaunchTime *time) {
     double blocks = dim3_volume(launch->grid), threads = dim3_volume(launch->block);
     totals->launches++;
     totals->blocks += blocks;
@@ -79,7 +79,7 @@ static double ratio(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }
 
-void totals_report(const Totals *totals, const Ledger *ledger, const Profile *profile) {
+void totals_report(const Totals *totals, const Ledger *ledger, const DeviceProfile *profile) {
     uint64_t kernels[KERNEL_COUNTS] = {0};
     ledger_sum(ledger, kernels);
     const LaunchTime *time = &totals->launch_time;

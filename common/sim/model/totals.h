@@ -1,9 +1,9 @@
 // The counts of a case that belong to no line of a kernel. Starts as {0}.
 #pragma once
 
-#include "common/sim/model/counters.h"
+#include "common/sim/model/api_counts.h"
+#include "common/sim/model/kernel/launch_timer.h"
 #include "common/sim/model/model.h"
-#include "common/sim/model/stopwatch.h"
 
 typedef struct {
     double copies, bytes;
@@ -22,11 +22,11 @@ typedef struct {
     double modelled_seconds, kernel_seconds, copy_seconds, overlap_seconds;
 } Totals;
 
-void totals_add_launch(Totals *totals, const Launch *launch, const LaunchTime *time);
+void totals_add_launch(Totals *totals, const KernelLaunch *launch, const LaunchTime *time);
 void totals_add_copy(Totals *totals, const ModelCopy *copy);
 
 // Sends them through evidence.h, with the ratios that follow from them and from the ledger.
-void totals_report(const Totals *totals, const Ledger *ledger, const Profile *profile);
+void totals_report(const Totals *totals, const Ledger *ledger, const DeviceProfile *profile);
 
 static inline double dim3_volume(Dim3 size) {
     return (double)size.x * size.y * size.z;

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/sim/ptx/line_info.h"
 #include "common/sim/ptx/mangling.h"
 #include "common/sim/ptx/operand.h"
-#include "common/sim/ptx/place.h"
 #include "common/sim/ptx/variable.h"
 
 // pragma = ".pragma" STRING ("," STRING)* ";"
@@ -183,7 +183,7 @@ static int function_named(Reader *reader, const char *word) {
 // header = parameters WORD parameters tuning, where the first parameters are the results
 static PtxFunction read_header(Reader *reader, bool is_kernel) {
     PtxModule *module = reader->module;
-    PtxFunction header = {.is_kernel = is_kernel, .place = module->places[0]};
+    PtxFunction header = {.is_kernel = is_kernel, .location = module->locations[0]};
     reader->function = module->function_count; // Until its name tells us which it is.
     header.first_result = module->variable_count;
     header.result_count = is_kernel ? 0 : read_parameters(reader);

@@ -1,7 +1,7 @@
 // Reads a kernel or a device function: its header, and its body if it has one.
 #pragma once
 
-#include "common/sim/ptx/reader.h"
+#include "common/sim/ptx/parser_state.h"
 
 // Reads what follows `.entry` or `.func`.
 void function_read(Reader *reader, bool is_kernel);

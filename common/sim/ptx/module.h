@@ -10,9 +10,9 @@
 typedef struct {
     const char *file; // As nvcc gave it, folder included. NULL if the PTX has no line information.
     int line;
-    int index;       // Below the module's place_count; 0 is the unknown place.
+    int index;       // Below the module's location_count; 0 is the unknown place.
     bool in_toolkit; // Unknown, or in NVIDIA's or the system's headers: not the programmer's code.
-} PtxPlace;
+} PtxLocation;
 
 typedef enum {
     SPACE_GENERIC, // Decided by the address. Events never carry it.
@@ -99,7 +99,7 @@ typedef struct {
     PtxOperand guard;   // OPERAND_NONE if it always runs.
     PtxOperand *operands;
     int operand_count;
-    const PtxPlace *place; // Followed out of the toolkit's headers where it was inlined.
+    const PtxLocation *location; // Followed out of the toolkit's headers where it was inlined.
     int ptx_line;
 } PtxInstruction;
 
@@ -124,7 +124,7 @@ typedef struct {
     int instruction_count;
     PtxLabel *labels;
     int label_count;
-    const PtxPlace *place; // Its first line.
+    const PtxLocation *location; // Its first line.
 } PtxFunction;
 
 typedef struct {
@@ -134,8 +134,8 @@ typedef struct {
     int variable_count;
     PtxFunction *functions;
     int function_count;
-    PtxPlace **places;
-    int place_count;
+    PtxLocation **locations;
+    int location_count;
     struct PtxArena *arena; // Owns the strings and the small lists.
 } PtxModule;
 
@@ -147,8 +147,6 @@ typedef struct {
 // The address of functions[i], as a function pointer holds it, is this plus 16 i.
 #define PTX_FUNCTION_ADDRESSES UINT64_C(0x7c00000000000000)
 
-// Reads `length` bytes, or up to a zero byte. Any text is safe: a fault gives NULL and `error`.
-PtxModule *ptx_read(const char *text, size_t length, PtxError *error);
 void ptx_free(PtxModule *module);
 
 // NULL if there is none of that (mangled) name.

@@ -1,7 +1,7 @@
 // Reads the operands of instructions, and the registers that they name.
 #pragma once
 
-#include "common/sim/ptx/reader.h"
+#include "common/sim/ptx/parser_state.h"
 
 // Reads what follows `.reg`, up to and including the semicolon.
 void operand_declare_registers(Reader *reader);

@@ -1,7 +1,7 @@
 // Reads the declarations of variables and parameters, with their initial values.
 #pragma once
 
-#include "common/sim/ptx/reader.h"
+#include "common/sim/ptx/parser_state.h"
 
 // Whether the current token, such as .shared, begins one.
 bool variable_is_next(const Reader *reader);

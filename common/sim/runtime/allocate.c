@@ -48,7 +48,7 @@ static void admit(Runtime *runtime, Allocation *allocation) {
     Model *model = runtime->model;
     bool is_managed = allocation->kind == ALLOCATION_MANAGED;
     if (allocation->on_host) {
-        model_add_remote(model, allocation->address, allocation->bytes, is_managed);
+        model_add_host_range(model, allocation->address, allocation->bytes, is_managed);
         model_count(model, is_managed ? CALL_MANAGED_BYTES : CALL_PINNED_BYTES, allocation->bytes);
     } else {
         runtime->used_bytes += allocation->bytes;
@@ -168,7 +168,7 @@ cudaError_t cudaHostRegister(void *start, size_t bytes, unsigned flags) {
 
 static void release(Runtime *runtime, Allocation *allocation) {
     if (allocation->on_host) {
-        model_remove_remote(runtime->model, allocation->address);
+        model_remove_host_range(runtime->model, allocation->address);
     } else {
         runtime->used_bytes -= allocation->bytes;
         model_device_bytes(runtime->model, -(int64_t)allocation->bytes);

@@ -66,12 +66,13 @@ static cudaError_t count_resident_blocks(Runtime *runtime, int *blocks, const vo
     cudaError_t error = modules_find_function(runtime, address, &function);
     if (error != cudaSuccess)
         return error;
-    const Profile *profile = &runtime->profile;
+    const DeviceProfile *profile = &runtime->profile;
     bool fits = threads <= launch_limits_threads(profile, function) &&
                 dynamic_bytes <= launch_limits_dynamic_shared(profile, function);
     size_t shared_bytes = function->kernel->static_shared_bytes + dynamic_bytes;
     *blocks =
-        fits ? profile_resident_blocks(profile, threads, function->registers, shared_bytes) : 0;
+        fits ? device_profile_resident_blocks(profile, threads, function->registers, shared_bytes)
+             : 0;
     return cudaSuccess;
 }
 

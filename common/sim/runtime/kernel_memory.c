@@ -17,7 +17,7 @@ static Touched *touch(KernelMemory *memory, Allocation *allocation) {
 }
 
 // Before unified addressing, a kernel reached pinned memory only if that had been asked for.
-static bool is_reachable(const Profile *profile, const Allocation *allocation) {
+static bool is_reachable(const DeviceProfile *profile, const Allocation *allocation) {
     return !allocation->on_host || profile->unified_addressing || allocation->is_mapped;
 }
 
@@ -58,7 +58,7 @@ static bool is_on_device(uint64_t address) {
 
 static void on_access(void *context, const Event *event) {
     KernelMemory *memory = context;
-    const Access *access = &event->access;
+    const WarpAccess *access = &event->access;
     if (access->space != SPACE_GLOBAL ||
         (is_on_device(access->lowest) && is_on_device(access->highest)))
         return;
@@ -77,7 +77,7 @@ static void on_access(void *context, const Event *event) {
     }
 }
 
-void kernel_memory_attach(KernelMemory *memory, Launch *launch) {
+void kernel_memory_attach(KernelMemory *memory, KernelLaunch *launch) {
     launch->find_mapping = find_mapping;
     launch->mapping_context = memory;
     if (memory->runtime->heap->host.count > 0)

@@ -18,7 +18,7 @@ typedef struct {
     _Alignas(16) uint8_t stray[HEAP_ALIGNMENT]; // Takes the overruns that a GPU lets pass.
 } KernelMemory;
 
-void kernel_memory_attach(KernelMemory *memory, Launch *launch);
+void kernel_memory_attach(KernelMemory *memory, KernelLaunch *launch);
 
 // After the launch: the host must now wait before it uses what the kernel touched.
 void kernel_memory_finish(KernelMemory *memory, const Work *work);

@@ -55,7 +55,7 @@ static void hold_fault(Runtime *runtime, const Fault *fault) {
         report_unsupported(runtime, fault->detail != NULL ? fault->detail : "this kernel");
 }
 
-static void run(Runtime *runtime, const Work *work, Launch *launch) {
+static void run(Runtime *runtime, const Work *work, KernelLaunch *launch) {
     Printer printer = {runtime, work};
     launch->print = hold_output;
     launch->print_context = &printer;
@@ -81,20 +81,20 @@ static void queue_kernel(Runtime *runtime, const Function *function, const Confi
     Work work = queue_begin(runtime, stream);
     if (!work.runs)
         return;
-    const Profile *profile = &runtime->profile;
+    const DeviceProfile *profile = &runtime->profile;
     dim3 grid = shape->grid, block = shape->block;
     uint8_t *packed = launch_pack_arguments(function->kernel, arguments);
-    Launch launch = {
+    KernelLaunch launch = {
         .kernel = function->kernel,
         .grid = {grid.x, grid.y, grid.z},
         .block = {block.x, block.y, block.z},
         .dynamic_shared_bytes = shape->shared_bytes,
         .arguments = packed,
         .multiprocessors = profile->multiprocessors,
-        .resident_blocks =
-            profile->multiprocessors *
-            profile_resident_blocks(profile, block.x * block.y * block.z, function->registers,
-                                    function->kernel->static_shared_bytes + shape->shared_bytes),
+        .resident_blocks = profile->multiprocessors *
+                           device_profile_resident_blocks(
+                               profile, block.x * block.y * block.z, function->registers,
+                               function->kernel->static_shared_bytes + shape->shared_bytes),
     };
     run(runtime, &work, &launch);
     free(packed);

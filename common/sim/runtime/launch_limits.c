@@ -5,15 +5,15 @@
 #define NEVER_RAN                                                                                  \
     " The kernel never ran, and only cudaGetLastError() says so: call it after each launch."
 
-int launch_limits_threads(const Profile *profile, const Function *function) {
+int launch_limits_threads(const DeviceProfile *profile, const Function *function) {
     int threads = profile->threads_per_block, bound = function->kernel->function->max_threads;
     while (threads > WARP_LANES &&
-           profile_resident_blocks(profile, threads, function->registers, 0) == 0)
+           device_profile_resident_blocks(profile, threads, function->registers, 0) == 0)
         threads -= WARP_LANES;
     return bound > 0 && bound < threads ? bound : threads;
 }
 
-size_t launch_limits_dynamic_shared(const Profile *profile, const Function *function) {
+size_t launch_limits_dynamic_shared(const DeviceProfile *profile, const Function *function) {
     if (function->dynamic_shared_opt_in >= 0)
         return function->dynamic_shared_opt_in;
     size_t taken = function->kernel->static_shared_bytes;
@@ -40,7 +40,7 @@ static cudaError_t check_sides(Runtime *runtime, const char *what, const char *i
 }
 
 static cudaError_t check_threads(Runtime *runtime, const Function *function, dim3 block) {
-    const Profile *profile = &runtime->profile;
+    const DeviceProfile *profile = &runtime->profile;
     double threads = (double)block.x * block.y * block.z;
     int bound = function->kernel->function->max_threads;
     if (threads > profile->threads_per_block)
@@ -66,7 +66,7 @@ static cudaError_t check_threads(Runtime *runtime, const Function *function, dim
 }
 
 static cudaError_t check_shared(Runtime *runtime, const Function *function, size_t dynamic_bytes) {
-    const Profile *profile = &runtime->profile;
+    const DeviceProfile *profile = &runtime->profile;
     size_t static_bytes = function->kernel->static_shared_bytes;
     size_t allowed = launch_limits_dynamic_shared(profile, function);
     if (dynamic_bytes <= allowed && static_bytes <= profile->shared_bytes_per_block)
@@ -85,8 +85,9 @@ cudaError_t launch_limits_check(Runtime *runtime, const Function *function, dim3
                                 size_t dynamic_shared_bytes) {
     cudaError_t error = check_threads(runtime, function, block);
     if (error == cudaSuccess)
-        error = check_sides(runtime, "grid", "blocks", grid, runtime->profile.max_grid,
-                            "Launch no more blocks than maxGridSize allows, and let each thread "
-                            "take several items in a grid-stride loop.");
+        error =
+            check_sides(runtime, "grid", "blocks", grid, runtime->profile.max_grid,
+                        "KernelLaunch no more blocks than maxGridSize allows, and let each thread "
+                        "take several items in a grid-stride loop.");
     return error != cudaSuccess ? error : check_shared(runtime, function, dynamic_shared_bytes);
 }

@@ -4,8 +4,8 @@
 #include "common/sim/runtime/modules.h"
 
 // The most that this kernel can be launched with on this device.
-int launch_limits_threads(const Profile *profile, const Function *function);
-size_t launch_limits_dynamic_shared(const Profile *profile, const Function *function);
+int launch_limits_threads(const DeviceProfile *profile, const Function *function);
+size_t launch_limits_dynamic_shared(const DeviceProfile *profile, const Function *function);
 
 // Reports the first limit that the launch breaks, and returns the hardware's error for it.
 cudaError_t launch_limits_check(Runtime *runtime, const Function *function, dim3 grid, dim3 block,

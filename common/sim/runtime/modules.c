@@ -5,6 +5,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/sim/ptx/parser.h"
 #include "common/sim/runtime/fatbin.h"
 #include "common/sim/runtime/report.h"
 #include "common/sim/runtime/trap.h"
@@ -48,7 +49,7 @@ static Allocation *allocate_variable(Runtime *runtime, AllocationKind kind, size
         abort(); // The host's own copy of the variable is as large, and it did fit.
     allocation->is_variable = true;
     if (kind == ALLOCATION_MANAGED)
-        model_add_remote(runtime->model, allocation->address, bytes, true);
+        model_add_host_range(runtime->model, allocation->address, bytes, true);
     return allocation;
 }
 
@@ -114,7 +115,7 @@ static void place_symbols(Runtime *runtime, const Image *image) {
 
 static PtxModule *read_ptx(Runtime *runtime, const char *text, size_t bytes, const char *whose) {
     PtxError error;
-    PtxModule *module = ptx_read(text, bytes, &error);
+    PtxModule *module = ptx_parse(text, bytes, &error);
     if (module == NULL) {
         char *what = text_format("line %d of %s: %s", error.ptx_line, whose, error.message);
         report_unsupported(runtime, what);
@@ -142,8 +143,8 @@ static cudaError_t load(Runtime *runtime, Image *image) {
 
 // Two files may each have a static kernel of one name.
 static bool is_from_same_file(const PtxFunction *a, const PtxFunction *b) {
-    return a->place->in_toolkit || b->place->in_toolkit ||
-           strcmp(file_name(a->place->file), file_name(b->place->file)) == 0;
+    return a->location->in_toolkit || b->location->in_toolkit ||
+           strcmp(file_name(a->location->file), file_name(b->location->file)) == 0;
 }
 
 static cudaError_t decode(Runtime *runtime, Function *function) {

@@ -20,7 +20,7 @@ void observer_array(const char *name, void *start, size_t item_bytes, size_t cou
     // Nobody sees the host write, so only what it cannot reach can be known to stay unwritten.
     if (role == ROLE_OUTPUT && allocation != NULL && !allocation->on_host &&
         runtime->checks != NULL)
-        checks_unset(runtime->checks, address, bytes);
+        checks_mark_unwritten(runtime->checks, address, bytes);
     runtime_unlock();
 }
 

@@ -6,7 +6,7 @@
 #include "common/sim/runtime/device.h"
 #include "common/sim/runtime/report.h"
 
-static struct cudaDeviceProp properties_of(const Profile *profile) {
+static struct cudaDeviceProp properties_of(const DeviceProfile *profile) {
     bool is_modern = profile->major > 1;
     struct cudaDeviceProp properties = {
         .totalGlobalMem = profile->global_bytes,
@@ -54,7 +54,7 @@ static struct cudaDeviceProp properties_of(const Profile *profile) {
     return properties;
 }
 
-static int attribute_of(const Profile *profile, enum cudaDeviceAttr attribute) {
+static int attribute_of(const DeviceProfile *profile, enum cudaDeviceAttr attribute) {
     struct cudaDeviceProp device = properties_of(profile);
     const int values[cudaDevAttrMax] = {
         [cudaDevAttrMaxThreadsPerBlock] = device.maxThreadsPerBlock,

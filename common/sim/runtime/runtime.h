@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 #include "common/base/stack.h"
-#include "common/sim/checks/checks.h"
+#include "common/sim/checks/device_checks.h"
 #include "common/sim/memory/heap.h"
 #include "common/sim/model/model.h"
 
@@ -19,10 +19,10 @@ typedef struct {
 } Call;
 
 typedef struct Runtime {
-    Profile profile;
+    DeviceProfile profile;
     Heap *heap;
     Model *model;
-    Checks *checks; // NULL when SIM_CHECKS=0.
+    DeviceChecks *checks; // NULL when SIM_CHECKS=0.
     struct Queue *queue;
     struct HostView *host_view;
     struct Modules *modules;

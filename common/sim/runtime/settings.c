@@ -35,16 +35,16 @@ static bool read_switch(const char *variable, bool usual) {
     return value != NULL ? value[0] == '1' : usual;
 }
 
-static Profile read_profile(void) {
+static DeviceProfile read_profile(void) {
     const char *value = setting("SIM_DEVICE");
     char key[64];
     snprintf(key, sizeof key, "%s", value != NULL ? value : "h100");
     for (char *at = key; *at != '\0'; at++)
         *at = *at == '_' ? '-' : tolower((unsigned char)*at);
-    const Profile *profile = profile_find(key);
+    const DeviceProfile *profile = device_profile_find(key);
     if (profile == NULL)
-        refuse("SIM_DEVICE", value, "no such device; choose from ", profile_keys());
-    return read_switch("SIM_SCALED", false) && profile->present ? profile_scaled(profile)
+        refuse("SIM_DEVICE", value, "no such device; choose from ", device_profile_keys());
+    return read_switch("SIM_SCALED", false) && profile->present ? device_profile_scaled(profile)
                                                                 : *profile;
 }
 

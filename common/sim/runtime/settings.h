@@ -3,10 +3,10 @@
 
 #include <stdbool.h>
 
-#include "common/sim/model/profile.h"
+#include "common/sim/model/hardware/device_profile.h"
 
 typedef struct {
-    Profile profile;           // With SIM_SCALED and SIM_MEMORY applied.
+    DeviceProfile profile;     // With SIM_SCALED and SIM_MEMORY applied.
     const char *counters_path; // Or NULL.
     char *ptx;                 // The contents of SIM_PTX, or NULL.
     bool checks;

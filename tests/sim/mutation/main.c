@@ -9,8 +9,9 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "common/sim/checks/checks.h"
+#include "common/sim/checks/device_checks.h"
 #include "common/sim/model/model.h"
+#include "common/sim/ptx/parser.h"
 #include "tests/sim/mutation/damage.h"
 
 enum { WORDS = 256, LARGEST_VARIABLE_BYTES = 1 << 20, PATIENCE = 30000 };
@@ -21,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Heap *heap;
-    Checks *checks;
+    DeviceChecks *checks;
     Timeline *stream;
     Model *model;
     uint8_t **memory; // [allocation's id]
@@ -99,14 +100,14 @@ static bool run_kernel(Device *device, const Kernel *kernel) {
     for (int i = 0; i < WORDS; i++)
         memcpy(memory_at(device, words) + i * sizeof i, &i, sizeof i);
     uint8_t *arguments = pack_arguments(kernel, words);
-    Launch launch = {.kernel = kernel,
-                     .grid = {2, 1, 1},
-                     .block = {36, 1, 1},
-                     .dynamic_shared_bytes = 36 * 16,
-                     .arguments = arguments,
-                     .find_mapping = find_mapping,
-                     .mapping_context = device,
-                     .patience = PATIENCE};
+    KernelLaunch launch = {.kernel = kernel,
+                           .grid = {2, 1, 1},
+                           .block = {36, 1, 1},
+                           .dynamic_shared_bytes = 36 * 16,
+                           .arguments = arguments,
+                           .find_mapping = find_mapping,
+                           .mapping_context = device,
+                           .patience = PATIENCE};
     launch.observers[launch.observer_count++] =
         checks_kernel_begin(device->checks, device->stream, &launch);
     model_launch_begin(device->model, &launch);
@@ -118,7 +119,7 @@ static bool run_kernel(Device *device, const Kernel *kernel) {
 }
 
 static bool run_kernels(PtxModule *module) {
-    Profile profile = profile_scaled(profile_find("h100"));
+    DeviceProfile profile = device_profile_scaled(device_profile_find("h100"));
     Device device = {
         .heap = heap_new(), .stream = timeline_new(), .model = model_new(&profile, NULL)};
     device.checks = checks_new(device.heap);
@@ -155,7 +156,7 @@ static void try_seed(const char *original, bool is_shown, Outcomes *outcomes) {
         fflush(stdout);
     }
     PtxError error = {0};
-    PtxModule *module = ptx_read(text.chars, text.length, &error);
+    PtxModule *module = ptx_parse(text.chars, text.length, &error);
     text_free(&text);
     if (module == NULL && (error.ptx_line < 1 || error.message[0] == '\0')) {
         printf("seed %ld was refused without a line or a reason\n", seed);

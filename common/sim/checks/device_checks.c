@@ -1,0 +1,204 @@
+// Hands each event of a kernel to the parts that care about it.
+#include "common/sim/checks/device_checks.h"
+
+#include <stdlib.h>
+
+#include "common/base/memory.h"
+#include "common/sim/checks/detect/global_access.h"
+#include "common/sim/checks/detect/shared_access.h"
+#include "common/sim/checks/detect/transfer_check.h"
+#include "common/sim/checks/detect/unwritten_read.h"
+#include "common/sim/checks/report/bounds_report.h"
+#include "common/sim/checks/report/fault_report.h"
+
+DeviceChecks *checks_new(Heap *heap) {
+    DeviceChecks *checks = memory_new(1, sizeof *checks);
+    checks->heap = heap;
+    history_init(&checks->history);
+    findings_init(&checks->findings);
+    return checks;
+}
+
+static void block_free(Block *block) {
+    shared_free(&block->shared);
+    for (int i = 0; i < BLOCK_MAX_WARPS; i++)
+        free(block->stacks[i].written);
+    free(block);
+}
+
+void checks_free(DeviceChecks *checks) {
+    for (size_t i = 0; i < checks->heap->count; i++)
+        checks_release(checks, checks->heap->all[i]);
+    for (int i = 0; i < checks->slot_count; i++)
+        block_free(checks->blocks[i]);
+    for (size_t i = 0; i < checks->kernel_count; i++)
+        free(checks->kernels[i].notes);
+    free(checks->kernels);
+    history_free(&checks->history);
+    findings_free(&checks->findings);
+    free(checks->blocks);
+    free(checks->rivals);
+    free(checks);
+}
+
+void checks_flush(DeviceChecks *checks) {
+    findings_release(&checks->findings, HOLD_FOR_STREAMS);
+}
+
+void checks_host_waited(DeviceChecks *checks, const Timeline *timeline) {
+    timeline_follow(&checks->history.host, timeline);
+    if (history_is_settled(&checks->history))
+        checks_host_waited_for_all(checks);
+}
+
+void checks_host_waited_for_all(DeviceChecks *checks) {
+    history_wait_for_all(&checks->history);
+    checks_flush(checks);
+}
+
+void checks_mark_unwritten(DeviceChecks *checks, uint64_t address, size_t bytes) {
+    Allocation *allocation = heap_find(checks->heap, address);
+    if (allocation == NULL || !allocation_holds(allocation, address, bytes))
+        return;
+    Shadow *shadow = global_shadow(allocation);
+    shadow_mark(shadow, address - shadow->base, bytes, false);
+}
+
+void checks_release(DeviceChecks *checks, Allocation *allocation) {
+    (void)checks;
+    shadow_free(allocation->shadow);
+    allocation->shadow = NULL;
+}
+
+static Block *block_of(const DeviceChecks *checks, const Event *event) {
+    return checks->blocks[event->block->slot];
+}
+
+static void on_block_start(void *context, const Event *event) {
+    DeviceChecks *checks = context;
+    while (checks->slot_count <= event->block->slot) {
+        checks->blocks = memory_grow(checks->blocks, checks->slot_count, sizeof(Block *));
+        checks->blocks[checks->slot_count++] = memory_new(1, sizeof(Block));
+    }
+    Block *block = block_of(checks, event);
+    order_block_start(&block->order, &checks->history, event);
+    shared_start(&block->shared, event->block->shared_bytes);
+    block->last_barrier = NULL;
+}
+
+static void on_block_end(void *context, const Event *event) {
+    order_block_end(&block_of(context, event)->order);
+}
+
+static int site_of(DeviceChecks *checks, const Event *event) {
+    Notes *notes = &checks->notes[event->instruction->index];
+    if (notes->location == NULL && event->access.kind != ACCESS_STORE)
+        notes->usage = usage_of(event->launch->kernel->module, event->instruction->ptx);
+    if (notes->location != event->location) {
+        notes->location = event->location;
+        notes->site =
+            findings_site(&checks->findings, event->location->file, event->location->line);
+    }
+    return notes->site;
+}
+
+// Reports these lanes, if there are any, and leaves them out of the visit.
+static void set_aside(Visit *visit, LaneMask lanes, void (*report)(const Visit *visit)) {
+    if ((visit->mask & lanes) == 0)
+        return;
+    Visit faulty = *visit;
+    faulty.mask &= lanes;
+    report(&faulty);
+    visit->mask &= ~lanes;
+}
+
+static void on_access(void *context, const Event *event) {
+    const WarpAccess *access = &event->access;
+    Block *block = block_of(context, event);
+    Visit visit = {.checks = context,
+                   .event = event,
+                   .block = block,
+                   .warp = &block->order.warps[event->warp],
+                   .site = site_of(context, event),
+                   .mask = event->mask};
+    bool is_global = access->space == SPACE_GLOBAL || access->space == SPACE_CONSTANT;
+    set_aside(&visit, access->misaligned, bounds_report_misaligned);
+    if (!is_global)
+        set_aside(&visit, access->outside | access->unmapped, bounds_report_variable);
+    if (visit.mask == 0 || visit_usage(&visit).may_be_ignored)
+        return;
+    // It may be a flag, which changes the order.
+    if (access->order != ORDER_PLAIN &&
+        (visit.checks->flags.count > 0 || access->order >= ORDER_RELEASE))
+        shared_catch_up(block);
+    if (is_global)
+        global_visit(&visit);
+    else if (access->space == SPACE_SHARED)
+        shared_visit(&visit);
+    else
+        unwritten_visit_stack(&visit);
+}
+
+static void on_barrier(void *context, const Event *event) {
+    Block *block = block_of(context, event);
+    order_barrier(&block->order);
+    shared_barrier(&block->shared);
+    block->last_barrier = event->location;
+}
+
+static void on_syncwarp(void *context, const Event *event) {
+    Block *block = block_of(context, event);
+    shared_catch_up(block);
+    order_syncwarp(&block->order, &block->order.warps[event->warp], event->mask);
+}
+
+static void on_fence(void *context, const Event *event) {
+    Block *block = block_of(context, event);
+    order_fence(&block->order, &block->order.warps[event->warp], event->mask, event->scope);
+}
+
+static void on_frame(void *context, const Event *event) {
+    unwritten_enter_frame(&block_of(context, event)->stacks[event->warp], event);
+}
+
+static void on_fault(void *context, const Event *event) {
+    DeviceChecks *checks = context;
+    faults_report(&checks->findings, event);
+}
+
+static Notes *notes_for(DeviceChecks *checks, const Kernel *kernel) {
+    for (size_t i = 0; i < checks->kernel_count; i++)
+        if (checks->kernels[i].function == kernel->function)
+            return checks->kernels[i].notes;
+    Notes *notes = memory_new(kernel->instruction_count + 1, sizeof *notes);
+    checks->kernels = memory_grow(checks->kernels, checks->kernel_count, sizeof(KernelNotes));
+    checks->kernels[checks->kernel_count++] = (KernelNotes){kernel->function, notes};
+    return notes;
+}
+
+Observer checks_kernel_begin(DeviceChecks *checks, Timeline *stream, const KernelLaunch *launch) {
+    Work *work = history_begin(&checks->history, stream);
+    work->kernel_name = launch->kernel->function->source_name;
+    work->grid = launch->grid;
+    work->block = launch->block;
+    transfer_find_rivals(checks);
+    checks->notes = notes_for(checks, launch->kernel);
+    checks->has_signalled = false;
+    checks->has_used_global_atomics = false;
+    return (Observer){.context = checks,
+                      .on = {
+                          [EVENT_BLOCK_START] = on_block_start,
+                          [EVENT_BLOCK_END] = on_block_end,
+                          [EVENT_ACCESS] = on_access,
+                          [EVENT_BARRIER] = on_barrier,
+                          [EVENT_SYNCWARP] = on_syncwarp,
+                          [EVENT_FENCE] = on_fence,
+                          [EVENT_FRAME] = on_frame,
+                          [EVENT_FAULT] = on_fault,
+                      }};
+}
+
+void checks_kernel_end(DeviceChecks *checks) {
+    findings_release(&checks->findings, HOLD_FOR_KERNEL);
+    flags_clear(&checks->flags);
+}

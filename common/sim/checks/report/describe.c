@@ -1,0 +1,91 @@
+#include "common/sim/checks/report/describe.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/base/file.h"
+
+const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void add_index(Text *text, Dim3 size, uint64_t number) {
+    Dim3 at = dim3_at(size, number);
+    if (size.z > 1)
+        text_add(text, "(%u, %u, %u)", at.x, at.y, at.z);
+    else if (size.y > 1)
+        text_add(text, "(%u, %u)", at.x, at.y);
+    else
+        text_add(text, "%u", at.x);
+}
+
+void describe_thread(Text *text, Dim3 grid, Dim3 block, uint64_t block_number, int thread) {
+    text_add(text, "thread ");
+    add_index(text, block, thread);
+    text_add(text, " of block ");
+    add_index(text, grid, block_number);
+}
+
+void describe_event_thread(Text *text, const Event *event, int thread) {
+    describe_thread(text, event->launch->grid, event->launch->block, event->block->number, thread);
+}
+
+const char *describe_verb(Touch touch) {
+    return touch_updates(touch) ? "atomically updates" : touch_writes(touch) ? "writes" : "reads";
+}
+
+void describe_access(Text *text, const Event *event, int lane) {
+    static const Touch touches[] = {
+        [ACCESS_LOAD] = TOUCH_READ, [ACCESS_STORE] = TOUCH_WRITE, [ACCESS_ATOMIC] = TOUCH_ATOMIC};
+    const WarpAccess *access = &event->access;
+    describe_event_thread(text, event, event->warp * WARP_LANES + lane);
+    text_add(text, " %s %d byte%s", describe_verb(touches[access->kind]), access->bytes,
+             plural(access->bytes));
+}
+
+void describe_line(Text *text, const Findings *findings, int site, int from_site) {
+    const Site *to = &findings->sites[site], *from = &findings->sites[from_site];
+    if (to->file == NULL)
+        text_add(text, "an unknown line");
+    else if (site == from_site)
+        text_add(text, "this line");
+    else if (from->file != NULL && strcmp(file_name(to->file), file_name(from->file)) == 0)
+        text_add(text, "line %d", to->line);
+    else
+        text_add(text, "line %d of %s", to->line, file_name(to->file));
+}
+
+void describe_allocation(Text *text, Findings *findings, const Allocation *allocation,
+                         int from_site) {
+    if (allocation->name != NULL) {
+        text_add(text, "`%s`", allocation->name);
+        return;
+    }
+    int site = findings_call_site(findings, &allocation->made_at);
+    if (site == 0) {
+        text_add(text, "an array of %zu byte%s", allocation->bytes, plural(allocation->bytes));
+        return;
+    }
+    text_add(text, "the array allocated on ");
+    describe_line(text, findings, site, from_site);
+}
+
+void describe_memory(Text *text, const Visit *visit, int lane, int from_site) {
+    bool is_shared = visit->event->access.space == SPACE_SHARED;
+    Extent extent;
+    if (visit->allocation != NULL)
+        describe_allocation(text, &visit->checks->findings, visit->allocation, from_site);
+    else if (event_extent(visit->event, lane, &extent) && extent.name != NULL)
+        text_add(text, "%s `%s`", is_shared ? "shared" : "local", extent.name);
+    else
+        text_add(text, is_shared ? "shared memory" : "its local variables");
+}
+
+int64_t describe_offset(const Visit *visit, int lane) {
+    uint64_t address = visit->event->access.address[lane];
+    Extent extent;
+    if (visit->allocation != NULL)
+        return address - visit->allocation->address;
+    return event_extent(visit->event, lane, &extent) ? address - extent.address
+                                                     : address_offset(address);
+}

@@ -1,0 +1,26 @@
+// The phrases that findings are made of. Each function adds one to a text.
+#pragma once
+
+#include "common/sim/checks/state/check_state.h"
+
+// "thread 5 of block (1, 2)"
+void describe_thread(Text *text, Dim3 grid, Dim3 block, uint64_t block_number, int thread);
+void describe_event_thread(Text *text, const Event *event, int thread);
+// "thread 5 of block 0 reads 4 bytes"
+void describe_access(Text *text, const Event *event, int lane);
+// "reads", "writes" or "atomically updates"
+const char *describe_verb(Touch touch);
+
+// "line 12", and its file if that is not the file of `from_site`.
+void describe_line(Text *text, const Findings *findings, int site, int from_site);
+
+// "`input`", or "the array allocated on line 12"
+void describe_allocation(Text *text, Findings *findings, const Allocation *allocation,
+                         int from_site);
+// The same, or "shared `tile`", for whatever memory this lane's address was made from.
+void describe_memory(Text *text, const Visit *visit, int lane, int from_site);
+// How far into that memory the lane's address is, in bytes.
+int64_t describe_offset(const Visit *visit, int lane);
+
+// "" for one, else "s".
+const char *plural(uint64_t count);

@@ -1,0 +1,93 @@
+#include "common/sim/checks/report/fault_report.h"
+
+#include "common/base/memory.h"
+#include "common/sim/checks/report/describe.h"
+
+typedef struct {
+    Kind kind;
+    const char *what;   // Follows the thread's name.
+    const char *others; // Comes before the other line, if there is one.
+    const char *advice;
+} Wording;
+
+// Bad addresses have none: the access before the fault has been explained already.
+static const Wording wordings[] = {
+    [FAULT_ASSERT] = {KIND_ASSERT, "fails this assertion", NULL,
+                      "The kernel stops, and every later CUDA call returns cudaErrorAssert.\nPrint "
+                      "the values in the condition, for this thread, to see why it is false."},
+    [FAULT_TRAP] = {KIND_TRAP, "stops the kernel with a trap", NULL,
+                    "Either the code calls __trap(), or it reached a point that the compiler took "
+                    "to be impossible, such as the end of a function that must return a value."},
+    [FAULT_STACK_OVERFLOW] = {KIND_STACK_OVERFLOW, "runs out of stack", NULL,
+                              "A GPU thread has a very small stack. Check that the recursion "
+                              "ends, or turn it into a loop, and keep large arrays in global "
+                              "memory."},
+    [FAULT_DEADLOCK] = {KIND_DEADLOCK, "waits here for ever", ", while others wait on ",
+                        "Each group of threads is waiting for the other, so a GPU would hang.\n"
+                        "Every thread of a block must reach the same __syncthreads(), and every "
+                        "lane in the mask of a _sync function must make that call. Move the call "
+                        "out of the branch."},
+    [FAULT_ENDLESS_WAIT] = {KIND_DEADLOCK, "waits here for a value that no thread will ever write",
+                            NULL,
+                            "Check that every path unlocks the lock or sets the flag, and that it "
+                            "starts with the right value.\nA block must not wait for one that may "
+                            "not have started: a GPU runs only so many at a time. To wait for the "
+                            "whole grid, end the kernel and launch another."},
+    [FAULT_ENDLESS_LOOP] = {KIND_ENDLESS_LOOP, "is in a loop that does not seem to end", NULL,
+                            "Check that the loop's variable moves towards its limit: a step of 0, "
+                            "doubling 0, and `i >= 0` on an unsigned number all go on for ever.\n"
+                            "A loop that waits for another thread must read the flag with an "
+                            "atomic or through a volatile pointer, or it is read only once."},
+    [FAULT_UNSUPPORTED] = {KIND_UNSUPPORTED, "needs something that the simulator lacks", NULL,
+                           "This may well be correct CUDA, but it cannot be run or checked here. "
+                           "Write the line another way, or run the program on a GPU."},
+    [FAULT_BARRIER_SPLIT] = {KIND_DIVERGENT_BARRIER, "waits at this barrier",
+                             ", while others of its block wait at the one on ",
+                             "All threads of a block must reach the same __syncthreads(). One in "
+                             "each arm of an `if` does not count, and a GPU may hang or go on too "
+                             "early.\nClose the branch, call __syncthreads() once, and open the "
+                             "branch again."},
+    [FAULT_BARRIER_SKIPPED] = {KIND_DIVERGENT_BARRIER, "ends without reaching this barrier", NULL,
+                               "All threads of a block must reach every __syncthreads(), the same "
+                               "number of times.\nLook for an `if` around it, a `return` before "
+                               "it, or a loop that some threads leave early. Guard the loads and "
+                               "stores, and leave the barrier outside the guard."},
+    [FAULT_NOT_IN_MASK] = {KIND_WARP_MASK, "calls a warp function with a mask that leaves it out",
+                           NULL,
+                           "The mask must have a bit for every lane that makes the call: "
+                           "0xffffffff for a whole warp.\nFor part of a warp, get the mask from "
+                           "__ballot_sync before the branch."},
+    [FAULT_UNDEFINED_STORED] =
+        {KIND_WARP_MASK, "stores an undefined value",
+         ": it is made from a lane that took no part in the shuffle on ",
+         "The mask names that lane, but it had ended or skipped the call. A GPU "
+         "may give anything for it, though it often gives 0.\nLet all 32 lanes "
+         "make the call, and have those with no data bring a value that changes "
+         "nothing, such as 0 for a sum."},
+};
+
+void faults_report(Findings *findings, const Event *event) {
+    const Fault *fault = &event->fault;
+    if (fault->kind >= COUNT_OF(wordings) || wordings[fault->kind].what == NULL)
+        return;
+    const Wording *wording = &wordings[fault->kind];
+    Report report = {.kind = wording->kind, .rank = 1};
+    report.site = findings_site(findings, event->location->file, event->location->line);
+    if (event->block != NULL)
+        describe_event_thread(&report.summary, event, fault->thread);
+    else
+        text_add(&report.summary, "the kernel");
+    text_add(&report.summary, " %s", wording->what);
+    if (fault->kind == FAULT_BARRIER_SKIPPED && fault->count > 1)
+        text_add(&report.summary, ", one of %d that do", fault->count);
+    if (fault->kind == FAULT_UNSUPPORTED && fault->detail != NULL)
+        text_add(&report.summary, ": %s", fault->detail);
+    if (wording->others != NULL && fault->other_location != NULL) {
+        report.other_site =
+            findings_site(findings, fault->other_location->file, fault->other_location->line);
+        text_add(&report.summary, "%s", wording->others);
+        describe_line(&report.summary, findings, report.other_site, report.site);
+    }
+    text_add(&report.advice, "%s", wording->advice);
+    findings_add(findings, &report);
+}

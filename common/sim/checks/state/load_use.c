@@ -1,0 +1,165 @@
+#include "common/sim/checks/state/load_use.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "common/base/text.h"
+
+enum { LOOK_AHEAD = 200 }; // Instructions.
+
+static const PtxFunction *function_of(const PtxModule *module, const PtxInstruction *instruction) {
+    for (int i = 0; i < module->function_count; i++) {
+        const PtxFunction *function = &module->functions[i];
+        uintptr_t offset = (uintptr_t)instruction - (uintptr_t)function->instructions;
+        if (offset < function->instruction_count * sizeof *instruction)
+            return function;
+    }
+    return NULL;
+}
+
+static bool is_a(const PtxInstruction *instruction, const char *opcode_start) {
+    return text_starts_with(instruction->opcode, opcode_start);
+}
+
+// `holds` says, for each register, whether it has the loaded value or one made from it.
+static bool is_held(const PtxOperand *operand, const bool *holds) {
+    for (int i = 0; operand->kind == OPERAND_LIST && i < operand->count; i++)
+        if (is_held(&operand->items[i], holds))
+            return true;
+    return operand->kind == OPERAND_REGISTER && !operand->is_address && holds[operand->index];
+}
+
+static void set_held(const PtxOperand *operand, bool *holds) {
+    for (int i = 0; operand->kind == OPERAND_LIST && i < operand->count; i++)
+        set_held(&operand->items[i], holds);
+    if (operand->kind == OPERAND_REGISTER && !operand->is_address)
+        holds[operand->index] = true;
+}
+
+static bool uses_held(const PtxInstruction *instruction, const bool *holds) {
+    for (int i = 1; i < instruction->operand_count; i++)
+        if (is_held(&instruction->operands[i], holds))
+            return true;
+    return is_held(&instruction->guard, holds);
+}
+
+// Follows plain jumps, and falls through conditional ones. NULL at the function's end.
+static const PtxInstruction *after(const PtxFunction *function, const PtxInstruction *instruction) {
+    long next = instruction - function->instructions + 1;
+    if (is_a(instruction, "bra") && instruction->guard.kind == OPERAND_NONE &&
+        instruction->operand_count == 1 && instruction->operands[0].kind == OPERAND_LABEL)
+        next = function->labels[instruction->operands[0].index].instruction;
+    return next < function->instruction_count ? &function->instructions[next] : NULL;
+}
+
+typedef struct {
+    const PtxModule *module;
+    const PtxInstruction *instruction;
+    const bool *holds;
+} Use;
+
+typedef bool Test(Use use);
+
+// The first instruction that uses the value, or what is made from it, and passes the test.
+// A call uses its arguments, and its result is taken to be made from them.
+static const PtxInstruction *find_user(const PtxModule *module, const PtxFunction *function,
+                                       const PtxInstruction *load, Test *test) {
+    bool *holds = memory_new(function->register_count + 1, sizeof *holds);
+    set_held(&load->operands[0], holds);
+    bool is_argument = false;
+    const PtxInstruction *at = after(function, load), *found = NULL;
+    for (int i = 0; i < LOOK_AHEAD && at != NULL && found == NULL; i++, at = after(function, at)) {
+        bool is_calling = is_a(at, "call") || is_a(at, "ld.param");
+        bool uses = uses_held(at, holds) || (is_argument && is_calling);
+        if (is_a(at, "st.param"))
+            is_argument |= uses;
+        else if (!is_calling)
+            is_argument = false;
+        if (uses && test((Use){module, at, holds}))
+            found = at;
+        else if (uses && at->operand_count > 0)
+            set_held(&at->operands[0], holds);
+    }
+    free(holds);
+    return found;
+}
+
+// A value that is returned gets the benefit of the doubt.
+static bool is_branch_or_result(Use use) {
+    const PtxOperand *target = use.instruction->operands;
+    if (is_a(use.instruction, "st.param") && target->kind == OPERAND_VARIABLE)
+        return text_starts_with(use.module->variables[target->index].name, "func_retval");
+    return is_a(use.instruction, "bra");
+}
+
+static bool is_comparison(Use use) {
+    return is_a(use.instruction, "setp");
+}
+
+static bool is_more_than_a_move(Use use) {
+    return !is_a(use.instruction, "mov");
+}
+
+// In a -G build atomicCAS is a call, which only its name gives away.
+static bool is_swap(Use use) {
+    const PtxInstruction *instruction = use.instruction;
+    for (int i = 0; is_a(instruction, "call") && i < instruction->operand_count; i++)
+        if (instruction->operands[i].kind == OPERAND_FUNCTION)
+            return strstr(use.module->functions[instruction->operands[i].index].name, "tomicCAS");
+    return is_a(instruction, "atom") && strstr(instruction->opcode, ".cas") != NULL;
+}
+
+// A choice by another condition, `c ? value : other` or `c && value > 0`, or a use beyond doubt.
+static bool is_choice_or_effect(Use use) {
+    const PtxInstruction *instruction = use.instruction;
+    if (is_a(instruction, "selp") && instruction->operand_count == 4)
+        return !is_held(&instruction->operands[3], use.holds);
+    return is_a(instruction, "and.pred") || is_a(instruction, "or.pred") ||
+           is_a(instruction, "st") || is_a(instruction, "bra") || is_a(instruction, "atom");
+}
+
+// Only a load that cannot fault is moved: one from a fixed place in a variable, or on the stack.
+static bool may_be_ignored(const PtxModule *module, const PtxFunction *function,
+                           const PtxInstruction *load) {
+    if (module->is_debug || !is_a(load, "ld") || strstr(load->opcode, "volatile") != NULL ||
+        (load->operands[1].kind != OPERAND_VARIABLE && !is_a(load, "ld.local")))
+        return false;
+    const PtxInstruction *user = find_user(module, function, load, is_choice_or_effect);
+    return user != NULL && (is_a(user, "selp") || strstr(user->opcode, ".pred") != NULL);
+}
+
+// The members are loaded one after another, or each is stored before the next is loaded.
+static bool loads_beside(const PtxInstruction *other, const PtxInstruction *load) {
+    if (!is_a(other, "ld") || is_a(other, "ld.param") || other->operand_count < 2 ||
+        other->location != load->location)
+        return false;
+    return labs(other - load) == 1 || (other->operands[1].kind == load->operands[1].kind &&
+                                       other->operands[1].index == load->operands[1].index);
+}
+
+static bool copies_struct(const PtxModule *module, const PtxFunction *function,
+                          const PtxInstruction *load) {
+    const PtxInstruction *user = find_user(module, function, load, is_more_than_a_move);
+    if (user != NULL && !is_a(user, "st"))
+        return false;
+    long at = load - function->instructions;
+    for (long i = at - 2; i <= at + 2; i++)
+        if (i >= 0 && i != at && i < function->instruction_count &&
+            loads_beside(&function->instructions[i], load))
+            return true;
+    return false;
+}
+
+Usage usage_of(const PtxModule *module, const PtxInstruction *load) {
+    const PtxFunction *function = function_of(module, load);
+    if (function == NULL || load->operand_count < 2)
+        return (Usage){0};
+    return (Usage){
+        .decides_branch = find_user(module, function, load, is_branch_or_result) != NULL,
+        .copies_struct = is_a(load, "ld") && copies_struct(module, function, load),
+        .is_guess = is_a(load, "ld") && find_user(module, function, load, is_swap) != NULL,
+        .may_be_ignored = may_be_ignored(module, function, load),
+        .is_compared = find_user(module, function, load, is_comparison) != NULL,
+    };
+}

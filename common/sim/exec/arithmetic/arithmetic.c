@@ -1,0 +1,170 @@
+#include "common/sim/exec/arithmetic/arithmetic.h"
+
+#include <fenv.h>
+
+#include "common/base/memory.h"
+#include "common/sim/exec/arithmetic/simd.h"
+#include "common/sim/exec/decode/variable_layout.h"
+#include "common/sim/exec/instructions/families.h"
+#include "common/sim/exec/state/execution.h"
+
+static const Operation *const TABLES[] = {INTEGER_OPERATIONS, REAL_OPERATIONS, BIT_OPERATIONS,
+                                          COMPARE_OPERATIONS, CONVERT_OPERATIONS};
+
+uint64_t arithmetic_on_pair(LaneFunction *function, const Form *form, Values *values) {
+    Form half = *form;
+    half.source = (PtxType){TYPE_FLOAT, 16};
+    half.type = form->type.kind == TYPE_HALF_PAIR ? half.source : (PtxType){form->type.kind, 16};
+    bool c_is_pair = form->comparison == 0;
+    Values low = {values->a & 0xffff, values->b & 0xffff, .c = values->c & 0xffff};
+    Values high = {values->a >> 16, values->b >> 16, .c = values->c >> (c_is_pair ? 16 : 0)};
+    values->more[0] = function(&half, &high);
+    return (function(&half, &low) & 0xffff) | values->more[0] << 16;
+}
+
+static const Op *step_each_lane(Run *run, const Op *op, LaneMask mask) {
+    const Form *form = &op->form;
+    if (form->rounding != FE_TONEAREST)
+        fesetround(form->rounding);
+    FOR_EACH_LANE(lane, mask) {
+        Values values = {run_read(run, op->sources[0], lane),
+                         .b = run_read(run, op->sources[1], lane)};
+        if (op->sources[2].bits != 0) {
+            values.c = run_read(run, op->sources[2], lane);
+            values.d = run_read(run, op->sources[3], lane);
+        }
+        uint64_t result = form->source.kind == TYPE_HALF_PAIR
+                              ? arithmetic_on_pair(op->each_lane, form, &values)
+                              : op->each_lane(form, &values);
+        run_write(run, op->results[0], lane, result);
+        for (int i = 1; i < 4 && op->results[i].bits != 0; i++)
+            run_write(run, op->results[i], lane, values.more[i - 1]);
+    }
+    if (form->rounding != FE_TONEAREST)
+        fesetround(FE_TONEAREST);
+    return op + 1;
+}
+
+// Computing all lanes and keeping some is quicker than picking them out.
+static const Op *step_some_lanes(Run *run, const Op *op, LaneMask mask) {
+    Row result[2];
+    op->whole_rows(result, run_rows(run, op->sources[0]), run_rows(run, op->sources[1]),
+                   run_rows(run, op->sources[2]));
+    rows_copy(run_rows(run, op->results[0]), result, 1 + op->results[0].is_wide, mask);
+    return op + 1;
+}
+
+void arithmetic_use(Op *op, LaneFunction *function, const char *opcode) {
+    bool is_plain =
+        op->results[1].bits == 0 && op->results[0].is_wide == (op->results[0].bits == 64);
+    for (size_t i = 0; i < COUNT_OF(op->sources); i++)
+        is_plain &= !op->sources[i].is_negated;
+    op->each_lane = function;
+    op->whole_rows = is_plain && opcode != NULL ? vector_function(opcode) : NULL;
+    op->step = op->whole_rows != NULL ? step_some_lanes : step_each_lane;
+}
+
+LaneFunction *arithmetic_function(const char *name, PtxType type) {
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+        for (const Operation *operation = TABLES[i]; operation->name != NULL; operation++)
+            if (operation->types >> type.kind & 1 && strcmp(operation->name, name) == 0)
+                return operation->function;
+    return NULL;
+}
+
+static void take_comparison(Decoder *decoder, Form *form) {
+    // In the order of their sets of outcomes, from IS_LESS alone upwards.
+    static const char *const names[] = {"lt",  "eq",  "le",  "gt",  "ne",  "ge",  "num", "nan",
+                                        "ltu", "equ", "leu", "gtu", "neu", "geu", NULL};
+    static const char *const unsigned_names[] = {"lo", "eq", "ls", "hi", "ne", "hs", NULL};
+    form->comparison = 1 + decoder_take_one(decoder, names);
+    if (form->comparison == 0)
+        form->comparison = 1 + decoder_take_one(decoder, unsigned_names);
+    if (form->comparison == 0)
+        decoder_refuse(decoder, NULL);
+    form->combine = 1 + decoder_take_one(decoder, (const char *const[]){"and", "or", "xor", NULL});
+}
+
+static void take_modifiers(Decoder *decoder, int allowed, Form *form) {
+    static const char *const names[] = {"rn", "rz", "rm", "rp", "rni", "rzi", "rmi", "rpi", NULL};
+    static const int directions[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    int rounding = allowed & ROUNDS ? decoder_take_one(decoder, names) : -1;
+    form->rounding = rounding < 0 ? FE_TONEAREST : directions[rounding % 4];
+    form->to_integer = rounding >= 4;
+    form->flushes = allowed & FLUSHES && decoder_take(decoder, "ftz");
+    form->saturates = allowed & SATURATES && decoder_take(decoder, "sat");
+    if (allowed & COMPARES)
+        take_comparison(decoder, form);
+}
+
+static PtxType type_of(const Form *form, char letter) {
+    return letter == 't'   ? form->type
+           : letter == 's' ? form->source
+           : letter == 'w' ? (PtxType){form->type.kind, form->type.bits < 32 ? 32 : 64}
+           : letter == 'u' ? TYPE_U32
+                           : TYPE_PRED;
+}
+
+static void decode_operands(Decoder *decoder, const char *letters) {
+    Op *op = decoder->op;
+    Operand carry = operand_at(BANK_FRAME, ROW_CARRY, TYPE_PRED);
+    if (letters[0] == 'p')
+        decoder_result_pair(decoder, decoder_operand(decoder, 0), TYPE_PRED);
+    else
+        op->results[0] =
+            decoder_result(decoder, decoder_operand(decoder, 0), type_of(&op->form, letters[0]));
+    if (letters[1] == 'c')
+        op->results[1] = carry;
+    int count = 0, given = 1;
+    for (const char *letter = strchr(letters, '=') + 1; *letter != '\0'; letter++)
+        op->sources[count++] = *letter == 'c'
+                                   ? carry
+                                   : decoder_source(decoder, decoder_operand(decoder, given++),
+                                                    type_of(&op->form, *letter));
+    if (op->form.combine != COMBINE_NONE)
+        op->sources[count] = decoder_source(decoder, decoder_operand(decoder, given++), TYPE_PRED);
+    decoder_expect_operands(decoder, given);
+}
+
+// Code built with -G finds a local variable by adding its offset to the address of the frame.
+static void tag_local_variable(Decoder *decoder) {
+    const PtxOperand *base = decoder_operand(decoder, 1), *offset = decoder_operand(decoder, 2);
+    if (strcmp(decoder->ptx->opcode, "add.u64") != 0 || base->kind != OPERAND_REGISTER ||
+        offset->kind != OPERAND_INTEGER || decoder->registers[base->index].frame == 0)
+        return;
+    uint64_t tag =
+        layout_part_tag(decoder, decoder->registers[base->index].frame - 1, offset->value);
+    decoder->op->sources[1] = decoder_constant(decoder, offset->value + tag, TYPE_U64);
+}
+
+static void decode_operation(Decoder *decoder, const Operation *operation) {
+    Op *op = decoder->op;
+    take_modifiers(decoder, operation->modifiers, &op->form);
+    decode_operands(decoder, operation->operands);
+    tag_local_variable(decoder);
+    arithmetic_use(op, operation->function, decoder->ptx->opcode);
+    PtxType type = op->form.source;
+    bool is_double = operation->unit == UNIT_FLOAT && type.bits == 64;
+    op->instruction.unit = is_double ? UNIT_DOUBLE : operation->unit;
+    op->instruction.flops = operation->flops * (type.kind == TYPE_HALF_PAIR ? 2 : 1);
+}
+
+bool arithmetic_decode(Decoder *decoder) {
+    Form *form = &decoder->op->form;
+    form->type = decoder_take_type(decoder);
+    PtxType second = decoder_take_type(decoder);
+    form->source = second.kind == TYPE_NONE ? form->type : second;
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+        for (const Operation *operation = TABLES[i]; operation->name != NULL; operation++) {
+            if (operation->types >> form->source.kind & 1 &&
+                decoder_take_name(decoder, operation->name)) {
+                if ((second.kind != TYPE_NONE) != (strchr(operation->operands, 's') != NULL) ||
+                    (form->type.kind == TYPE_HALF_PAIR && form->source.kind != TYPE_HALF_PAIR))
+                    decoder_refuse(decoder, NULL);
+                decode_operation(decoder, operation);
+                return true;
+            }
+        }
+    }
+    return false;
+}

@@ -1,0 +1,130 @@
+// Integer arithmetic. Operands arrive extended to 64 bits, and results are cut to size afterwards,
+// so one function serves every width.
+#include "common/sim/exec/arithmetic/arithmetic.h"
+#include "common/sim/exec/state/execution.h"
+
+__extension__ typedef __int128 Huge;
+__extension__ typedef unsigned __int128 UnsignedHuge;
+
+static bool is_signed(const Form *form) {
+    return form->type.kind == TYPE_SIGNED;
+}
+
+static Huge exact(const Form *form, uint64_t value) {
+    return is_signed(form) ? (Huge)(int64_t)value : (Huge)value;
+}
+
+static bool is_less(const Form *form, uint64_t a, uint64_t b) {
+    return exact(form, a) < exact(form, b);
+}
+
+// Only 32-bit signed sums can have .sat.
+static uint64_t saturate(const Form *form, int64_t sum) {
+    if (!form->saturates)
+        return sum;
+    return sum > INT32_MAX ? INT32_MAX : sum < INT32_MIN ? INT32_MIN : sum;
+}
+
+static uint64_t high_half(const Form *form, const Values *v) {
+    return (UnsignedHuge)exact(form, v->a) * (UnsignedHuge)exact(form, v->b) >> form->type.bits;
+}
+
+static uint64_t product_24(const Form *form, const Values *v) {
+    return extend(v->a, 24, is_signed(form)) * extend(v->b, 24, is_signed(form));
+}
+
+// Leaves the carry as the second result.
+static uint64_t sum_with_carry(const Form *form, Values *v, uint64_t a, uint64_t b, bool carry) {
+    int bits = form->type.bits;
+    UnsignedHuge sum = (UnsignedHuge)extend(a, bits, false) + extend(b, bits, false) + carry;
+    v->more[0] = sum >> bits;
+    return sum;
+}
+
+static uint64_t subtract_borrowing(const Form *form, Values *v) {
+    uint64_t difference = sum_with_carry(form, v, v->a, ~v->b, !v->c);
+    v->more[0] ^= 1;
+    return difference;
+}
+
+// Dividing by zero does not trap on a GPU. It gives all ones.
+static uint64_t divide(const Form *form, Values *v) {
+    if (v->b == 0)
+        return UINT64_MAX;
+    if (!is_signed(form))
+        return v->a / v->b;
+    return v->b == UINT64_MAX ? -v->a : (uint64_t)((int64_t)v->a / (int64_t)v->b);
+}
+
+static uint64_t remainder_of(const Form *form, Values *v) {
+    return v->b == 0 ? UINT64_MAX : v->a - divide(form, v) * v->b;
+}
+
+// c plus the products of a's pieces with b's bytes, from `first_byte` on.
+static uint64_t dot_product(const Form *form, const Values *v, int pieces, int first_byte) {
+    uint64_t sum = v->c;
+    for (int i = 0, bits = 32 / pieces; i < pieces; i++)
+        sum += extend(v->a >> i * bits, bits, is_signed(form)) *
+               extend(v->b >> (first_byte + i) * 8, 8, form->source.kind == TYPE_SIGNED);
+    return sum;
+}
+
+LANE_FUNCTION(add, saturate(form, v->a + v->b))
+LANE_FUNCTION(subtract, saturate(form, v->a - v->b))
+LANE_FUNCTION(add_carrying, sum_with_carry(form, v, v->a, v->b, v->c))
+LANE_FUNCTION(multiply, (v->a * v->b))
+LANE_FUNCTION(multiply_high, high_half(form, v))
+LANE_FUNCTION(multiply_add, sum_with_carry(form, v, v->a * v->b, v->c, v->d))
+LANE_FUNCTION(multiply_add_wide, (v->a * v->b) + v->c)
+LANE_FUNCTION(multiply_add_high, form->saturates
+                                     ? saturate(form, high_half(form, v) + v->c)
+                                     : sum_with_carry(form, v, high_half(form, v), v->c, v->d))
+LANE_FUNCTION(multiply_add_24, product_24(form, v) + v->c)
+LANE_FUNCTION(multiply_add_24_high, saturate(form, ((int64_t)product_24(form, v) >> 16) + v->c))
+LANE_FUNCTION(add_distance, v->c + (is_less(form, v->a, v->b) ? v->b - v->a : v->a - v->b))
+LANE_FUNCTION(absolute, (int64_t)v->a < 0 ? -v->a : v->a)
+LANE_FUNCTION(negate, -v->a)
+LANE_FUNCTION(minimum, is_less(form, v->a, v->b) ? v->a : v->b)
+LANE_FUNCTION(maximum, is_less(form, v->a, v->b) ? v->b : v->a)
+LANE_FUNCTION(dot_4, dot_product(form, v, 4, 0))
+LANE_FUNCTION(dot_2_low, dot_product(form, v, 2, 0))
+LANE_FUNCTION(dot_2_high, dot_product(form, v, 2, 2))
+
+// A source that an instruction does not have reads as zero, so mul24 is mad24, and add.cc is addc.
+const Operation INTEGER_OPERATIONS[] = {
+    {"add.cc", "tc=tt", add_carrying, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"add", "t=tt", add, INTEGERS, UNIT_INTEGER, SATURATES, 0},
+    {"addc.cc", "tc=ttc", add_carrying, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"addc", "t=ttc", add_carrying, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"sub.cc", "tc=tt", subtract_borrowing, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"sub", "t=tt", subtract, INTEGERS, UNIT_INTEGER, SATURATES, 0},
+    {"subc.cc", "tc=ttc", subtract_borrowing, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"subc", "t=ttc", subtract_borrowing, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mul.lo", "t=tt", multiply, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mul.hi", "t=tt", multiply_high, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mul.wide", "w=tt", multiply, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mad.lo.cc", "tc=ttt", multiply_add, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mad.hi.cc", "tc=ttt", multiply_add_high, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mad.lo", "t=ttt", multiply_add, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mad.hi", "t=ttt", multiply_add_high, INTEGERS, UNIT_INTEGER, SATURATES, 0},
+    {"mad.wide", "w=ttw", multiply_add_wide, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"madc.lo.cc", "tc=tttc", multiply_add, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"madc.hi.cc", "tc=tttc", multiply_add_high, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"madc.lo", "t=tttc", multiply_add, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"madc.hi", "t=tttc", multiply_add_high, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mul24.lo", "t=tt", multiply_add_24, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mul24.hi", "t=tt", multiply_add_24_high, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mad24.lo", "t=ttt", multiply_add_24, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"mad24.hi", "t=ttt", multiply_add_24_high, INTEGERS, UNIT_INTEGER, SATURATES, 0},
+    {"sad", "t=ttt", add_distance, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"div", "t=tt", divide, INTEGERS, UNIT_DIVIDE, 0, 0},
+    {"rem", "t=tt", remainder_of, INTEGERS, UNIT_DIVIDE, 0, 0},
+    {"abs", "t=t", absolute, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"neg", "t=t", negate, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"min", "t=tt", minimum, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"max", "t=tt", maximum, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"dp4a", "t=tst", dot_4, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"dp2a.lo", "t=tst", dot_2_low, INTEGERS, UNIT_INTEGER, 0, 0},
+    {"dp2a.hi", "t=tst", dot_2_high, INTEGERS, UNIT_INTEGER, 0, 0},
+    {0},
+};

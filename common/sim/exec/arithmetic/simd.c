@@ -1,0 +1,236 @@
+#include "common/sim/exec/arithmetic/simd.h"
+
+#include <math.h>
+
+#include "common/sim/exec/code/float_bits.h"
+
+// Lane i of a source: unsigned, signed, float or double.
+#define U(rows) ((rows)->lane[i])
+#define S(rows) ((int32_t)U(rows))
+#define F(rows) float_of(U(rows))
+#define U64(rows) row_wide(rows, i)
+#define S64(rows) ((int64_t)U64(rows))
+#define D(rows) double_of(U64(rows))
+
+#define ROW_FUNCTION(name, work)                                                                   \
+    VECTORISED static void name(Row *result, const Row *a, const Row *b, const Row *c) {           \
+        (void)b;                                                                                   \
+        (void)c;                                                                                   \
+        FOR_ALL_LANES(i)                                                                           \
+            (work);                                                                                \
+    }
+
+// Define a RowFunction whose result has one row, or two.
+#define NARROW(name, expression) ROW_FUNCTION(name, result->lane[i] = (expression))
+#define WIDE(name, expression) ROW_FUNCTION(name, row_set_wide(result, i, expression))
+
+static inline uint32_t pick(uint32_t predicate, uint32_t if_true, uint32_t if_false) {
+    return predicate ? if_true : if_false;
+}
+
+// Address arithmetic is common enough to spare it the joining and splitting of halves.
+static inline void add_halves(Row *result, int i, uint32_t a, uint32_t b, uint32_t high) {
+    U(result) = a + b;
+    U(result + 1) = high + (a + b < a);
+}
+
+NARROW(move, U(a))
+ROW_FUNCTION(move_64, (U(result) = U(a), U(result + 1) = U(a + 1)))
+NARROW(add, U(a) + U(b))
+ROW_FUNCTION(add_64, add_halves(result, i, U(a), U(b), U(a + 1) + U(b + 1)))
+NARROW(subtract, U(a) - U(b))
+WIDE(subtract_64, U64(a) - U64(b))
+NARROW(multiply, U(a) * U(b))
+WIDE(multiply_64, U64(a) * U64(b))
+NARROW(multiply_add, U(a) * U(b) + U(c))
+WIDE(multiply_wide, (uint64_t)U(a) * U(b))
+WIDE(multiply_wide_signed, (int64_t)S(a) * S(b))
+NARROW(multiply_high, (uint64_t)U(a) * U(b) >> 32)
+NARROW(multiply_high_signed, (int64_t)S(a) * S(b) >> 32)
+NARROW(divide, U(b) == 0 ? UINT32_MAX : U(a) / U(b))
+NARROW(modulo, U(b) == 0 ? UINT32_MAX : U(a) % U(b))
+NARROW(divide_signed, S(b) == 0 ? -1 : (int64_t)S(a) / S(b))
+NARROW(modulo_signed, S(b) == 0 ? -1 : (int64_t)S(a) % S(b))
+NARROW(negate, -U(a))
+NARROW(minimum, U(a) < U(b) ? U(a) : U(b))
+NARROW(maximum, U(a) > U(b) ? U(a) : U(b))
+NARROW(minimum_signed, S(a) < S(b) ? S(a) : S(b))
+NARROW(maximum_signed, S(a) > S(b) ? S(a) : S(b))
+NARROW(both, U(a) & U(b))
+WIDE(both_64, U64(a) & U64(b))
+NARROW(either, U(a) | U(b))
+WIDE(either_64, U64(a) | U64(b))
+NARROW(differ, U(a) ^ U(b))
+WIDE(differ_64, U64(a) ^ U64(b))
+NARROW(invert, ~U(a))
+NARROW(deny, U(a) ^ 1)
+NARROW(shift_left, U(a) << U(b) % 32 & -(U(b) < 32))
+WIDE(shift_left_64, U64(a) << (uint64_t)U(b) % 64 & -(uint64_t)(U(b) < 64))
+NARROW(shift_right, U(a) >> U(b) % 32 & -(U(b) < 32))
+WIDE(shift_right_64, U64(a) >> (uint64_t)U(b) % 64 & -(uint64_t)(U(b) < 64))
+NARROW(shift_right_signed, S(a) >> (U(b) < 31 ? U(b) : 31))
+NARROW(choose, pick(U(c), U(a), U(b)))
+WIDE(choose_64, (uint64_t)pick(U(c), U(a + 1), U(b + 1)) << 32 | pick(U(c), U(a), U(b)))
+WIDE(widen, U(a))
+WIDE(widen_signed, (int64_t)S(a))
+NARROW(low_16, U(a) & 0xffff)
+NARROW(to_float, float_bits(S(a)))
+NARROW(unsigned_to_float, float_bits(U(a)))
+WIDE(float_to_double, double_bits(F(a)))
+NARROW(double_to_float, float_bits(D(a)))
+NARROW(clamp_float, float_bits(F(a) > 1 ? 1 : F(a) > 0 ? F(a) : 0))
+NARROW(equal, U(a) == U(b))
+NARROW(unequal, U(a) != U(b))
+NARROW(equal_16, (U(a) ^ U(b)) << 16 == 0)
+NARROW(unequal_16, (U(a) ^ U(b)) << 16 != 0)
+NARROW(equal_64, U64(a) == U64(b))
+NARROW(unequal_64, U64(a) != U64(b))
+NARROW(less, U(a) < U(b))
+NARROW(less_signed, S(a) < S(b))
+NARROW(less_64, U64(a) < U64(b))
+NARROW(less_signed_64, S64(a) < S64(b))
+NARROW(less_float, F(a) < F(b))
+NARROW(not_less_float, !(F(a) < F(b)))
+NARROW(at_most, U(a) <= U(b))
+NARROW(at_most_signed, S(a) <= S(b))
+NARROW(at_most_64, U64(a) <= U64(b))
+NARROW(at_most_signed_64, S64(a) <= S64(b))
+NARROW(at_most_float, F(a) <= F(b))
+NARROW(not_at_most_float, !(F(a) <= F(b)))
+NARROW(greater, U(a) > U(b))
+NARROW(greater_signed, S(a) > S(b))
+NARROW(greater_64, U64(a) > U64(b))
+NARROW(greater_signed_64, S64(a) > S64(b))
+NARROW(greater_float, F(a) > F(b))
+NARROW(not_greater_float, !(F(a) > F(b)))
+NARROW(at_least, U(a) >= U(b))
+NARROW(at_least_signed, S(a) >= S(b))
+NARROW(at_least_64, U64(a) >= U64(b))
+NARROW(at_least_signed_64, S64(a) >= S64(b))
+NARROW(at_least_float, F(a) >= F(b))
+NARROW(not_at_least_float, !(F(a) >= F(b)))
+NARROW(equal_float, F(a) == F(b))
+NARROW(unequal_float, F(a) != F(b))
+NARROW(add_float, float_result(F(a) + F(b)))
+WIDE(add_double, double_result(D(a) + D(b), D(a), D(b), 0))
+NARROW(subtract_float, float_result(F(a) - F(b)))
+WIDE(subtract_double, double_result(D(a) - D(b), D(a), D(b), 0))
+NARROW(multiply_float, float_result(F(a) * F(b)))
+WIDE(multiply_double, double_result(D(a) * D(b), D(a), D(b), 0))
+NARROW(divide_float, float_result(F(a) / F(b)))
+WIDE(divide_double, double_result(D(a) / D(b), D(a), D(b), 0))
+NARROW(fused_float, float_result(fmaf(F(a), F(b), F(c))))
+WIDE(fused_double, double_result(fma(D(a), D(b), D(c)), D(a), D(b), D(c)))
+NARROW(root_float, float_result(sqrtf(F(a))))
+NARROW(negate_float, float_result(-F(a)))
+NARROW(absolute_float, float_result(fabsf(F(a))))
+NARROW(minimum_float,
+       F(a) == F(b) ? U(a) | U(b) : float_result(isnan(F(a)) || F(b) < F(a) ? F(b) : F(a)))
+NARROW(maximum_float,
+       F(a) == F(b) ? U(a) & U(b) : float_result(isnan(F(a)) || F(b) > F(a) ? F(b) : F(a)))
+
+const VectorOperation VECTOR_OPERATIONS[] = {
+    {" mov.b32 cvt.u32.u64 cvt.u32.u32 ", move},
+    {" mov.b64 ", move_64},
+    {" add.s32 add.u32 ", add},
+    {" add.s64 add.u64 ", add_64},
+    {" sub.s32 sub.u32 ", subtract},
+    {" sub.s64 sub.u64 ", subtract_64},
+    {" mul.lo.s32 mul.lo.u32 ", multiply},
+    {" mul.lo.s64 mul.lo.u64 ", multiply_64},
+    {" mad.lo.s32 mad.lo.u32 ", multiply_add},
+    {" mul.wide.u32 ", multiply_wide},
+    {" mul.wide.s32 ", multiply_wide_signed},
+    {" mul.hi.u32 ", multiply_high},
+    {" mul.hi.s32 ", multiply_high_signed},
+    {" div.u32 ", divide},
+    {" rem.u32 ", modulo},
+    {" div.s32 ", divide_signed},
+    {" rem.s32 ", modulo_signed},
+    {" neg.s32 ", negate},
+    {" min.u32 ", minimum},
+    {" max.u32 ", maximum},
+    {" min.s32 ", minimum_signed},
+    {" max.s32 ", maximum_signed},
+    {" and.b32 and.b16 and.pred ", both},
+    {" and.b64 ", both_64},
+    {" or.b32 or.b16 or.pred ", either},
+    {" or.b64 ", either_64},
+    {" xor.b32 xor.b16 xor.pred ", differ},
+    {" xor.b64 ", differ_64},
+    {" not.b32 ", invert},
+    {" not.pred ", deny},
+    {" shl.b32 ", shift_left},
+    {" shl.b64 ", shift_left_64},
+    {" shr.u32 ", shift_right},
+    {" shr.u64 ", shift_right_64},
+    {" shr.s32 ", shift_right_signed},
+    {" selp.b32 selp.s32 selp.u32 selp.f32 selp.u16 selp.b16 ", choose},
+    {" selp.b64 selp.s64 selp.u64 selp.f64 ", choose_64},
+    {" cvt.u64.u32 ", widen},
+    {" cvt.s64.s32 ", widen_signed},
+    {" cvt.u32.u16 cvt.u16.u32 ", low_16},
+    {" cvt.rn.f32.s32 ", to_float},
+    {" cvt.rn.f32.u32 ", unsigned_to_float},
+    {" cvt.f64.f32 ", float_to_double},
+    {" cvt.rn.f32.f64 ", double_to_float},
+    {" cvt.sat.f32.f32 ", clamp_float},
+    {" setp.eq.b32 setp.eq.s32 setp.eq.u32 ", equal},
+    {" setp.ne.b32 setp.ne.s32 setp.ne.u32 ", unequal},
+    {" setp.eq.b16 setp.eq.s16 ", equal_16},
+    {" setp.ne.b16 setp.ne.s16 ", unequal_16},
+    {" setp.eq.b64 setp.eq.s64 setp.eq.u64 ", equal_64},
+    {" setp.ne.b64 setp.ne.s64 setp.ne.u64 ", unequal_64},
+    {" setp.lt.u32 ", less},
+    {" setp.lt.s32 ", less_signed},
+    {" setp.lt.u64 ", less_64},
+    {" setp.lt.s64 ", less_signed_64},
+    {" setp.lt.f32 ", less_float},
+    {" setp.geu.f32 ", not_less_float},
+    {" setp.le.u32 ", at_most},
+    {" setp.le.s32 ", at_most_signed},
+    {" setp.le.u64 ", at_most_64},
+    {" setp.le.s64 ", at_most_signed_64},
+    {" setp.le.f32 ", at_most_float},
+    {" setp.gtu.f32 ", not_at_most_float},
+    {" setp.gt.u32 ", greater},
+    {" setp.gt.s32 ", greater_signed},
+    {" setp.gt.u64 ", greater_64},
+    {" setp.gt.s64 ", greater_signed_64},
+    {" setp.gt.f32 ", greater_float},
+    {" setp.leu.f32 ", not_greater_float},
+    {" setp.ge.u32 ", at_least},
+    {" setp.ge.s32 ", at_least_signed},
+    {" setp.ge.u64 ", at_least_64},
+    {" setp.ge.s64 ", at_least_signed_64},
+    {" setp.ge.f32 ", at_least_float},
+    {" setp.ltu.f32 ", not_at_least_float},
+    {" setp.eq.f32 ", equal_float},
+    {" setp.neu.f32 ", unequal_float},
+    {" add.f32 add.rn.f32 ", add_float},
+    {" add.f64 add.rn.f64 ", add_double},
+    {" sub.f32 sub.rn.f32 ", subtract_float},
+    {" sub.f64 sub.rn.f64 ", subtract_double},
+    {" mul.f32 mul.rn.f32 ", multiply_float},
+    {" mul.f64 mul.rn.f64 ", multiply_double},
+    {" div.rn.f32 ", divide_float},
+    {" div.rn.f64 ", divide_double},
+    {" fma.rn.f32 ", fused_float},
+    {" fma.rn.f64 ", fused_double},
+    {" sqrt.rn.f32 ", root_float},
+    {" neg.f32 ", negate_float},
+    {" abs.f32 ", absolute_float},
+    {" min.f32 ", minimum_float},
+    {" max.f32 ", maximum_float},
+    {NULL, NULL},
+};
+
+RowFunction *vector_function(const char *opcode) {
+    char spaced[32];
+    if (snprintf(spaced, sizeof spaced, " %s ", opcode) >= (int)sizeof spaced)
+        return NULL;
+    for (const VectorOperation *operation = VECTOR_OPERATIONS; operation->opcodes; operation++)
+        if (strstr(operation->opcodes, spaced) != NULL)
+            return operation->function;
+    return NULL;
+}

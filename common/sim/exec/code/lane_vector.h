@@ -1,0 +1,80 @@
+// A row holds 32 bits for each lane of a warp. A 64-bit register is two rows, low half first.
+// A predicate is a row of zeros and ones. Above an 8- or 16-bit value the bits mean nothing.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "common/sim/exec/interface/event.h"
+
+#define ALL_LANES UINT32_MAX
+
+typedef struct {
+    _Alignas(64) uint32_t lane[WARP_LANES];
+} Row;
+
+// Compiles a function twice, with and without AVX2, and chooses when the program starts.
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define VECTORISED
+#endif
+
+// A loop over the lanes in which no lane needs another's result, so they may all run at once.
+#ifdef __clang__
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declared name cannot have them.
+#define FOR_ALL_LANES(i) for (int i = 0; (i) < WARP_LANES; (i)++)
+#else
+#define FOR_ALL_LANES(i) _Pragma("GCC ivdep") for (int i = 0; (i) < WARP_LANES; (i)++)
+#endif
+
+// 1 << lane. Vector units can load this where they cannot shift each lane by its own amount.
+extern const Row LANE_BITS;
+
+static inline uint64_t row_wide(const Row *rows, unsigned lane) {
+    return (uint64_t)rows[1].lane[lane] << 32 | rows[0].lane[lane];
+}
+
+static inline void row_set_wide(Row *rows, unsigned lane, uint64_t value) {
+    rows[0].lane[lane] = value;
+    rows[1].lane[lane] = value >> 32;
+}
+
+static inline void row_fill(Row *row, uint32_t value) {
+    FOR_ALL_LANES(i)
+        row->lane[i] = value;
+}
+
+static inline int first_lane(LaneMask mask) {
+    return __builtin_ctz(mask);
+}
+
+// Returns `count` zeroed rows that start with the first `kept` of `old`, which it frees.
+Row *rows_resize(Row *old, size_t kept, size_t count) __attribute__((returns_nonnull));
+
+// The lanes that do not hold zero.
+LaneMask row_truth(const Row *row);
+
+// Copies the lanes of `mask`, in each of `count` rows.
+void rows_copy(Row *to, const Row *from, int count, LaneMask mask);
+
+// Copies with a size that the compiler can see, which makes each a single instruction.
+static inline void copy_bytes(void *to, const void *from, int bytes) {
+    if (bytes == 4)
+        memcpy(to, from, 4);
+    else if (bytes == 8)
+        memcpy(to, from, 8);
+    else if (bytes == 16)
+        memcpy(to, from, 16);
+    else if (bytes == 2)
+        memcpy(to, from, 2);
+    else
+        memcpy(to, from, 1);
+}
+
+// The first eight bytes at most, with zeros above.
+static inline uint64_t read_value(const uint8_t *memory, int bytes) {
+    uint64_t value = 0;
+    copy_bytes(&value, memory, bytes > 8 ? 8 : bytes);
+    return value;
+}

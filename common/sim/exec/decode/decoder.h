@@ -1,0 +1,83 @@
+// What the decoders of all instruction families share: reading modifiers and operands.
+//
+// A decoder takes the modifiers that it knows. If any is left over, or an operand has the wrong
+// shape, the op becomes a refusal. So a decoder never needs to stop half way.
+#pragma once
+
+#include "common/sim/exec/code/op.h"
+
+// Where a variable of the module is, for this kernel.
+typedef struct {
+    bool is_placed;
+    uint64_t address; // Its shared_address or local_address, or that of a kernel's argument.
+    int first_part;   // The local_variable of a frame's first part.
+    uint32_t row;     // Of a parameter.
+} Placement;
+
+typedef struct {
+    uint32_t row;
+    bool is_wide;
+    bool is_predicate;
+    bool is_read; // By any instruction.
+    int frame;    // 1 + the variable, if the register always holds the address of that frame.
+} RegisterUse;
+
+enum { OPCODE_MAX_WORDS = 12, CONSTANT_BUCKETS = 1024 };
+
+typedef struct {
+    const char *start;
+    size_t length; // 0 once taken.
+} Word;
+
+typedef struct {
+    Kernel *kernel;
+    Code *code;
+    Placement *placements; // [variable]
+    int *queue;            // The functions that the kernel may reach, in the order of finding them.
+    int queue_count;
+    uint32_t constant_rows, constant_room;
+    uint32_t known_constants[CONSTANT_BUCKETS];
+    // Of the function being decoded.
+    int function;
+    Routine *routine;
+    RegisterUse *registers;
+    // Of the instruction being decoded.
+    const PtxInstruction *ptx;
+    Op *op;
+    Word words[OPCODE_MAX_WORDS];
+    int word_count;
+} Decoder;
+
+#define TYPE_U32 ((PtxType){TYPE_UNSIGNED, 32})
+#define TYPE_U64 ((PtxType){TYPE_UNSIGNED, 64})
+#define TYPE_PRED ((PtxType){TYPE_PREDICATE, 1})
+
+void decoder_start(Decoder *decoder, const PtxInstruction *ptx, Op *op);
+// Refuses the instruction if any of its modifiers was not taken.
+void decoder_finish(Decoder *decoder);
+
+// Marks the op as one that we cannot run. With no `what`, the opcode is named.
+void decoder_refuse(Decoder *decoder, const char *what);
+
+// If the opcode starts with these whole words, such as "mul.hi", takes them.
+bool decoder_take_name(Decoder *decoder, const char *name);
+bool decoder_take(Decoder *decoder, const char *modifier);
+// Takes one of the modifiers of a list that ends in NULL. Returns its index, or -1.
+int decoder_take_one(Decoder *decoder, const char *const *modifiers);
+void decoder_drop_starting(Decoder *decoder, const char *start);
+// TYPE_NONE if no type is left.
+PtxType decoder_take_type(Decoder *decoder);
+
+void decoder_expect_operands(Decoder *decoder, int count);
+// An operand of kind OPERAND_NONE if there are too few.
+const PtxOperand *decoder_operand(const Decoder *decoder, int index);
+
+Operand decoder_source(Decoder *decoder, const PtxOperand *operand, PtxType type);
+Operand decoder_result(Decoder *decoder, const PtxOperand *operand, PtxType type);
+// Fills the op's first two results from `a` or from `a|p`.
+void decoder_result_pair(Decoder *decoder, const PtxOperand *operand, PtxType type);
+Operand decoder_constant(Decoder *decoder, uint64_t value, PtxType type);
+Operand operand_at(Bank bank, uint32_t row, PtxType type);
+
+// Has the function decoded too.
+void decoder_reach(Decoder *decoder, int function);

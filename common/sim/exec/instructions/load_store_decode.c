@@ -1,0 +1,186 @@
+// Decodes ld, st, atom and red.
+#include "common/base/memory.h"
+#include "common/sim/exec/arithmetic/arithmetic.h"
+#include "common/sim/exec/code/address.h"
+#include "common/sim/exec/decode/variable_layout.h"
+#include "common/sim/exec/instructions/families.h"
+#include "common/sim/exec/instructions/load_store.h"
+
+Scope access_take_scope(Decoder *decoder) {
+    int scope = decoder_take_one(decoder, (const char *const[]){"cta", "gpu", "sys", NULL});
+    return scope < 0 ? SCOPE_DEVICE : (Scope)scope;
+}
+
+static void take_modifiers(Decoder *decoder, Reference *memory) {
+    static const char *const spaces[] = {"global", "shared", "local", "const", "param", NULL};
+    static const char *const orders[] = {"volatile", "relaxed", "acquire",
+                                         "release",  "acq_rel", NULL};
+    static const char *const hints[] = {"weak", "ca", "cs", "lu", "wb", "wt", NULL};
+    memory->space = SPACE_GLOBAL + decoder_take_one(decoder, spaces);
+    if (decoder_take(decoder, "shared::cta"))
+        memory->space = SPACE_SHARED;
+    memory->order = ORDER_VOLATILE + decoder_take_one(decoder, orders);
+    memory->scope = access_take_scope(decoder);
+    memory->is_read_only = decoder_take(decoder, "nc");
+    memory->skips_l1 = decoder_take(decoder, "cg") || decoder_take(decoder, "cv");
+    memory->elements = decoder_take(decoder, "v4") ? 4 : decoder_take(decoder, "v2") ? 2 : 1;
+    decoder_take_one(decoder, hints);
+    decoder_drop_starting(decoder, "L1::");
+    decoder_drop_starting(decoder, "L2::");
+}
+
+static void decode_address(Decoder *decoder, const PtxOperand *address) {
+    Reference *memory = &decoder->op->memory;
+    if (!address->is_address)
+        decoder_refuse(decoder, NULL);
+    if (memory->space == SPACE_PARAMETER)
+        memory->space = SPACE_GENERIC; // A parameter's address shows where it is.
+    PtxType type = memory->space == SPACE_SHARED ? TYPE_U32 : TYPE_U64;
+    memory->offset = address->value;
+    memory->base = decoder_constant(decoder, 0, type);
+    if (address->kind == OPERAND_REGISTER) {
+        PtxOperand base = {.kind = OPERAND_REGISTER, .index = address->index};
+        memory->base = decoder_source(decoder, &base, type);
+    } else if (address->kind == OPERAND_VARIABLE) {
+        memory->offset += layout_address(decoder, address->index);
+        if (layout_is_on_stack(decoder, address->index))
+            memory->base = operand_at(BANK_FRAME, ROW_FRAME_ADDRESS, TYPE_U64);
+        if (memory->space == SPACE_GENERIC &&
+            decoder->kernel->module->variables[address->index].space == SPACE_SHARED)
+            memory->offset += WINDOW_SHARED;
+    } else if (address->kind != OPERAND_INTEGER) {
+        decoder_refuse(decoder, NULL);
+    }
+}
+
+static void decode_data(Decoder *decoder, const PtxOperand *data, PtxType type) {
+    Op *op = decoder->op;
+    bool is_list = data->kind == OPERAND_LIST, loads = op->memory.kind == ACCESS_LOAD;
+    decoder_expect_operands(decoder, 2);
+    if ((is_list ? data->count : 1) != op->memory.elements) {
+        decoder_refuse(decoder, NULL);
+        return;
+    }
+    op->memory.moves_whole_rows = loads && type.bits >= 32 && op->memory.order == ORDER_PLAIN;
+    for (int k = 0; k < op->memory.elements; k++) {
+        const PtxOperand *element = is_list ? &data->items[k] : data;
+        if (loads)
+            op->results[k] = decoder_result(decoder, element, type);
+        else if (element->kind == OPERAND_NONE) // Padding.
+            op->sources[k] = decoder_constant(decoder, 0, type);
+        else
+            op->sources[k] = decoder_source(decoder, element, type);
+        op->memory.moves_whole_rows &= op->results[k].is_wide == (type.bits == 64);
+    }
+}
+
+static uint64_t exchange(const Form *form, Values *v) {
+    (void)form;
+    return v->b;
+}
+
+static uint64_t compare_and_swap(const Form *form, Values *v) {
+    (void)form;
+    return v->a == v->b ? v->c : v->a;
+}
+
+static uint64_t count_up(const Form *form, Values *v) {
+    (void)form;
+    return v->a >= v->b ? 0 : v->a + 1;
+}
+
+static uint64_t count_down(const Form *form, Values *v) {
+    (void)form;
+    return v->a == 0 || v->a > v->b ? v->b : v->a - 1;
+}
+
+static uint64_t add_pairs(const Form *form, Values *v) {
+    return arithmetic_on_pair(arithmetic_function("add", (PtxType){TYPE_FLOAT, 16}), form, v);
+}
+
+static LaneFunction *take_update(Decoder *decoder, PtxType type) {
+    static const char *const own_names[] = {"exch", "cas", "inc", "dec", NULL};
+    static LaneFunction *const own[] = {exchange, compare_and_swap, count_up, count_down};
+    static const char *const names[] = {"add", "min", "max", "and", "or", "xor", NULL};
+    int found = decoder_take_one(decoder, own_names);
+    if (found >= 0)
+        return own[found];
+    if (type.kind == TYPE_HALF_PAIR)
+        return decoder_take(decoder, "add") ? add_pairs : NULL;
+    found = decoder_take_one(decoder, names);
+    return found < 0 ? NULL : arithmetic_function(names[found], type);
+}
+
+// atom result, [address], value, new value; and red, which has no result.
+static void decode_atomic(Decoder *decoder, PtxType type) {
+    Op *op = decoder->op;
+    Reference *memory = &op->memory;
+    int values_at = memory->returns_value + 1;
+    decoder_take(decoder, "noftz");
+    op->form = (Form){.type = type, .source = type};
+    op->each_lane = take_update(decoder, type);
+    if (op->each_lane == NULL || memory->elements != 1)
+        decoder_refuse(decoder, NULL);
+    if (memory->order == ORDER_PLAIN)
+        memory->order = ORDER_RELAXED;
+    memory->is_exchange = op->each_lane == exchange;
+    memory->is_compare = op->each_lane == compare_and_swap;
+    decoder_expect_operands(decoder, values_at + 1 + memory->is_compare);
+    const PtxOperand *result = decoder_operand(decoder, 0);
+    op->results[0] = memory->returns_value ? decoder_result(decoder, result, type)
+                                           : operand_at(BANK_FRAME, ROW_DISCARD, type);
+    bool is_read = memory->returns_value && result->kind == OPERAND_REGISTER &&
+                   decoder->registers[result->index].is_read;
+    memory->is_blind = !is_read && !memory->is_compare;
+    for (int i = 0; i <= memory->is_compare; i++)
+        op->sources[i] = decoder_source(decoder, decoder_operand(decoder, values_at + i), type);
+}
+
+static bool take_kind(Decoder *decoder, Reference *memory) {
+    memory->returns_value = decoder_take_name(decoder, "atom");
+    if (memory->returns_value || decoder_take_name(decoder, "red"))
+        memory->kind = ACCESS_ATOMIC;
+    else if (decoder_take_name(decoder, "st"))
+        memory->kind = ACCESS_STORE;
+    else
+        return decoder_take_name(decoder, "ld") || decoder_take_name(decoder, "ldu");
+    return true;
+}
+
+static const Op *step_prefetch(Run *run, const Op *op, LaneMask mask) {
+    (void)run;
+    (void)mask;
+    return op + 1;
+}
+
+bool access_decode(Decoder *decoder) {
+    Op *op = decoder->op;
+    Reference *memory = &op->memory;
+    if (decoder_take_name(decoder, "prefetch")) {
+        decoder_drop_starting(decoder, "");
+        op->step = step_prefetch;
+        return true;
+    }
+    if (!take_kind(decoder, memory))
+        return false;
+    take_modifiers(decoder, memory);
+    PtxType type = decoder_take_type(decoder);
+    memory->element_bytes = type.bits / 8;
+    if (type.bits < 8 || memory->element_bytes * memory->elements > ACCESS_MAX_BYTES) {
+        decoder_refuse(decoder, NULL);
+        return true;
+    }
+    op->step = access_step;
+    op->instruction.unit = UNIT_MEMORY;
+    bool has_result = memory->kind == ACCESS_LOAD || memory->returns_value;
+    const PtxOperand *address = decoder_operand(decoder, has_result);
+    if (memory->kind == ACCESS_ATOMIC)
+        decode_atomic(decoder, type);
+    else
+        decode_data(decoder, decoder_operand(decoder, !has_result), type);
+    if (memory->space == SPACE_PARAMETER && address->kind == OPERAND_VARIABLE)
+        parameter_decode(decoder, address);
+    else
+        decode_address(decoder, address);
+    return true;
+}

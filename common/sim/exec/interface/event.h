@@ -1,0 +1,191 @@
+// What observers see of a running kernel: one event for a whole warp at a time.
+//
+// Order. A block normally runs from start to end before the next one starts, and each of its warps
+// runs alone until it waits or ends. When a block waits for another through global memory, more
+// blocks start and their events interleave: keep what belongs to a block by its `slot`.
+// An event, and all that it points to, is valid only during the call. Lanes outside `mask` hold
+// garbage in every array.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/sim/ptx/module.h"
+
+enum { WARP_LANES = 32, BLOCK_MAX_WARPS = 32, ACCESS_MAX_BYTES = 16 };
+
+typedef uint32_t LaneMask;
+
+// Runs the statement that follows once for each lane of the mask, lowest first.
+#define FOR_EACH_LANE(lane, mask)                                                                  \
+    for (LaneMask lane##_left = (mask), lane;                                                      \
+         lane##_left && ((lane) = __builtin_ctz(lane##_left), true);                               \
+         lane##_left &= lane##_left - 1)
+
+typedef struct {
+    uint32_t x, y, z;
+} Dim3;
+
+// The coordinates of the thread, or block, with this number.
+static inline Dim3 dim3_at(Dim3 size, uint64_t number) {
+    return (Dim3){number % size.x, number / size.x % size.y, number / size.x / size.y};
+}
+
+typedef enum {
+    UNIT_MOVE,    // Moves, cvta and parameters: ptxas folds nearly all of these away.
+    UNIT_INTEGER, // Also logic, comparisons and selects.
+    UNIT_FLOAT,
+    UNIT_DOUBLE,
+    UNIT_SPECIAL, // sin, ex2, approximate rcp and sqrt, conversions, popc.
+    UNIT_DIVIDE,  // div, rem, exact rcp and sqrt: many instructions on hardware.
+    UNIT_MEMORY,  // An EVENT_ACCESS follows, unless a generic address led to a kernel parameter.
+    UNIT_SHUFFLE, // Also votes and match.
+    UNIT_CONTROL, // Branches, calls, returns.
+    UNIT_BARRIER, // Also __syncwarp and fences.
+    UNIT_CLOCK,   // Reads the clock: KernelLaunch.clock is called next.
+    UNIT_COUNT,
+} Unit;
+
+// What is known of an instruction before it runs.
+typedef struct {
+    const PtxInstruction *ptx;
+    int index; // Below the kernel's instruction_count.
+    Unit unit;
+    int flops; // For each lane: 2 for a fused multiply-add, 1 for other float arithmetic.
+    // Registers, the guard included. Add the event's register_base to tell calls apart.
+    int written_count, read_count;
+    int written[4], read[8];
+} Instruction;
+
+// Shared and local addresses carry, above their offset, a tag for the variable they were made from.
+// So an overrun lands in the neighbour, as on hardware, yet is known for what it is.
+enum { ADDRESS_OFFSET_BITS = 20 };
+
+// The place in the block's shared memory, or in the thread's stack, packed as hardware packs it.
+static inline uint32_t address_offset(uint64_t address) {
+    return address & ((1u << ADDRESS_OFFSET_BITS) - 1);
+}
+
+// A shared variable, the dynamic shared memory, or a variable or whole frame on a thread's stack.
+typedef struct {
+    const char *name; // As in the source. NULL for a frame whose variables are unknown.
+    uint64_t address; // With its tag: subtract it from a lane's address, as signed numbers.
+    uint32_t bytes;
+    bool is_dynamic; // `extern __shared__`, sized by the launch.
+} Extent;
+
+typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } AccessKind;
+
+typedef enum {
+    ORDER_PLAIN,
+    ORDER_VOLATILE,
+    ORDER_RELAXED, // Also atomicAdd and its kin.
+    ORDER_ACQUIRE,
+    ORDER_RELEASE,
+    ORDER_ACQUIRE_RELEASE, // Also every fence.
+} Order;
+
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } Scope;
+
+// Loads and stores are announced before they happen, atomics after. One that ends the kernel is
+// announced too, and then the fault. A generic access gives an event for each space it touches.
+typedef struct {
+    AccessKind kind;
+    Space space; // Global, shared, local or constant. Constant addresses are global ones.
+    Order order;
+    Scope scope;
+    int bytes;                // For each lane: 1, 2, 4, 8 or 16.
+    bool is_read_only;        // ld.global.nc
+    bool skips_l1;            // .cg or .cv
+    const uint64_t *address;  // [lane]
+    uint64_t lowest, highest; // Of the lanes' addresses.
+    LaneMask misaligned;
+    LaneMask unmapped; // No memory is there. Either mask ends the kernel.
+    // Shared and local: lanes not wholly inside their variable, which event_extent names.
+    // For all others, address_offset() + bytes is within the block's shared_bytes or the stack.
+    LaneMask outside;
+    const uint8_t (*stored)[ACCESS_MAX_BYTES]; // [lane] Stores: the new bytes.
+    uint8_t *const *before; // [lane] Global stores: the old bytes, if no lower lane shares them.
+    LaneMask written;       // Atomics: all lanes but those whose compare-and-swap failed.
+    bool returns_value;     // Atomics: atom, not red.
+    bool is_exchange;       // Atomics: atomicExch, whose new value does not depend on the old.
+} WarpAccess;
+
+typedef enum {
+    // These end the kernel.
+    FAULT_ILLEGAL_ADDRESS, // Follows the EVENT_ACCESS that explains it.
+    FAULT_MISALIGNED,      // Likewise.
+    FAULT_ASSERT,          // The message has been printed, as hardware prints it.
+    FAULT_TRAP,
+    FAULT_STACK_OVERFLOW,
+    FAULT_DEADLOCK, // Every thread waits, at a barrier or for its warp; other_location is another.
+    FAULT_ENDLESS_WAIT, // Threads keep reading a flag or lock that nothing changes.
+    FAULT_ENDLESS_LOOP,
+    FAULT_UNSUPPORTED, // `detail` names the instruction or function.
+    // The kernel goes on after these, as it does on hardware. Each comes once a line and launch.
+    FAULT_BARRIER_SPLIT,    // Threads met at different barriers: `location` and other_location.
+    FAULT_BARRIER_SKIPPED,  // `count` threads ended without reaching this barrier; `thread` is one.
+    FAULT_NOT_IN_MASK,      // A lane called a *_sync function with a mask that leaves it out.
+    FAULT_UNDEFINED_STORED, // It stores what the shuffle at other_location read from an absent
+                            // lane.
+} FaultKind;
+
+typedef struct {
+    FaultKind kind;
+    int thread; // Its number in the block.
+    int count;
+    const PtxLocation *other_location; // Or NULL.
+    const char *detail;                // Or NULL.
+} Fault;
+
+typedef enum {
+    EVENT_BLOCK_START, // Shared memory is unset.
+    EVENT_BLOCK_END,   // Also for unfinished blocks, after a fault.
+    EVENT_WARP_START,  // For every warp, straight after EVENT_BLOCK_START. `mask` has its threads.
+    EVENT_WARP_END,    // Its last thread has ended.
+    EVENT_INSTRUCTION, // Before every instruction. `mask` is after the guard, and may be 0.
+    EVENT_ACCESS,
+    EVENT_BRANCH,         // A conditional branch: `mask` reached it and `taken` jumps.
+    EVENT_BARRIER_ARRIVE, // The lanes of `mask` have reached a block barrier.
+    EVENT_BARRIER,        // It opens, once for the block. `arrived` has the lanes of each warp.
+    EVENT_SYNCWARP,       // The lanes of `mask` have all met at __syncwarp.
+    EVENT_EXCHANGE,       // Likewise at a shuffle, vote or match, which orders no memory.
+    EVENT_FENCE,          // `scope`
+    EVENT_FRAME,          // The lanes enter a function, or the kernel: `frame` is unset stack.
+    EVENT_FAULT,
+    EVENT_KINDS,
+} EventKind;
+
+typedef struct {
+    Dim3 index;
+    uint64_t number; // x varies fastest. Blocks start in this order.
+    int slot;        // The lowest number that no other unfinished block has.
+    int thread_count, warp_count;
+    uint32_t shared_bytes; // Static and dynamic.
+} BlockInfo;
+
+typedef struct {
+    const struct KernelLaunch *launch;
+    const BlockInfo *block;
+    int warp; // In its block. A thread's number is warp * WARP_LANES + lane.
+    LaneMask mask;
+    const Instruction *instruction; // NULL at the start and end of blocks and warps.
+    const PtxLocation
+        *location; // Never NULL. Inside the toolkit's functions, the line that called them.
+    int register_base;
+    WarpAccess access;
+    LaneMask taken;
+    const LaneMask *arrived; // [warp]
+    Scope scope;
+    Extent frame; // Only its offset and size mean anything.
+    Fault fault;
+} Event;
+
+// The variable that a lane's shared or local address was made from, or false for a wild address.
+bool event_extent(const Event *event, int lane, Extent *extent);
+
+// Leave NULL the events that you do not need: they then cost nothing.
+typedef struct {
+    void *context;
+    void (*on[EVENT_KINDS])(void *context, const Event *event);
+} Observer;

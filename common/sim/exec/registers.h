@@ -1,8 +1,0 @@
-// Gives each register of a function its rows. PTX uses a new register for nearly every value, so
-// registers that are never needed at once share rows, and a warp's rows stay in the CPU's cache.
-#pragma once
-
-#include "common/sim/exec/decoder.h"
-
-// Sets each register's `row`, adds to the routine's `rows`, and sets its `live_registers`.
-void registers_allocate(Routine *routine, RegisterUse *registers);

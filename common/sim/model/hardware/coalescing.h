@@ -1,0 +1,38 @@
+// What one request touches: sectors of global memory, or banks of shared memory.
+// Addresses must be multiples of `bytes`, the size of each lane's access, and `mask` not empty.
+#pragma once
+
+#include "common/sim/exec/interface/event.h"
+
+enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANK_COUNT = 32, BANK_BYTES = 4 };
+
+typedef struct {
+    int line_count;
+    int sectors;
+    int least_sectors;               // The fewest that could hold the same different bytes.
+    uint64_t line[WARP_LANES];       // Addresses over LINE_BYTES.
+    uint8_t sector_bits[WARP_LANES]; // Which of each line's four sectors.
+} Sectors;
+
+void footprint_sectors(const uint64_t *address, LaneMask mask, int bytes, Sectors *sectors);
+
+typedef struct {
+    int passes;    // Each bank delivers one word a pass, to any number of lanes.
+    int conflicts; // Passes beyond the fewest that this width needs.
+} Banks;
+
+Banks footprint_banks(const uint64_t *address, LaneMask mask, int bytes);
+
+// The most lanes that use one bank, whether for the same word or not: updates cannot be shared.
+int footprint_busiest_bank(const uint64_t *address, LaneMask mask);
+
+int footprint_different_addresses(const uint64_t *address, LaneMask mask);
+
+// Without a library call, which is what __builtin_popcount becomes on plain x86-64.
+static inline int lane_count(LaneMask mask) {
+    if (mask == UINT32_MAX)
+        return WARP_LANES;
+    mask -= (mask >> 1) & 0x55555555;
+    mask = (mask & 0x33333333) + ((mask >> 2) & 0x33333333);
+    return ((mask + (mask >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}

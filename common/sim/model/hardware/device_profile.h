@@ -1,0 +1,79 @@
+// The devices that the simulator can stand in for. A profile sets limits, memory, latencies and
+// bandwidths, never the instruction set. book/appendix-model.md says where each figure came from.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Cycles from the issue of an instruction until another can use its result.
+typedef struct {
+    int arithmetic, special, shared, constant, constant_miss, l1, l2, dram, link;
+    int jump, barrier, block; // From a taken branch, a barrier or a block's end to what follows.
+} Latencies;
+
+// Cycles for which work keeps a part of the device busy.
+typedef struct {
+    // Parts of one multiprocessor.
+    float issue;         // Any instruction of a warp.
+    float integer;       // Integer arithmetic, which has fewer lanes than float.
+    float wide;          // Double precision.
+    float special;       // Reciprocals, roots, exponentials and conversions.
+    float wavefront;     // One pass through shared memory or L1.
+    float shared_atomic; // One pass of an atomic operation through shared memory.
+    float block;         // Starting a block.
+    // Parts that the whole device shares.
+    float l2_line; // The least that a request costs for each 128-byte line that it touches.
+    float l2_sector;
+    float dram_sector;
+    float atomic; // One turn at a sector of global memory.
+} Costs;
+
+typedef struct {
+    double to_device, to_host;
+} LinkRates; // Bytes a second.
+
+typedef struct {
+    const char *key;  // As SIM_DEVICE spells it.
+    const char *name; // As cudaDeviceProp does.
+    bool present;     // False for "none", whose other fields are zero.
+    bool scaled;
+    int major, minor;
+    int multiprocessors, cores_per_multiprocessor;
+    int clock_khz, memory_clock_khz, bus_bits;
+    size_t global_bytes, constant_bytes, l1_bytes, l2_bytes, max_pitch_bytes;
+    size_t shared_bytes_per_block, shared_bytes_opt_in, shared_bytes_per_multiprocessor;
+    size_t shared_bytes_reserved; // What the driver takes in each block.
+    int registers_per_block, registers_per_multiprocessor;
+    int threads_per_block, threads_per_multiprocessor, blocks_per_multiprocessor;
+    int max_block[3], max_grid[3];
+    int copy_engines; // 0 if copies cannot run during kernels.
+    bool integrated, maps_host_memory, unified_addressing, managed_memory, concurrent_kernels;
+    bool run_time_limit;
+
+    Latencies latency;
+    Costs cost;
+    LinkRates pageable, pinned;
+    double host_bytes_a_second; // Of a copy from host to host.
+    double launch_seconds;      // What a kernel costs the device before it does anything.
+    double copy_seconds;        // Likewise a copy.
+    double call_seconds;        // What queueing either costs the host.
+    double fault_seconds;       // Moving 64 KiB of managed memory that nobody prefetched.
+} DeviceProfile;
+
+// NULL if there is no such profile.
+const DeviceProfile *device_profile_find(const char *key);
+
+// The keys, for a message: "h100, ion, ...".
+const char *device_profile_keys(void);
+
+// The same device cut down to two multiprocessors, so that a small case fills it.
+DeviceProfile device_profile_scaled(const DeviceProfile *whole);
+
+// PTX does not say how many registers ptxas gives a thread. Pass this where nothing better is
+// known.
+enum { REGISTERS_UNKNOWN = 0 };
+
+// How many such blocks a multiprocessor holds at once: 0 if even one does not fit.
+// `shared_bytes` is static and dynamic together.
+int device_profile_resident_blocks(const DeviceProfile *profile, int threads, int registers,
+                                   size_t shared_bytes);

@@ -1,0 +1,116 @@
+// What kernels did, by source line and by named array. book/appendix-model.md defines each count.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/sim/exec/interface/event.h"
+
+// A count with a twin for stores comes straight before it: add an AccessKind to choose.
+typedef enum {
+    GLOBAL_LOADS,
+    GLOBAL_STORES,
+    GLOBAL_ATOMICS,
+    GLOBAL_LOAD_REQUESTS,
+    GLOBAL_STORE_REQUESTS,
+    GLOBAL_LOAD_BYTES,
+    GLOBAL_STORE_BYTES,
+    GLOBAL_LOAD_SECTORS,
+    GLOBAL_STORE_SECTORS,
+    GLOBAL_LOAD_LEAST_SECTORS,
+    GLOBAL_STORE_LEAST_SECTORS,
+    GLOBAL_LOAD_EXCESS_SECTORS,
+    GLOBAL_STORE_EXCESS_SECTORS,
+    WIDE_LOAD_BYTES,
+    WIDE_STORE_BYTES,
+    SHARED_LOADS,
+    SHARED_STORES,
+    SHARED_ATOMICS,
+    SHARED_LOAD_REQUESTS,
+    SHARED_STORE_REQUESTS,
+    SHARED_LOAD_BYTES,
+    SHARED_STORE_BYTES,
+    WIDE_SHARED_LOAD_BYTES,
+    SHARED_BANK_CONFLICTS,
+    CONSTANT_LOADS,
+    CONSTANT_CONFLICTS,
+    LOCAL_LOADS,
+    LOCAL_STORES,
+    INSTRUCTIONS,
+    THREAD_INSTRUCTIONS,
+    IDLE_LANES,
+    BRANCHES,
+    DIVERGENT_BRANCHES,
+    BARRIERS,
+    SHUFFLES,
+    VOTES,
+    FLOPS,
+    PRINTF_CALLS,
+    PRINTF_BYTES,
+    CLOCK_READS,
+    L1_SECTORS,
+    L2_SECTORS,
+    DRAM_SECTORS,
+    TIMED_CYCLES,
+    TIMED_SHARED_LOADS,
+    TIMED_CONSTANT_LOADS,
+    TIMED_LOCAL_LOADS,
+    TIMED_L1_LOADS,
+    TIMED_L2_LOADS,
+    TIMED_DRAM_LOADS,
+    KERNEL_COUNTS,
+} KernelCount;
+
+// The most wasteful request of a line, for `workbook profile` to draw.
+typedef struct {
+    int waste; // Excess sectors or bank conflicts. 0 if there is no sample.
+    int bytes;
+    LaneMask mask;
+    uint64_t address[WARP_LANES];
+} Sample;
+
+typedef struct {
+    char *name;
+    uint64_t address;
+    size_t bytes;
+    double bytes_to_device, bytes_from_device, bytes_copied_out, bytes_copied_in;
+} NamedArray;
+
+enum { NO_ARRAY = -1 };
+
+// What one line did to one array, or to none.
+typedef struct {
+    char *file; // NULL if unknown.
+    int line;
+    int array;
+    uint64_t counts[KERNEL_COUNTS];
+    Sample global, shared;
+} Account;
+
+// Starts as {0}.
+typedef struct {
+    Account **accounts;
+    size_t account_count;
+    NamedArray *arrays;
+    int array_count;
+} Ledger;
+
+const char *ledger_count_name(KernelCount count);
+
+void ledger_name_array(Ledger *ledger, const char *name, uint64_t address, size_t bytes);
+// The index of the array that holds the address, or NO_ARRAY.
+int ledger_find_array(const Ledger *ledger, uint64_t address);
+
+// Opens the account if it is new. The pointer lasts until the ledger is cleared.
+Account *ledger_account(Ledger *ledger, const PtxLocation *location, int array);
+
+// Adds every account to `totals`.
+void ledger_sum(const Ledger *ledger, uint64_t totals[KERNEL_COUNTS]);
+
+// Sends every count through evidence.h.
+void ledger_report(const Ledger *ledger);
+
+// Sets every count to zero, but keeps the arrays' names.
+void ledger_clear(Ledger *ledger);
+// Leaves the ledger as it started.
+void ledger_free(Ledger *ledger);

@@ -1,0 +1,158 @@
+#include "common/sim/model/kernel/instruction_cost.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/text.h"
+#include "common/sim/exec/interface/kernel_launch.h"
+
+// A division is a reciprocal and a dozen or so instructions that refine it, half of them in a
+// chain.
+enum { DIVIDE_SLOTS = 14 };
+
+static bool is_opcode(const PtxInstruction *ptx, const char *start) {
+    return text_starts_with(ptx->opcode, start);
+}
+
+static bool has_constant_operand(const PtxInstruction *ptx) {
+    return ptx->operand_count == 3 && ptx->operands[2].kind == OPERAND_INTEGER;
+}
+
+// Address arithmetic that ptxas merges with the instruction after it, or into the access itself.
+static bool is_folded(const PtxInstruction *ptx) {
+    return is_opcode(ptx, "mul.wide") || is_opcode(ptx, "cvt.u64.u32") ||
+           is_opcode(ptx, "cvt.s64.s32") || is_opcode(ptx, "cvt.u32.u64") ||
+           is_opcode(ptx, "shl.b64") || strstr(ptx->opcode, ".pred") != NULL;
+}
+
+static bool converts_floats(const PtxInstruction *ptx) {
+    return strstr(ptx->opcode, ".f") != NULL;
+}
+
+static void set_costs(Site *site, const DeviceProfile *profile) {
+    const Latencies *latency = &profile->latency;
+    const Costs *cost = &profile->cost;
+    const PtxInstruction *ptx = site->instruction->ptx;
+    Unit unit = site->instruction->unit;
+    if (is_opcode(ptx, "cvt.") && !converts_floats(ptx))
+        unit = UNIT_INTEGER;
+    const struct {
+        float slots;
+        int latency;
+        Pipe pipe;
+        float pipe_cycles;
+    } units[UNIT_COUNT] = {
+        [UNIT_INTEGER] = {1, latency->arithmetic, PIPE_INTEGER, cost->integer},
+        [UNIT_FLOAT] = {1, latency->arithmetic, PIPE_ISSUE, 0},
+        [UNIT_DOUBLE] = {1, 2 * latency->arithmetic, PIPE_DOUBLE, cost->wide},
+        [UNIT_SPECIAL] = {1, latency->special, PIPE_SPECIAL, cost->special},
+        [UNIT_DIVIDE] = {DIVIDE_SLOTS, latency->special + DIVIDE_SLOTS / 2 * latency->arithmetic,
+                         PIPE_SPECIAL, cost->special},
+        [UNIT_MEMORY] = {1, 0, PIPE_ISSUE, 0},
+        [UNIT_SHUFFLE] = {1, latency->shared + latency->arithmetic, PIPE_MEMORY, cost->wavefront},
+        [UNIT_CONTROL] = {1, 0, PIPE_ISSUE, 0},
+        [UNIT_BARRIER] = {1, 0, PIPE_ISSUE, 0},
+        [UNIT_CLOCK] = {1, latency->arithmetic, PIPE_ISSUE, 0},
+    };
+    if (unit == UNIT_DIVIDE && has_constant_operand(ptx))
+        unit = UNIT_INTEGER;
+    site->latency = units[unit].latency;
+    if (is_folded(ptx))
+        unit = UNIT_MOVE;
+    site->slots = units[unit].slots;
+    site->pipe = units[unit].pipe;
+    site->pipe_cycles = units[unit].pipe_cycles;
+}
+
+static const PtxOperand *address_of(const PtxInstruction *ptx) {
+    for (int i = 0; i < ptx->operand_count; i++)
+        if (ptx->operands[i].is_address)
+            return &ptx->operands[i];
+    return NULL;
+}
+
+static bool is_shared_word_load(const PtxInstruction *ptx) {
+    return is_opcode(ptx, "ld.shared.") && strlen(ptx->opcode) == strlen("ld.shared.f32") &&
+           text_ends_with(ptx->opcode, "32") && address_of(ptx) != NULL;
+}
+
+static bool stops_merging(const PtxInstruction *ptx) {
+    return is_opcode(ptx, "bra") || is_opcode(ptx, "bar") || is_opcode(ptx, "st.shared");
+}
+
+// A bit for each word of the load's 16 bytes that the straight code in one direction loads.
+static unsigned words_loaded(const PtxFunction *function, int from, int step) {
+    enum { REACH = 512 };
+    const PtxOperand *own = address_of(&function->instructions[from]);
+    unsigned words = 0;
+    for (int i = from; i >= 0 && i < function->instruction_count && abs(i - from) < REACH;
+         i += step) {
+        const PtxInstruction *other = &function->instructions[i];
+        if (stops_merging(other))
+            break;
+        if (!is_shared_word_load(other))
+            continue;
+        const PtxOperand *address = address_of(other);
+        if (address->kind == own->kind && address->index == own->index &&
+            address->value / 16 == own->value / 16)
+            words |= 1u << address->value % 16 / 4;
+    }
+    return words;
+}
+
+static bool joins_neighbours(const PtxInstruction *ptx, const PtxFunction *kernel) {
+    uintptr_t index = ((uintptr_t)ptx - (uintptr_t)kernel->instructions) / sizeof *ptx;
+    return index < (uintptr_t)kernel->instruction_count && is_shared_word_load(ptx) &&
+           (words_loaded(kernel, index, -1) | words_loaded(kernel, index, 1)) == 0xf;
+}
+
+static void describe_access(Site *site, const PtxFunction *kernel) {
+    const PtxInstruction *ptx = site->instruction->ptx;
+    const PtxOperand *address = address_of(ptx), *last = &ptx->operands[ptx->operand_count - 1];
+    site->has_fixed_address = address != NULL && address->kind == OPERAND_VARIABLE;
+    site->joins_neighbours = joins_neighbours(ptx, kernel);
+    bool adds = strstr(ptx->opcode, ".add.") != NULL;
+    site->adds_floats = adds && strstr(ptx->opcode, ".f") != NULL;
+    site->adds_integers = adds && !site->adds_floats;
+    site->adds_one = site->adds_integers && last->kind == OPERAND_INTEGER && last->value == 1;
+    if (site->joins_neighbours)
+        site->slots = 0.25f;
+    // A constant at a known address is an operand of the instruction that uses it.
+    if (site->has_fixed_address && is_opcode(ptx, "ld.const"))
+        site->slots = 0;
+}
+
+static bool calls_printf(const PtxInstruction *ptx, const PtxModule *module) {
+    for (int i = 0; i < ptx->operand_count; i++)
+        if (ptx->operands[i].kind == OPERAND_FUNCTION)
+            return strcmp(module->functions[ptx->operands[i].index].name, "vprintf") == 0;
+    return false;
+}
+
+void site_open(Site *site, const Event *event, const DeviceProfile *profile, Ledger *ledger) {
+    site_close(site);
+    *site = (Site){.location = event->location,
+                   .instruction = event->instruction,
+                   .account = ledger_account(ledger, event->location, NO_ARRAY)};
+    site->array_account = site->account;
+    site->prints = calls_printf(site->instruction->ptx, event->launch->kernel->module);
+    set_costs(site, profile);
+    if (site->instruction->unit == UNIT_MEMORY)
+        describe_access(site, event->launch->kernel->function);
+}
+
+void site_close(Site *site) {
+    if (site->location == NULL)
+        return;
+    const PtxInstruction *ptx = site->instruction->ptx;
+    uint64_t *counts = site->account->counts;
+    counts[INSTRUCTIONS] += site->runs;
+    counts[THREAD_INSTRUCTIONS] += site->lanes;
+    counts[IDLE_LANES] += site->runs * WARP_LANES - site->lanes;
+    counts[FLOPS] += site->lanes * site->instruction->flops;
+    if (site->instruction->unit == UNIT_SHUFFLE)
+        counts[is_opcode(ptx, "shfl") ? SHUFFLES : VOTES] += site->runs;
+    if (site->prints)
+        counts[PRINTF_CALLS] += site->lanes;
+    free(site->shape);
+}

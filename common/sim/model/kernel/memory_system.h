@@ -1,0 +1,47 @@
+// Follows requests through shared memory, the caches and DRAM: counts them, and says what they
+// cost.
+#pragma once
+
+#include "common/sim/exec/interface/event.h"
+#include "common/sim/model/hardware/cache_model.h"
+#include "common/sim/model/hardware/device_profile.h"
+#include "common/sim/model/hardware/host_ranges.h"
+#include "common/sim/model/kernel/count_table.h"
+#include "common/sim/model/kernel/instruction_cost.h"
+
+// On an H100, updates within about 512 bytes queue for one unit, and others go side by side.
+enum { ATOMIC_UNITS = 127, ATOMIC_UNIT_BYTES = 512 };
+
+// Cycles for which one launch keeps busy the parts that all multiprocessors share.
+typedef struct {
+    double l2, dram, link;
+    double atomic[ATOMIC_UNITS];
+    size_t faulted_bytes;
+} SharedLoad;
+
+typedef struct {
+    const DeviceProfile *profile;
+    Ledger *ledger;
+    Remote remote;
+    Cache l1, l2, constant;
+    uint32_t launch_number, l2_owner;
+    SharedLoad load;
+} Traffic;
+
+typedef struct {
+    int latency;       // Until a load's value can be used.
+    float passes;      // Through the multiprocessor's shared memory and L1.
+    KernelCount level; // What served it, as one of the TIMED_..._LOADS.
+} Service;
+
+// Both must outlive the traffic.
+Traffic traffic_new(const DeviceProfile *profile, Ledger *ledger);
+void traffic_free(Traffic *traffic);
+
+// So that a case costs the same whatever ran before it.
+void traffic_empty_caches(Traffic *traffic);
+
+void traffic_begin_launch(Traffic *traffic);
+Service traffic_serve(Traffic *traffic, Site *site, const Event *event, int multiprocessor);
+// The cycles that the busiest shared part needs for the launch so far.
+double traffic_cycles(const Traffic *traffic);
