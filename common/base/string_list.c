@@ -23,6 +23,13 @@ void strings_split(StringList *list, const char *line) {
     }
 }
 
+long strings_find(const StringList *list, const char *string) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], string) == 0)
+            return (long)i;
+    return -1;
+}
+
 void strings_free(StringList *list) {
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);

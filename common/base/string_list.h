@@ -14,4 +14,6 @@ typedef struct {
 void strings_add(StringList *list, const char *format, ...) PRINTF_LIKE(2);
 // Adds each space-separated word of `line`, which may be NULL.
 void strings_split(StringList *list, const char *line);
+// The index of the first equal string, or -1.
+long strings_find(const StringList *list, const char *string);
 void strings_free(StringList *list);

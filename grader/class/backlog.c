@@ -8,18 +8,18 @@
 #include "grader/class/score.h"
 #include "grader/class/syllabus.h"
 
-static Digest key_of(const Job *job, const Exercise *exercise, const json_t *file) {
+static Sha256 key_of(const Job *job, const Exercise *exercise, const json_t *file) {
     char *all = text_format("%s %s %s %llu %s %d", exercise->name, exercise->edition.hex,
                             field_text(file, "sha256"), (unsigned long long)job->seed, job->device,
                             job->skip_speed);
-    Digest key = digest_of(all, strlen(all));
+    Sha256 key = sha256_of_string(all);
     free(all);
     return key;
 }
 
 typedef enum { TO_GRADE, WHOLE, CANNOT_BE_GRADED } Standing;
 
-static Standing standing_of(const Store *store, const Course *course, const Digest *key) {
+static Standing standing_of(const Store *store, const Course *course, const Sha256 *key) {
     json_t *record = store_record(store, key->hex);
     Standing standing = score_of(record, course).not_graded == 0             ? WHOLE
                         : !strcmp(field_text(record, "fault"), "submission") ? CANNOT_BE_GRADED
@@ -38,11 +38,12 @@ static void mark_graded(json_t *file) {
 
 static void consider(Backlog *backlog, json_t *queued, const Store *store, const Course *course,
                      const Exercise *exercise, json_t *file) {
-    Job job = {
-        .chapter = exercise->name, .seed = store_seed(store, course), .device = course->device};
-    Digest key = key_of(&job, exercise, file);
+    Job job = {.chapter = exercise->name,
+               .seed = store_seed(store, course),
+               .device = course->scoring.device};
+    Sha256 key = key_of(&job, exercise, file);
     Standing standing = standing_of(store, course, &key);
-    if (standing != WHOLE && course->criterion_weights[COURSE_SPEED] == 0) {
+    if (standing != WHOLE && course->scoring.weights[CRITERION_SPEED] == 0) {
         job.skip_speed = true; // A verdict with speed would have served as well.
         key = key_of(&job, exercise, file);
         standing = standing_of(store, course, &key);

@@ -1,9 +1,9 @@
 // Which of the ledger's files still need grading. Identical files are graded once.
 #pragma once
 
-#include "grader/class/course.h"
 #include "grader/class/job.h"
 #include "grader/class/store.h"
+#include "grader/course/course.h"
 
 typedef struct {
     Job *jobs;

@@ -6,12 +6,15 @@
 
 #include "common/base/file.h"
 #include "grader/class/commands.h"
-#include "grader/class/date.h"
 #include "grader/class/flags.h"
 #include "grader/class/job.h"
 #include "grader/class/json.h"
 #include "grader/class/options.h"
 #include "grader/class/score.h"
+#include "grader/class/syllabus.h"
+#include "grader/course/course_file.h"
+#include "grader/course/date.h"
+#include "grader/course/number.h"
 #include "grader/engine/grade.h"
 
 static bool describe_job(const Options *options, const Course *course, Job *job, Text *error) {
@@ -23,8 +26,8 @@ static bool describe_job(const Options *options, const Course *course, Job *job,
     *job = (Job){exercise ? exercise->name : NULL,
                  options->operands.items[1],
                  course->has_seed ? course->seed : grade_draw_seed(),
-                 options->device ? options->device : course->device,
-                 course->criterion_weights[COURSE_SPEED] == 0,
+                 options->device ? options->device : course->scoring.device,
+                 course->scoring.weights[CRITERION_SPEED] == 0,
                  NULL};
     if (exercise == NULL)
         text_add(error, "there is no chapter \"%s\". `make progress` lists them.",
@@ -79,7 +82,7 @@ int command_check(int count, char **arguments) {
     int code = GRADER_REFUSED;
     if (options_read(count, arguments, "json autolab course device seed no-sandbox", &options,
                      &error) &&
-        course_read(options.course, &course, &error) &&
+        course_file_read(syllabus_get()->root, options.course, &course, &error) &&
         describe_job(&options, &course, &job, &error) &&
         options_check_sandbox(&options, (const char *[]){NULL}, &error))
         code = check(&options, &course, &job);

@@ -17,7 +17,9 @@
 #include "grader/class/publish.h"
 #include "grader/class/runner.h"
 #include "grader/class/slurm.h"
+#include "grader/class/syllabus.h"
 #include "grader/class/worksheet.h"
+#include "grader/course/course_file.h"
 
 enum { MOST_WORKERS = 256, ATTEMPTS = 2 };
 
@@ -85,7 +87,7 @@ static bool read_course(Session *session) {
     if (absolute != NULL)
         json_object_set_new(session->store.ledger, "course", json_string(absolute));
     free(absolute);
-    return path ? course_read(path, &session->course, &session->error)
+    return path ? course_file_read(syllabus_get()->root, path, &session->course, &session->error)
                 : store_read_course(&session->store, &session->course, &session->error);
 }
 

@@ -1,33 +1,11 @@
 #include "grader/class/clean.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
-#include "grader/class/digest.h"
-
-// The size of the UTF-8 character that starts here, or 0 if none does.
-static size_t next_character(const char *bytes, size_t length, wchar_t *character) {
-    *character = (unsigned char)bytes[0];
-    if (*character < 0x80)
-        return *character != 0;
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t before = uselocale(utf8);
-    size_t size = mbrtowc(character, bytes, length, &(mbstate_t){0});
-    uselocale(before);
-    freelocale(utf8);
-    return size <= 4 && *character <= 0x10ffff ? size : 0;
-}
-
-size_t clean_valid_length(const char *bytes, size_t length) {
-    size_t at = 0, size;
-    wchar_t character;
-    while (at < length && (size = next_character(bytes + at, length - at, &character)) > 0)
-        at += size;
-    return at;
-}
+#include "common/base/sha256.h"
+#include "common/base/utf8.h"
 
 static bool is_control(wchar_t c) {
     bool reverses_text = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
@@ -38,7 +16,7 @@ static char *clean(const char *string, const char *allowed_controls) {
     Text text = {0};
     for (size_t left = strlen(string), size; left > 0; string += size, left -= size) {
         wchar_t character;
-        size = next_character(string, left, &character);
+        size = utf8_decode(string, left, &character);
         if (size > 0 && (!is_control(character) || strchr(allowed_controls, *string))) {
             text_add_bytes(&text, string, size);
         } else {
@@ -77,6 +55,6 @@ char *clean_file_name(const char *string) {
         changed |= !safe;
     }
     if (changed)
-        text_add(&name, "-%.8s", digest_of(string, strlen(string)).hex);
+        text_add(&name, "-%.8s", sha256_of_string(string).hex);
     return text_take(&name);
 }

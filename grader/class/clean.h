@@ -5,9 +5,6 @@
 
 #include "common/base/text.h"
 
-// How many bytes at the start are valid UTF-8.
-size_t clean_valid_length(const char *bytes, size_t length);
-
 // A copy that is valid UTF-8 and cannot steer a terminal: any other byte is spelled \xNN, so that
 // different names stay different. clean_text keeps newlines and tabs; clean_line does not.
 char *clean_text(const char *string);

@@ -7,10 +7,12 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "grader/class/syllabus.h"
+#include "grader/course/course_file.h"
 
 static const char *const engine_parts[] = {
-    "Makefile", "LICENSE", ".gitignore",   ".gitattributes", ".clang-format",
-    ".clangd",  "common",  "grader/check", "grader/engine",  "grader/workbook",
+    "Makefile", "LICENSE",      ".gitignore",    ".gitattributes", ".clang-format",   ".clangd",
+    "common",   "grader/check", "grader/engine", "grader/course",  "grader/workbook",
 };
 
 static bool has_chapter(const Edition *edition, const char *name) {
@@ -91,7 +93,7 @@ bool edition_read(int count, char **arguments, Edition *edition, Text *error) {
         return false;
     }
     StringList named = {.items = arguments + optind, .count = count - optind};
-    return course_read(course, &edition->course, error) &&
+    return course_file_read(syllabus_get()->root, course, &edition->course, error) &&
            choose_chapters(edition, &named, assignment, error);
 }
 
@@ -145,12 +147,12 @@ char *edition_course_file(const Edition *edition, bool with_seed) {
     text_add(&file,
              "; Your class's rules. `make check` scores by its device and its criteria's weights.\n"
              "; Changing this file changes no grade.\n\n[course]\nname = %s\ndevice = %s\n",
-             course->name, course->device);
+             course->name, course->scoring.device);
     if (with_seed && course->has_seed)
         text_add(&file, "seed = %" PRIu64 "\n", course->seed);
     text_add(&file, "\n[criteria]\n");
-    for (int i = 0; i < COURSE_CRITERIA; i++)
-        text_add(&file, "%s = %.10g\n", course_criterion_names[i], course->criterion_weights[i]);
+    for (int i = 0; i < CRITERIA; i++)
+        text_add(&file, "%s = %.10g\n", criterion_names[i], course->scoring.weights[i]);
     text_add(&file, "\n[weights]\n");
     for (size_t i = 0; i < edition->chapter_count; i++)
         text_add(&file, "%s = %.10g\n", edition->chapters[i].name,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/class/bundle.h"
-#include "grader/class/course.h"
+#include "grader/course/course.h"
 #include "grader/engine/core/catalogue.h"
 
 typedef struct {

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "common/base/version.h"
-#include "grader/class/date.h"
 #include "grader/class/json.h"
 #include "grader/class/score.h"
 #include "grader/class/table.h"
 #include "grader/class/worksheet.h"
+#include "grader/course/date.h"
 
 // A spreadsheet's arithmetic takes a blank for a zero, so the cell holds words.
 static void add_points(StringList *cells, bool is_known, double points) {

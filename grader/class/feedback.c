@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "grader/class/clean.h"
-#include "grader/class/date.h"
 #include "grader/class/flags.h"
 #include "grader/class/html.h"
 #include "grader/class/json.h"
 #include "grader/class/score.h"
+#include "grader/course/date.h"
 
 char *feedback_file_name(const Student *student) {
     char *name = clean_file_name(student->person->label), *file = text_format("%s.html", name);

@@ -1,10 +1,10 @@
 // The class's grades: the ledger, read through the course file, the roster and the overrides.
 #pragma once
 
-#include "grader/class/course.h"
 #include "grader/class/roster.h"
 #include "grader/class/store.h"
 #include "grader/class/syllabus.h"
+#include "grader/course/course.h"
 
 // One student's standing in one chapter.
 typedef struct {

@@ -35,7 +35,7 @@ static bool is_possible(const Edition *edition, Text *error) {
         text_add(error, "--solutions is an option of `grader handout`.");
     else if (!bundle_is_zip(edition->out))
         text_add(error, "Gradescope wants a zip, as in --out autograder.zip");
-    else if (strcmp(edition->course.device, "gpu") == 0)
+    else if (strcmp(edition->course.scoring.device, "gpu") == 0)
         text_add(error, "the course's device is gpu, and Gradescope has none. Use device = sim.");
     return error->length == 0;
 }
@@ -51,7 +51,7 @@ static void say_what_next(const Edition *edition) {
     printf("Wrote %s. Upload it under Configure Autograder, and set the autograder's points to "
            "%g.\nIt holds the solutions, so keep it from students.\n",
            edition->out, points);
-    if (times_on_cores && edition->course.criterion_weights[COURSE_SPEED] > 0)
+    if (times_on_cores && edition->course.scoring.weights[CRITERION_SPEED] > 0)
         printf(
             "Half a CPU cannot show a speed-up, so there the OpenMP chapters' ten points go to "
             "the other\ncriteria. Set speed = 0 under [criteria] for the same scores at home.\n");

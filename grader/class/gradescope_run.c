@@ -14,6 +14,7 @@
 #include "grader/class/runner.h"
 #include "grader/class/score.h"
 #include "grader/class/syllabus.h"
+#include "grader/course/course_file.h"
 #include "grader/engine/grade.h"
 
 enum { CORES = 2 };
@@ -65,8 +66,8 @@ static json_t *grade_file(const Autograder *autograder, const Exercise *exercise
     Job job = {.chapter = exercise->name,
                .file = file,
                .seed = course->has_seed ? course->seed : grade_draw_seed(),
-               .device = course->device,
-               .skip_speed = course->criterion_weights[COURSE_SPEED] == 0 ||
+               .device = course->scoring.device,
+               .skip_speed = course->scoring.weights[CRITERION_SPEED] == 0 ||
                              !text_ends_with(exercise->file, ".cu"),
                .record_path = record_path};
     Runner runner = {
@@ -159,7 +160,7 @@ int command_gradescope_run(int count, char **arguments) {
     Autograder autograder = {.results_path = arguments[2], .allow_no_sandbox = allow_no_sandbox};
     Text error = {0};
     char *course_file = text_format("%s/course.ini", syllabus_get()->root);
-    bool done = course_read(course_file, &autograder.course, &error) &&
+    bool done = course_file_read(syllabus_get()->root, course_file, &autograder.course, &error) &&
                 take_submission(&autograder, arguments[1], &error) &&
                 grade_all(&autograder, &error);
     if (!done)

@@ -137,7 +137,7 @@ json_t *intake_class(const char *source, const char *files_folder, Text *error) 
         unpack_walk_with_folders(source, take_item, &intake, &intake.error);
     json_t *download = finish(&intake);
     char *whole = json_dumps(download, JSON_COMPACT | JSON_SORT_KEYS);
-    field_set_text(download, "digest", digest_of(whole, strlen(whole)).hex);
+    field_set_text(download, "digest", sha256_of_string(whole).hex);
     free(whole);
     if (intake.error.length == 0)
         return download;

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "common/base/sha256.h"
 #include "common/base/version.h"
-#include "grader/class/digest.h"
 #include "grader/class/json.h"
 #include "grader/class/score.h"
 #include "grader/engine/grade.h"
@@ -28,7 +28,7 @@ static json_t *start_record(const Job *job, const char *fault) {
     strftime(now, sizeof now, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
     return json_pack("{si ss so ss sI so so* ss ss si sf sf ss s[] s[]}", "version", RECORD_VERSION,
                      "workbook", WORKBOOK_VERSION, "chapter", value_text(job->chapter), "sha256",
-                     digest_of_file(job->file).hex, "seed", (json_int_t)job->seed, "device",
+                     sha256_of_file(job->file).hex, "seed", (json_int_t)job->seed, "device",
                      value_text(job->device), "machine", describe_machine(), "compiler", "",
                      "graded_at", now, "points", CHAPTER_POINTS, "earned", 0.0, "not_graded",
                      (double)CHAPTER_POINTS, "fault", fault, "criteria", "findings");

@@ -8,11 +8,12 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/base/utf8.h"
 #include "grader/class/clean.h"
-#include "grader/class/date.h"
 #include "grader/class/place.h"
 #include "grader/class/syllabus.h"
 #include "grader/class/unpack.h"
+#include "grader/course/date.h"
 
 enum { MOST_WRAPPERS = 3 };
 static const char digits[] = "0123456789";
@@ -20,7 +21,7 @@ static const char digits[] = "0123456789";
 static void copy_name(char *to, const char *from, size_t length) {
     length = strnlen(from, length < LONGEST_NAME ? length : LONGEST_NAME - 1);
     memcpy(to, from, length);
-    to[clean_valid_length(to, length)] = '\0'; // In case a character was cut in two.
+    to[utf8_valid_length(to, length)] = '\0'; // In case a character was cut in two.
 }
 
 static size_t part_length(const char *path) {

@@ -2,8 +2,8 @@
 // same student now sends a new file for the same chapter.
 #pragma once
 
-#include "grader/class/course.h"
 #include "grader/class/store.h"
+#include "grader/course/course.h"
 
 // The one assignment of a class that names none.
 #define UNNAMED_ASSIGNMENT "workbook"

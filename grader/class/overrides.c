@@ -5,10 +5,11 @@
 
 #include "common/base/file.h"
 #include "grader/class/clean.h"
-#include "grader/class/date.h"
 #include "grader/class/json.h"
 #include "grader/class/score.h"
 #include "grader/class/table.h"
+#include "grader/course/date.h"
+#include "grader/course/number.h"
 
 static const char headings[] = "student,chapter,points,days late,reason\n";
 

@@ -54,7 +54,7 @@ static void hold(Parcel *parcel, const Exercise *exercise, const char *path, con
 static void keep(Adding *adding, Candidate candidate, const char *source, size_t length) {
     Parcel *parcel = adding->parcel;
     char *stored = text_format("%s/%s", parcel->files_folder, candidate.digest.hex);
-    if (strcmp(digest_of_file(stored).hex, candidate.digest.hex) != 0 &&
+    if (strcmp(sha256_of_file(stored).hex, candidate.digest.hex) != 0 &&
         !file_write(stored, source, length))
         text_add(adding->error, "cannot write %s: %s", stored, strerror(errno));
     free(stored);
@@ -86,7 +86,7 @@ static void add_source(Adding *adding, const Item *item, const char *path) {
         hold(adding->parcel, placing.exercise, path,
              "is code that fits no chapter by its name or its content");
     else
-        keep(adding, (Candidate){placing, text_copy(path), digest_of(source, length), false},
+        keep(adding, (Candidate){placing, text_copy(path), sha256_of(source, length), false},
              source, length);
     free(source);
     text_free(&problem);

@@ -12,7 +12,7 @@
 typedef struct {
     Placing placing;
     char *path;
-    Digest digest;
+    Sha256 digest;
     bool is_late;
 } Candidate;
 

@@ -8,6 +8,7 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/base/text.h"
+#include "grader/class/syllabus.h"
 #include "grader/class/tokens.h"
 
 typedef struct {

@@ -48,13 +48,13 @@ static void print_score(const json_t *record) {
 
 static void print_comparison(const Course *course, const json_t *old, const json_t *new) {
     printf("  %-11s%-22s%s\n", "", "old", "new");
-    for (int i = 0; i < COURSE_CRITERIA; i++) {
+    for (int i = 0; i < CRITERIA; i++) {
         if (score_of(old, course).criterion_points[i] + score_of(new, course).criterion_points[i] ==
             0)
             continue;
-        printf("  %-11s", course_criterion_names[i]);
-        print_criterion(old, course_criterion_names[i]);
-        print_criterion(new, course_criterion_names[i]);
+        printf("  %-11s", criterion_names[i]);
+        print_criterion(old, criterion_names[i]);
+        print_criterion(new, criterion_names[i]);
         printf("\n");
     }
     printf("  %-11s", "score");
@@ -101,14 +101,14 @@ static void replay(Regrade *regrade, const Exercise *exercise, const Grade *grad
     Job job = {exercise->name,
                file,
                old ? (uint64_t)field_number(old, "seed") : store_seed(&regrade->store, course),
-               old ? field_text(old, "device") : course->device,
-               course->criterion_weights[COURSE_SPEED] == 0,
+               old ? field_text(old, "device") : course->scoring.device,
+               course->scoring.weights[CRITERION_SPEED] == 0,
                record};
     // A verdict that measured speed keeps doing so, in case speed is given a weight again.
     job.skip_speed &= json_object_get(old, "timing") == NULL;
     printf("%s: %s, seed %llu, device %s\n", exercise->name, field_text(grade->file, "path"),
            (unsigned long long)job.seed, job.device);
-    if (strcmp(digest_of_file(file).hex, field_text(grade->file, "sha256")) != 0)
+    if (strcmp(sha256_of_file(file).hex, field_text(grade->file, "sha256")) != 0)
         text_add(&regrade->error,
                  "%s is missing or damaged. Running `grader class` on its download restores it.",
                  file);

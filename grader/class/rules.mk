@@ -1,13 +1,13 @@
 # build/bin/grader, the instructor's program. It is built only where its libraries are installed,
 # because a learner needs none of them.
 
-CLASS_HEADERS := archive.h csv.h ini.h jansson.h nettle/sha2.h seccomp.h yaml.h
-CLASS_LIBRARIES := -larchive -lcsv -linih -ljansson -lnettle -lseccomp -lyaml
+CLASS_HEADERS := archive.h csv.h jansson.h seccomp.h yaml.h
+CLASS_LIBRARIES := -larchive -lcsv -ljansson -lseccomp -lyaml
 CLASS_POSSIBLE := $(shell $(CC) -E $(addprefix -include ,$(CLASS_HEADERS)) -x c /dev/null \
     >/dev/null 2>&1 && echo yes)
 
 CLASS_MAIN := build/obj/grader/class/main.o
-CLASS_OBJECTS = $(filter-out $(CLASS_MAIN),$(call objects,grader/class grader/sandbox)) $(ENGINE_OBJECTS)
+CLASS_OBJECTS = $(filter-out $(CLASS_MAIN),$(call objects,grader/class grader/course grader/sandbox)) $(ENGINE_OBJECTS)
 
 build/bin/grader: $(CLASS_MAIN) $(CLASS_OBJECTS) $(BASE_OBJECTS)
 	@mkdir -p $(@D)
@@ -17,8 +17,7 @@ build/obj/grader/class/html.o: grader/class/page.css grader/class/page.js
 
 PROGRAMS += $(if $(CLASS_POSSIBLE),build/bin/grader)
 
-TEST_OBJECTS_class = $(CLASS_OBJECTS) \
-    $(patsubst %,build/obj/grader/workbook/%.o,course_rules lines plain_zip screen)
+TEST_OBJECTS_class = $(CLASS_OBJECTS) build/obj/grader/workbook/plain_zip.o
 TEST_LIBRARIES_class = $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES)
 build/tests/class build/tests/class-slow: | build/bin/grader
 

@@ -11,7 +11,7 @@ static json_t *criterion_of(const json_t *record, int criterion) {
     size_t i;
     json_t *each;
     json_array_foreach(json_object_get(record, "criteria"), i, each)
-        if (strcmp(field_text(each, "name"), course_criterion_names[criterion]) == 0)
+        if (strcmp(field_text(each, "name"), criterion_names[criterion]) == 0)
             return each;
     return NULL;
 }
@@ -25,7 +25,7 @@ Score score_of(const json_t *record, const Course *course) {
                                        .points = field_number(criterion, "points"),
                                        .earned = field_number(criterion, "earned")};
     }
-    return score_weigh(results, course->criterion_weights);
+    return score_weigh(results, course->scoring.weights);
 }
 
 static void rewrite_last_line(json_t *record, const Score *score) {
@@ -46,7 +46,7 @@ void score_apply(json_t *record, const Course *course) {
     Score score = score_of(record, course);
     json_object_set_new(record, "earned", json_real(score.earned));
     json_object_set_new(record, "not_graded", json_real(score.not_graded));
-    for (int i = 0; i < COURSE_CRITERIA; i++) {
+    for (int i = 0; i < CRITERIA; i++) {
         json_t *criterion = criterion_of(record, i);
         json_object_set_new(criterion, "points", json_real(score.criterion_points[i]));
         json_object_set_new(criterion, "earned", json_real(score.criterion_earned[i]));

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "grader/class/course.h"
+#include "grader/course/course.h"
 #include "grader/engine/score/score.h"
 
 // With no record, all of the points are not graded.

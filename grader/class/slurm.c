@@ -10,7 +10,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "grader/class/digest.h"
+#include "common/base/sha256.h"
 #include "grader/class/json.h"
 #include "grader/class/progress.h"
 
@@ -36,7 +36,7 @@ typedef struct {
 
 // Where a task leaves a job's record. Only this process writes among the results.
 static char *delivery_path(const Batch *batch, const Job *job) {
-    Digest digest = digest_of(job->record_path, strlen(job->record_path));
+    Sha256 digest = sha256_of_string(job->record_path);
     return text_format("%s/%s.json", batch->folder, digest.hex);
 }
 
@@ -246,7 +246,7 @@ bool slurm_run(const Slurm *slurm, const Job *jobs, size_t count) {
         return true;
     Batch batch = {.slurm = slurm, .jobs = jobs, .count = count, .missing = count};
     batch.folder = text_format("%s/slurm", slurm->folder);
-    batch.name = text_format("grader-%.12s", digest_of(batch.folder, strlen(batch.folder)).hex);
+    batch.name = text_format("grader-%.12s", sha256_of_string(batch.folder).hex);
     batch.collected = memory_new(count, sizeof *batch.collected);
     batch.progress = progress_start(count);
     folder_make(batch.folder); // A failure shows when the list is written.

@@ -10,6 +10,8 @@
 #include "grader/class/draft.h"
 #include "grader/class/job.h"
 #include "grader/class/json.h"
+#include "grader/class/syllabus.h"
+#include "grader/course/course_file.h"
 #include "grader/engine/grade.h"
 
 static bool make_folders(const Store *store) {
@@ -104,7 +106,7 @@ json_t *store_record(const Store *store, const char *key) {
 
 bool store_read_course(const Store *store, Course *course, Text *error) {
     const char *path = json_string_value(json_object_get(store->ledger, "course"));
-    bool good = course_read(path, course, error);
+    bool good = course_file_read(syllabus_get()->root, path, course, error);
     if (!good && !file_exists(path))
         text_add(
             error,

@@ -15,7 +15,7 @@
 
 #include <jansson.h>
 
-#include "grader/class/course.h"
+#include "grader/course/course.h"
 
 enum { LEDGER_VERSION = 1 };
 

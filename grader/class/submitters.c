@@ -6,8 +6,8 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "grader/class/date.h"
 #include "grader/class/json.h"
+#include "grader/course/date.h"
 
 enum { DEEPEST = 64 };
 

@@ -16,7 +16,7 @@ static char *read_source(const char *path) {
 
 // The instructor's own attempt at the exercise is left out, and so are the task and the hints:
 // they change no verdict.
-static Digest edition_of(const ChapterFiles *chapter) {
+static Sha256 edition_of(const ChapterFiles *chapter) {
     Text all = {0};
     text_add(&all, "%s", WORKBOOK_VERSION);
     char *solutions = text_format("%s/solutions/%s", chapter->root, chapter->name);
@@ -27,11 +27,11 @@ static Digest edition_of(const ChapterFiles *chapter) {
         glob(pattern, GLOB_BRACE, NULL, &found);
         for (size_t f = 0; f < found.gl_pathc; f++)
             if (strcmp(found.gl_pathv[f], chapter->file) != 0)
-                text_add(&all, "%s", digest_of_file(found.gl_pathv[f]).hex);
+                text_add(&all, "%s", sha256_of_file(found.gl_pathv[f]).hex);
         globfree(&found);
         free(pattern);
     }
-    Digest edition = digest_of(all.chars, all.length);
+    Sha256 edition = sha256_of(all.chars, all.length);
     text_free(&all);
     free(solutions);
     return edition;

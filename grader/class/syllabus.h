@@ -3,14 +3,14 @@
 
 #include <stddef.h>
 
-#include "grader/class/digest.h"
+#include "common/base/sha256.h"
 
 typedef struct {
     char *name; // Its folder: 04-reduction.
     char *file; // What the student edits: reduction.c.
     char *skeleton;
     char *solution; // Both are the text itself, or "" where this copy has none.
-    Digest edition; // Changes when the chapter's check, driver or reference does.
+    Sha256 edition; // Changes when the chapter's check, driver or reference does.
 } Exercise;
 
 typedef struct {

@@ -3,9 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "grader/class/date.h"
 #include "grader/class/json.h"
 #include "grader/class/table.h"
+#include "grader/course/date.h"
+#include "grader/course/number.h"
 
 typedef struct {
     int grade, maximum, submitted;

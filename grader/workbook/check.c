@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "grader/course/scoring_rules.h"
 #include "grader/engine/grade.h"
 #include "grader/engine/report/report.h"
 #include "grader/workbook/commands.h"
-#include "grader/workbook/course_rules.h"
 #include "grader/workbook/fingerprint.h"
 #include "grader/workbook/memo.h"
 #include "grader/workbook/place.h"
@@ -72,9 +72,13 @@ static void print_with_next(const ChapterFiles *chapter, const Text *report) {
 int command_check(const ChapterFiles *chapter, const Request *request) {
     GradeOptions options = {.seed = request->has_seed ? request->seed : grade_draw_seed(),
                             .device = request->device};
-    CourseRules rules;
-    if (!course_rules_apply(chapter->root, &rules, &options))
+    ScoringRules rules;
+    Text error = {0};
+    if (!scoring_rules_apply(chapter->root, &rules, &options, &error)) {
+        screen_trouble("%s", text_chars(&error));
+        text_free(&error);
         return EXIT_TROUBLE;
+    }
     const char *named = request_word(request, 1);
     const char *file = named != NULL ? named : screen_path(chapter->file);
     bool is_own =

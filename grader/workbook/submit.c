@@ -9,17 +9,16 @@
 #include <string.h>
 
 #include "common/base/file.h"
+#include "common/base/sha256.h"
 #include "common/base/version.h"
+#include "grader/course/scoring_rules.h"
 #include "grader/engine/report/report.h"
 #include "grader/workbook/commands.h"
-#include "grader/workbook/course_rules.h"
 #include "grader/workbook/fingerprint.h"
 #include "grader/workbook/place.h"
 #include "grader/workbook/plain_zip.h"
 #include "grader/workbook/progress.h"
 #include "grader/workbook/screen.h"
-
-enum { SHA256_DIGITS = 64 };
 
 typedef struct {
     PlainZip zip;
@@ -28,20 +27,6 @@ typedef struct {
     Text untouched;
     GradeOptions options;
 } Submission;
-
-static bool hash_file(const char *path, char hex[SHA256_DIGITS + 1]) {
-    StringList command = {0};
-    Text said = {0};
-    strings_split(&command,
-                  "sha256sum --zero"); // Without it, an odd path changes the line's start.
-    strings_add(&command, "%s", path);
-    bool hashed = command_run(&command, &said) == 0 &&
-                  strspn(text_chars(&said), "0123456789abcdef") == SHA256_DIGITS;
-    snprintf(hex, SHA256_DIGITS + 1, "%s", text_chars(&said));
-    text_free(&said);
-    strings_free(&command);
-    return hashed;
-}
 
 // The last score, if the file has not changed since; otherwise a new one.
 static char *score_of_file(const ChapterFiles *chapter, GradeOptions *options) {
@@ -58,24 +43,19 @@ static char *score_of_file(const ChapterFiles *chapter, GradeOptions *options) {
     return text_take(&score);
 }
 
-static bool pack(Submission *submission, const ChapterFiles *chapter, const char *bytes,
+static void pack(Submission *submission, const ChapterFiles *chapter, const char *bytes,
                  size_t length) {
-    char hex[SHA256_DIGITS + 1];
-    if (!hash_file(chapter->file, hex)) {
-        screen_trouble("cannot run sha256sum, which is part of coreutils, on %s", chapter->file);
-        return false;
-    }
+    Sha256 hash = sha256_of(bytes, length);
     char *score = score_of_file(chapter, &submission->options);
     char *path = text_format("chapters/%s/%s", chapter->name, chapter->file_name);
     plain_zip_add(&submission->zip, path, bytes, length);
     text_add(&submission->entries,
              "%s\n  {\"chapter\": \"%s\", \"sha256\": \"%s\", \"earned\": %g, \"score\": \"%s\"}",
-             submission->entries.length > 0 ? "," : "", chapter->name, hex, strtod(score, NULL),
-             score);
-    screen_print(INK_PLAIN, "  %-24s %.12s  %s\n", chapter->name, hex, score);
+             submission->entries.length > 0 ? "," : "", chapter->name, hash.hex,
+             strtod(score, NULL), score);
+    screen_print(INK_PLAIN, "  %-24s %.12s  %s\n", chapter->name, hash.hex, score);
     free(path);
     free(score);
-    return true;
 }
 
 static bool add_file(Submission *submission, const ChapterFiles *chapter) {
@@ -87,13 +67,12 @@ static bool add_file(Submission *submission, const ChapterFiles *chapter) {
                        errno == EFBIG ? "it is over 1 MiB" : strerror(errno));
         return false;
     }
-    bool added = true;
     if (fingerprint_contents(0, chapter->file) == fingerprint_contents(0, chapter->skeleton))
         text_add(&submission->untouched, " %s", chapter->name);
     else
-        added = pack(submission, chapter, bytes, length);
+        pack(submission, chapter, bytes, length);
     free(bytes);
-    return added;
+    return true;
 }
 
 static bool add_chapter(Submission *submission, const char *root, const char *wanted) {
@@ -132,10 +111,14 @@ static int write_zip(Submission *submission, const char *root) {
 
 int command_submit(const char *root, const Request *request) {
     Submission submission = {0};
-    CourseRules rules;
+    ScoringRules rules;
+    Text error = {0};
     StringList all = catalogue_list(root);
     const StringList *wanted = request->words.count > 0 ? &request->words : &all;
-    bool whole = course_rules_apply(root, &rules, &submission.options);
+    bool whole = scoring_rules_apply(root, &rules, &submission.options, &error);
+    if (!whole)
+        screen_trouble("%s", text_chars(&error));
+    text_free(&error);
     for (size_t i = 0; whole && i < wanted->count; i++)
         whole = add_chapter(&submission, root, wanted->items[i]);
     int code = whole ? write_zip(&submission, root) : EXIT_TROUBLE;

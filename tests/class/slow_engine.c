@@ -83,7 +83,7 @@ Test(engine, check_gives_json_autolabs_line_and_an_exit_code) {
     assert_grader("check 1 wrong.c --json --seed 7", 1);
     json_t *record = json_loads(strchr(get("said.txt"), '{'), 0, NULL);
     cr_assert_eq(field_number(record, "seed"), 7);
-    cr_assert_str_eq(field_text(record, "sha256"), digest_of_file("wrong.c").hex);
+    cr_assert_str_eq(field_text(record, "sha256"), sha256_of_file("wrong.c").hex);
     cr_assert_gt(json_array_size(json_object_get(record, "findings")), 0);
     assert_has(field_text(record, "report"), "hello_openmp.c");
     assert_grader("check 1 missing.c", 3);

@@ -8,8 +8,10 @@
 #include "common/base/random.h"
 #include "grader/class/edition.h"
 #include "grader/class/redact.h"
+#include "grader/class/syllabus.h"
 #include "grader/class/unpack.h"
-#include "grader/workbook/course_rules.h"
+#include "grader/course/course_file.h"
+#include "grader/course/scoring_rules.h"
 #include "grader/workbook/plain_zip.h"
 #include "tests/class/school.h"
 
@@ -68,28 +70,18 @@ Test(editions, the_students_course_file_means_the_same_to_both_readers) {
     cr_assert(edition_read(6, arguments, &edition, &error), "%s", text_chars(&error));
     put("given.ini", edition_course_file(&edition, false));
     Course given;
-    cr_assert(course_read("given.ini", &given, &error), "%s", text_chars(&error));
+    cr_assert(course_file_read(syllabus_get()->root, "given.ini", &given, &error), "%s",
+              text_chars(&error));
     cr_expect(!given.has_seed && given.extension_count == 0 && given.grace_seconds == 3600);
     cr_expect_eq(given.assignments[0].deadline, edition.course.assignments[0].deadline);
     cr_expect_eq(given.assignments[0].chapters.count, 1);
     const char *const files[] = {"given.ini", "course.ini"};
     for (int i = 0; i < 2; i++) {
-        CourseRules rules;
-        cr_assert_eq(course_rules_parse(get(files[i]), &rules), 0);
+        ScoringRules rules;
+        cr_assert_eq(scoring_rules_parse(get(files[i]), &rules, &error), 0);
         cr_expect_str_eq(rules.device, "sim");
         cr_expect_arr_eq(rules.weights, ((double[]){1, 0.5, 1, 0}), sizeof rules.weights);
     }
-}
-
-Test(editions, a_course_file_saved_on_windows_is_read_and_a_broken_one_is_named) {
-    CourseRules rules;
-    cr_expect_eq(course_rules_parse("\xef\xbb\xbf[criteria]\r\n  speed = 2 ; why\r\n", &rules), 0);
-    cr_expect_eq(rules.weights[CRITERION_SPEED], 2);
-    const char *const broken[] = {"[criteria]\nspeed = fast\n", "[criteria]\nsped = 1\n",
-                                  "[criteria]\nspeed = nan\n", "[criteria]\nspeed\n",
-                                  "[course]\ndevice = toaster\n"};
-    for (size_t i = 0; i < COUNT_OF(broken); i++)
-        cr_expect_eq(course_rules_parse(broken[i], &rules), 2, "%s", broken[i]);
 }
 
 static bool append_item(const Item *item, void *all) {

@@ -215,7 +215,7 @@ Test(layouts, a_file_that_is_not_plain_text_is_held_with_its_cause) {
 
 Test(layouts, a_file_changed_after_make_submit_is_flagged) {
     const char *list = text_format("{\"files\": [{\"sha256\": \"%s\"}]}",
-                                   digest_of(answer(5), strlen(answer(5))).hex);
+                                   sha256_of(answer(5), strlen(answer(5))).hex);
     PACK("in/a.zip", {"reduction.c", .text = answer(5)}, {"submission.json", .text = list});
     PACK("in/b.zip", {"reduction.c", .text = answer(6)}, {"submission.json", .text = list});
     assert_class("in", 0);

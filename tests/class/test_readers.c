@@ -7,9 +7,8 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
+#include "common/base/utf8.h"
 #include "grader/class/clean.h"
-#include "grader/class/course.h"
-#include "grader/class/date.h"
 #include "grader/class/layout.h"
 #include "grader/class/place.h"
 #include "grader/class/roster.h"
@@ -17,6 +16,9 @@
 #include "grader/class/syllabus.h"
 #include "grader/class/table.h"
 #include "grader/class/worksheet.h"
+#include "grader/course/course.h"
+#include "grader/course/course_file.h"
+#include "grader/course/date.h"
 #include "tests/class/school.h"
 
 TestSuite(readers, .init = school_open, .fini = school_close, .timeout = 120);
@@ -65,7 +67,8 @@ Test(readers, a_damaged_file_is_read_or_refused_with_a_reason) {
         put("f", damage("[late]\nmost = 5\ngrace = 1 h\n[assignment a]\nchapters = 1-4, "
                         "14\ndeadline = 2026-03-01\n[extensions a]\nx = 2 days\n",
                         &random));
-        cr_assert_neq(course_read("f", &course, &errors[0]), errors[0].length > 0);
+        cr_assert_neq(course_file_read(syllabus_get()->root, "f", &course, &errors[0]),
+                      errors[0].length > 0);
         course_free(&course);
         put("f", damage("name,id,email\n\"One, Student\",1,a@b\nStudent Two,2,c@d\n", &random));
         cr_assert_neq(roster_read(&roster, "f", "UTF-8", &errors[1]), errors[1].length > 0);
@@ -94,7 +97,7 @@ Test(readers, any_name_belongs_to_someone_or_to_nobody) {
         for (int i = 0; i < 1000; i++) {
             char *damaged = damage(samples[s], &random), *path = clean_line(damaged);
             Origin origin;
-            cr_assert_eq(clean_valid_length(path, strlen(path)), strlen(path));
+            cr_assert_eq(utf8_valid_length(path, strlen(path)), strlen(path));
             if (layout_read(&layout, path, &origin))
                 cr_assert(*origin.name && *origin.id && origin.rest >= origin.start &&
                               origin.rest <= path + strlen(path),

@@ -1,8 +1,7 @@
-// Dates, lengths of time and numbers, as people and course systems spell them.
+// Dates and lengths of time, as people and course systems write them.
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <time.h>
 
 // Reads 2026-03-01 23:59, 2026-03-01T23:59:00-07:00, 1 March 2026 11:59 PM, Mar 1, 2026 and the
@@ -12,12 +11,6 @@ bool date_read(const char *string, time_t *when);
 
 // Reads "2 days", "36h", "15 minutes", "1 week".
 bool date_read_length(const char *string, long *seconds);
-
-// Reads 7.5 or 7,5. Nothing negative, and nothing after the number.
-bool number_read(const char *string, double *number);
-
-// Up to 15 digits, which any reader of JSON keeps exactly.
-bool seed_read(const char *string, uint64_t *seed);
 
 typedef struct {
     char chars[32];

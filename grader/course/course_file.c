@@ -1,0 +1,327 @@
+#include "grader/course/course_file.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/file.h"
+#include "common/base/memory.h"
+#include "common/base/utf8.h"
+#include "grader/course/date.h"
+#include "grader/course/number.h"
+#include "grader/course/setting.h"
+
+enum { MOST_SETTINGS = 20000 };
+
+typedef struct {
+    Course *course;
+    const char *root;
+    const char *path;
+    StringList chapters; // The workbook's, in order.
+    char *section_name;  // Of the current setting: "lab-1" in [assignment lab-1].
+    Text problem;
+} CourseReader;
+
+// Records why the current setting is invalid, and returns false.
+static bool refuse(CourseReader *reader, const char *format, ...) PRINTF_LIKE(2);
+static bool refuse(CourseReader *reader, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *problem = text_format_list(format, arguments);
+    va_end(arguments);
+    text_add(&reader->problem, "%s", problem);
+    free(problem);
+    return false;
+}
+
+static bool set_text(char **field, const char *value) {
+    free(*field);
+    *field = text_copy(value);
+    return true;
+}
+
+// A path in the course file is relative to the file's own folder.
+static bool set_path(CourseReader *reader, char **field, const char *value) {
+    int folder = *value == '/' ? 0 : (int)(file_name(reader->path) - reader->path);
+    *field = text_format("%.*s%s", folder, reader->path, value);
+    return true;
+}
+
+static bool set_date(CourseReader *reader, time_t *field, const char *value) {
+    return date_read(value, field) ||
+           refuse(reader,
+                  "\"%s\" is not a date that can be read one way only. Write it as "
+                  "2026-03-01 23:59.",
+                  value);
+}
+
+static bool set_seed(CourseReader *reader, const char *value) {
+    reader->course->has_seed = true;
+    return seed_read(value, &reader->course->seed) ||
+           refuse(reader, "the seed must be a whole number of at most 15 digits.");
+}
+
+static bool set_time_zone(CourseReader *reader, const char *value) {
+    char *path = text_format("/usr/share/zoneinfo/%s", value);
+    bool known = file_exists(path) || strcmp(value, "UTC") == 0;
+    free(path);
+    setenv("TZ", value, 1);
+    tzset();
+    return known || refuse(reader,
+                           "this machine knows no time zone \"%s\". Name one such as "
+                           "Europe/Paris, or give each date an offset: 23:59 +0100.",
+                           value);
+}
+
+static bool set_encoding(CourseReader *reader, const char *value) {
+    iconv_t converter = iconv_open("UTF-8", value);
+    if ((intptr_t)converter == -1)
+        return refuse(reader, "there is no encoding \"%s\". `iconv --list` names them.", value);
+    iconv_close(converter);
+    return set_text(&reader->course->encoding, value);
+}
+
+// "auto" is refused, because a class must be graded on the same device throughout.
+static bool set_device(CourseReader *reader, const char *value) {
+    if (strcasecmp(value, "auto") == 0)
+        return refuse(reader,
+                      "the device must be sim, gpu or a profile of the simulator, not \"%s\".",
+                      value);
+    return scoring_rules_set_device(&reader->course->scoring, value, &reader->problem);
+}
+
+static bool is_time_zone(const char *key) {
+    return setting_key_is(key, "timezone") || setting_key_is(key, "time zone");
+}
+
+static bool read_course(CourseReader *reader, const char *key, const char *value) {
+    if (setting_key_is(key, "name"))
+        return set_text(&reader->course->name, value);
+    if (setting_key_is(key, "roster"))
+        return set_path(reader, &reader->course->roster, value);
+    if (setting_key_is(key, "device"))
+        return set_device(reader, value);
+    if (setting_key_is(key, "seed"))
+        return set_seed(reader, value);
+    if (setting_key_is(key, "encoding"))
+        return set_encoding(reader, value);
+    if (is_time_zone(key))
+        return set_time_zone(reader, value);
+    return refuse(reader,
+                  "[course] has no \"%s\". It has name, device, roster, seed, timezone "
+                  "and encoding.",
+                  key);
+}
+
+static bool read_criteria(CourseReader *reader, const char *key, const char *value) {
+    return scoring_rules_set_weight(&reader->course->scoring, key, value, &reader->problem);
+}
+
+// Returns the chapter's index in reader->chapters, or -1.
+static long find_chapter(CourseReader *reader, const char *name) {
+    ChapterFiles chapter;
+    Text ignored = {0};
+    long index = -1;
+    if (catalogue_find(reader->root, name, &chapter, &ignored)) {
+        index = strings_find(&reader->chapters, chapter.name);
+        catalogue_free(&chapter);
+    }
+    if (index < 0)
+        refuse(reader, "there is no chapter \"%s\". `make progress` lists them.", name);
+    text_free(&ignored);
+    return index;
+}
+
+static bool read_weights(CourseReader *reader, const char *key, const char *value) {
+    Course *course = reader->course;
+    long chapter = find_chapter(reader, key);
+    if (chapter < 0)
+        return false;
+    course->chapter_weights =
+        memory_grow(course->chapter_weights, course->chapter_weight_count, sizeof(ChapterWeight));
+    ChapterWeight *weight = &course->chapter_weights[course->chapter_weight_count++];
+    weight->chapter = text_copy(reader->chapters.items[chapter]);
+    return setting_read_number(value, LARGEST_WEIGHT, &weight->weight, &reader->problem);
+}
+
+static bool read_late(CourseReader *reader, const char *key, const char *value) {
+    if (setting_key_is(key, "percent a day") || setting_key_is(key, "percent per day"))
+        return setting_read_number(value, 100, &reader->course->late_percent_a_day,
+                                   &reader->problem);
+    if (setting_key_is(key, "most"))
+        return setting_read_number(value, 100, &reader->course->late_percent_most,
+                                   &reader->problem);
+    if (setting_key_is(key, "grace"))
+        return strcmp(value, "0") == 0 || date_read_length(value, &reader->course->grace_seconds) ||
+               refuse(reader, "\"%s\" is not a length of time, such as 15 minutes.", value);
+    return refuse(reader, "[late] has no \"%s\". It has percent a day, most and grace.", key);
+}
+
+// `word` is a chapter, or a range of them such as 1-4.
+static bool add_chapters(CourseReader *reader, Assignment *assignment, char *word) {
+    char *dash = strchr(word, '-');
+    bool is_range = dash != NULL && strspn(word, "0123456789-") == strlen(word);
+    if (is_range)
+        *dash = '\0';
+    long first = find_chapter(reader, word);
+    long last = first >= 0 && is_range ? find_chapter(reader, dash + 1) : first;
+    if (last < 0)
+        return false;
+    if (last < first)
+        return refuse(reader, "the range %s-%s runs backwards.", word, dash + 1);
+    for (long i = first; i <= last; i++) {
+        const char *chapter = reader->chapters.items[i];
+        const Assignment *other = course_assignment_of(reader->course, chapter);
+        if (other != NULL)
+            return refuse(reader, "%s is already in assignment %s.", chapter, other->name);
+        strings_add(&assignment->chapters, "%s", chapter);
+    }
+    return true;
+}
+
+static bool read_assignment(CourseReader *reader, const char *key, const char *value) {
+    Course *course = reader->course;
+    if (*reader->section_name == '\0')
+        return refuse(reader, "an assignment needs a name, as in [assignment lab-1].");
+    Assignment *assignment = (Assignment *)course_find_assignment(course, reader->section_name);
+    if (assignment == NULL) {
+        course->assignments =
+            memory_grow(course->assignments, course->assignment_count, sizeof *assignment);
+        assignment = &course->assignments[course->assignment_count++];
+        assignment->name = text_copy(reader->section_name);
+    }
+    if (setting_key_is(key, "deadline") || setting_key_is(key, "due"))
+        return set_date(reader, &assignment->deadline, value);
+    if (setting_key_is(key, "moodle worksheet"))
+        return set_path(reader, &assignment->moodle_worksheet, value);
+    if (setting_key_is(key, "canvas column"))
+        return set_text(&assignment->canvas_column, value);
+    if (!setting_key_is(key, "chapters"))
+        return refuse(reader,
+                      "an assignment has no \"%s\". It has chapters, deadline, canvas "
+                      "column and moodle worksheet.",
+                      key);
+    char *list = text_copy(value), *rest = NULL;
+    for (char *word = strtok_r(list, ",; \t", &rest);
+         word && add_chapters(reader, assignment, word);)
+        word = strtok_r(NULL, ",; \t", &rest);
+    free(list);
+    return reader->problem.length == 0;
+}
+
+static bool read_extensions(CourseReader *reader, const char *key, const char *value) {
+    Course *course = reader->course;
+    course->extensions =
+        memory_grow(course->extensions, course->extension_count, sizeof(Extension));
+    Extension *extension = &course->extensions[course->extension_count++];
+    extension->student = text_copy(key);
+    extension->assignment = *reader->section_name ? text_copy(reader->section_name) : NULL;
+    if (date_read_length(value, &extension->seconds))
+        return true;
+    return set_date(reader, &extension->until, value) &&
+           (extension->assignment != NULL ||
+            refuse(reader,
+                   "a new deadline is for one assignment: put it under [extensions NAME]."));
+}
+
+static const struct {
+    const char *name;
+    bool (*read)(CourseReader *reader, const char *key, const char *value);
+} sections[] = {{"course", read_course},         {"criteria", read_criteria},
+                {"weights", read_weights},       {"late", read_late},
+                {"assignment", read_assignment}, {"extensions", read_extensions}};
+
+static bool is_repeat(const Ini *ini, const IniSetting *setting) {
+    for (const IniSetting *earlier = ini->settings; earlier < setting; earlier++)
+        if (strcasecmp(earlier->key, setting->key) == 0 &&
+            strcasecmp(earlier->section, setting->section) == 0)
+            return true;
+    return false;
+}
+
+static bool read_setting(CourseReader *reader, const Ini *ini, const IniSetting *setting) {
+    if (setting->value == NULL)
+        return refuse(reader, "expected [section] or name = value.");
+    if (is_repeat(ini, setting))
+        return refuse(reader, "\"%s\" is set twice in [%s].", setting->key, setting->section);
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        if (!setting_is_in(setting, sections[i].name))
+            continue;
+        char *value = setting_unquote(setting->value);
+        reader->section_name = setting_section_name(setting);
+        bool valid = sections[i].read(reader, setting->key, value);
+        free(reader->section_name);
+        free(value);
+        return valid;
+    }
+    return refuse(reader,
+                  "\"%s\" is under [%s]. The sections are [course], [criteria], "
+                  "[weights], [late], [assignment NAME] and [extensions].",
+                  setting->key, setting->section);
+}
+
+// Returns the first invalid setting, or NULL. Dates depend on the time zone, so it is read first,
+// wherever it is in the file.
+static const IniSetting *read_settings(CourseReader *reader, const Ini *ini) {
+    if (ini->count > MOST_SETTINGS) {
+        refuse(reader, "the file has more than %d settings.", MOST_SETTINGS);
+        return &ini->settings[MOST_SETTINGS];
+    }
+    for (size_t i = 0; i < ini->count; i++)
+        if (is_time_zone(ini->settings[i].key) && !read_setting(reader, ini, &ini->settings[i]))
+            return &ini->settings[i];
+    for (size_t i = 0; i < ini->count; i++)
+        if (!read_setting(reader, ini, &ini->settings[i]))
+            return &ini->settings[i];
+    return NULL;
+}
+
+static bool parse(const char *root, const char *path, const char *text, Course *course,
+                  Text *error) {
+    CourseReader reader = {
+        .course = course, .root = root, .path = path, .chapters = catalogue_list(root)};
+    Ini ini = ini_parse(text);
+    const IniSetting *invalid = read_settings(&reader, &ini);
+    bool valid = invalid == NULL;
+    if (!valid)
+        text_add(error, "%s:%d: %s", path, invalid->line, text_chars(&reader.problem));
+    ini_free(&ini);
+    strings_free(&reader.chapters);
+    text_free(&reader.problem);
+    return valid;
+}
+
+static bool is_consistent(const char *path, const Course *course, Text *error) {
+    size_t before = error->length;
+    for (size_t i = 0; i < course->assignment_count; i++)
+        if (course->assignments[i].chapters.count == 0)
+            text_add(error, "%s: assignment %s has no chapters. ", path,
+                     course->assignments[i].name);
+    for (size_t i = 0; i < course->extension_count; i++) {
+        const char *name = course->extensions[i].assignment;
+        if (name != NULL && course_find_assignment(course, name) == NULL)
+            text_add(error, "%s: [extensions %s] names no assignment. ", path, name);
+    }
+    if (course->scoring.weights[CRITERION_OUTPUT] == 0)
+        text_add(error,
+                 "%s: the weight of output cannot be zero, since some chapters have no "
+                 "other criterion.",
+                 path);
+    return error->length == before;
+}
+
+bool course_file_read(const char *root, const char *path, Course *course, Text *error) {
+    *course = course_default();
+    if (path == NULL)
+        return true;
+    size_t length;
+    char *text = file_read(path, LARGEST_COURSE_FILE_BYTES, &length);
+    bool valid = text != NULL && utf8_valid_length(text, length) == length;
+    if (!valid)
+        text_add(error, "cannot read %s: %s", path,
+                 text ? "it is not UTF-8 text. Save it as UTF-8." : strerror(errno));
+    valid = valid && parse(root, path, text, course, error) && is_consistent(path, course, error);
+    free(text);
+    return valid;
+}

@@ -1,0 +1,9 @@
+// Reads the whole course file. book/appendix-instructor.md describes its format.
+#pragma once
+
+#include "grader/course/course.h"
+
+// `root` is the workbook whose chapters the file names. With a NULL path, gives the rules of a
+// class that has no course file. A time zone in the file becomes this process's time zone.
+// On failure `error` says what is wrong and where. Either way the caller frees the course.
+bool course_file_read(const char *root, const char *path, Course *course, Text *error);

@@ -1,0 +1,4 @@
+# The course file is part of both build/bin/workbook and build/bin/grader.
+
+TEST_OBJECTS_course = $(call objects,grader/course) $(ENGINE_OBJECTS)
+TEST_LIBRARIES_course = $(ENGINE_LIBRARIES)
