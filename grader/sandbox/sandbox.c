@@ -12,7 +12,7 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "grader/engine/core/catalogue.h"
-#include "grader/sandbox/view.h"
+#include "grader/sandbox/visible_paths.h"
 
 enum { MEMORY_MIB = 4096, DISK_MIB = 256, TASKS = 512, TASKS_A_CORE = 4 };
 
@@ -48,12 +48,12 @@ _Noreturn static void launch_trial(Sandbox *sandbox, const char *folder, int out
     sandbox_launch(&launch, sandbox);
 }
 
-// Runs the compiler in the sandbox. On failure `said` has the reason.
-static bool passes_trial(Sandbox *sandbox, Text *said) {
+// Runs the compiler in the sandbox. On failure `output` has the reason.
+static bool passes_trial(Sandbox *sandbox, Text *output) {
     char *folder = folder_make_scratch();
     int ends[2], status = -1;
     if (folder == NULL || pipe2(ends, O_CLOEXEC) != 0) {
-        text_add(said, "no scratch folder could be made: %s", strerror(errno));
+        text_add(output, "no scratch folder could be made: %s", strerror(errno));
         free(folder);
         return false;
     }
@@ -63,7 +63,7 @@ static bool passes_trial(Sandbox *sandbox, Text *said) {
     close(ends[1]);
     char block[512];
     for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(ends[0], block, sizeof block))) > 0;)
-        text_add_bytes(said, block, count);
+        text_add_bytes(output, block, count);
     close(ends[0]);
     if (child > 0)
         TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
@@ -73,12 +73,13 @@ static bool passes_trial(Sandbox *sandbox, Text *said) {
 }
 
 static bool works(Sandbox *sandbox, Text *message) {
-    Text said = {0};
-    bool passed = passes_trial(sandbox, &said);
+    Text output = {0};
+    bool passed = passes_trial(sandbox, &output);
     if (!passed)
         text_add(message, "The isolation level \"%s\" does not work here (%.*s).\n",
-                 sandbox_name(sandbox), (int)strcspn(text_chars(&said), "\n"), text_chars(&said));
-    text_free(&said);
+                 sandbox_name(sandbox), (int)strcspn(text_chars(&output), "\n"),
+                 text_chars(&output));
+    text_free(&output);
     return passed;
 }
 
@@ -101,7 +102,7 @@ static bool choose_first_level(Sandbox *sandbox, Text *message) {
 }
 
 bool sandbox_hides(const Sandbox *sandbox, const char *path, Text *message) {
-    const char *holder = view_holder(&sandbox->readable, path);
+    const char *holder = visible_paths_containing(&sandbox->readable, path);
     if (holder != NULL)
         text_add(message,
                  "Students' code could read %s, because the sandbox shows it all of %s (for the\n"
@@ -120,8 +121,8 @@ static bool hides_solutions(const Sandbox *sandbox, const char *root, Text *mess
 
 bool sandbox_open(Sandbox *sandbox, const char *root, bool allow_none, Text *message) {
     char *nvcc = catalogue_nvcc(root);
-    *sandbox = (Sandbox){.warden = text_format("%s/build/lib/warden", root),
-                         .readable = view_system(nvcc, getenv("GRADER_SANDBOX_SHOW")),
+    *sandbox = (Sandbox){.supervisor = text_format("%s/build/lib/supervisor", root),
+                         .readable = visible_paths_of_system(nvcc, getenv("GRADER_SANDBOX_SHOW")),
                          .memory_mib = MEMORY_MIB,
                          .disk_mib = DISK_MIB,
                          .tasks = TASKS + TASKS_A_CORE * sysconf(_SC_NPROCESSORS_ONLN)};
@@ -139,6 +140,6 @@ bool sandbox_open(Sandbox *sandbox, const char *root, bool allow_none, Text *mes
 }
 
 void sandbox_close(Sandbox *sandbox) {
-    free(sandbox->warden);
+    free(sandbox->supervisor);
     strings_free(&sandbox->readable);
 }

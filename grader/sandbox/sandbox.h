@@ -1,5 +1,5 @@
-// Runs a stranger's code with no network, no sight of other files, limits on what it may use, and
-// nothing left behind. book/appendix-sandbox.md says what each level of isolation gives.
+// Runs untrusted code with resource limits, no network, no access to other files, and no process
+// left behind. book/appendix-sandbox.md says what each level of isolation gives.
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +11,7 @@ typedef enum { ISOLATION_NONE, ISOLATION_LANDLOCK, ISOLATION_BUBBLEWRAP } Isolat
 
 typedef struct {
     Isolation isolation;
-    char *warden;        // The path of the program in warden/.
+    char *supervisor;    // The path of the program in supervisor/.
     StringList readable; // The system and the compilers.
     long memory_mib;
     long disk_mib;
@@ -20,12 +20,12 @@ typedef struct {
 
 // Finds the strongest isolation that works here, by trying each, and sets the usual limits.
 // `root` is the workbook's. Returns false if the grader must refuse to go on. `message` then says
-// why; otherwise it says what is weaker than it could be, or is left empty.
+// why; otherwise it warns of any weaker isolation, or is left empty.
 // Either way the caller closes the sandbox.
 bool sandbox_open(Sandbox *sandbox, const char *root, bool allow_none, Text *message);
 void sandbox_close(Sandbox *sandbox);
 
-// Whether an existing file or folder is out of sight. If not, `message` says why.
+// Whether an existing file or folder is hidden from the sandbox. If not, `message` says why.
 bool sandbox_hides(const Sandbox *sandbox, const char *path, Text *message);
 
 // "bubblewrap", "landlock" or "none".

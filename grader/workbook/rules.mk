@@ -30,9 +30,9 @@ PROGRAMS += build/compile_flags.txt
 
 # What common/workbook.sh builds. The prerequisites are read late, when every part has added its own.
 .SECONDEXPANSION:
-learner-programs: $$(filter-out %/grader %/warden,$$(PROGRAMS))
+learner-programs: $$(filter-out %/grader %/supervisor,$$(PROGRAMS))
 	@:
-openmp-programs: $$(filter-out %/grader %/warden %/simcc %/libsim.a %-cuda.o,$$(PROGRAMS))
+openmp-programs: $$(filter-out %/grader %/supervisor %/simcc %/libsim.a %-cuda.o,$$(PROGRAMS))
 	@:
 
 demo: ## see a wrong and a right answer graded

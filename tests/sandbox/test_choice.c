@@ -1,4 +1,4 @@
-// Which level is chosen, and what the instructor is told.
+// Which level is chosen, and what the instructor is reported.
 #include <criterion/criterion.h>
 #include <errno.h>
 #include <seccomp.h>
@@ -9,21 +9,21 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "grader/sandbox/view.h"
-#include "tests/sandbox/cell.h"
+#include "grader/sandbox/visible_paths.h"
+#include "tests/sandbox/fixture.h"
 
 static Text message;
 
 static void set_up(void) {
     unsetenv("GRADER_SANDBOX");
-    cell_build(false);
+    fixture_build(false);
 }
 
-TestSuite(choice, .init = set_up, .fini = cell_close, .timeout = 60);
+TestSuite(choice, .init = set_up, .fini = fixture_close, .timeout = 60);
 
 static bool opens(bool allow_none) {
     text_free(&message);
-    return sandbox_open(&cell.sandbox, cell.root, allow_none, &message);
+    return sandbox_open(&fixture.sandbox, fixture.root, allow_none, &message);
 }
 
 static void expect_said(const char *words) {
@@ -44,7 +44,7 @@ Test(choice, without_namespaces_landlock_is_used_and_called_weaker) {
         cr_skip_test("this kernel has no Landlock");
     take_away(SCMP_SYS(mount));
     cr_assert(opens(false), "%s", text_chars(&message));
-    cr_expect_str_eq(sandbox_name(&cell.sandbox), "landlock");
+    cr_expect_str_eq(sandbox_name(&fixture.sandbox), "landlock");
     expect_said("\"bubblewrap\" does not work here");
     expect_said("weaker");
 }
@@ -55,9 +55,9 @@ Test(choice, with_no_isolation_it_refuses_unless_told_not_to) {
     cr_expect_not(opens(false));
     expect_said("--no-sandbox");
     cr_assert(opens(true), "%s", text_chars(&message));
-    cr_expect_str_eq(sandbox_name(&cell.sandbox), "none");
+    cr_expect_str_eq(sandbox_name(&fixture.sandbox), "none");
     expect_said("without isolation");
-    cr_expect_eq(cell_try("read", cell.secret), WORKED);
+    cr_expect_eq(fixture_try("read", fixture.secret), WORKED);
 }
 
 Test(choice, the_variable_alone_cannot_turn_isolation_off) {
@@ -68,34 +68,34 @@ Test(choice, the_variable_alone_cannot_turn_isolation_off) {
     expect_said("not \"off\"");
 }
 
-Test(choice, a_view_that_would_show_the_solutions_is_refused) {
-    setenv("LD_LIBRARY_PATH", cell.root, 1);
+Test(choice, visible_paths_that_would_show_the_solutions_are_refused) {
+    setenv("LD_LIBRARY_PATH", fixture.root, 1);
     cr_expect_not(opens(true));
     expect_said("could read");
 }
 
 Test(choice, a_site_can_show_more) {
-    char *tools = text_format("%s/tools", cell.root), *tool = text_format("%s/tool", tools);
+    char *tools = text_format("%s/tools", fixture.root), *tool = text_format("%s/tool", tools);
     cr_assert(folder_make(tools) && file_write(tool, "", 0));
     setenv("GRADER_SANDBOX_SHOW", tools, 1);
     cr_assert(opens(true), "%s", text_chars(&message));
-    cr_expect_eq(cell_try("read", tool), WORKED);
-    cr_expect_not(sandbox_hides(&cell.sandbox, tool, &message));
+    cr_expect_eq(fixture_try("read", tool), WORKED);
+    cr_expect_not(sandbox_hides(&fixture.sandbox, tool, &message));
     free(tool);
     free(tools);
 }
 
 Test(choice, a_script_for_nvcc_shows_its_toolkit_and_not_its_neighbours) {
     const char *script = "#!/bin/sh\necho \"#$ _HERE_=$PWD/tool kit/bin\" >&2\n";
-    cr_assert(chdir(cell.folder) == 0 && folder_make("local/bin") && folder_make("local/lib") &&
+    cr_assert(chdir(fixture.folder) == 0 && folder_make("local/bin") && folder_make("local/lib") &&
               folder_make("tool kit/bin") && folder_make("tool kit/nvvm"));
     cr_assert(file_write("local/bin/nvcc", script, strlen(script)));
     cr_assert_eq(chmod("local/bin/nvcc", 0755), 0);
     char *nvcc = realpath("local/bin/nvcc", NULL);
-    StringList view = view_system(nvcc, NULL);
-    cr_expect_not_null(view_holder(&view, nvcc));
-    cr_expect_not_null(view_holder(&view, "tool kit/nvvm"));
-    cr_expect_null(view_holder(&view, "local/lib"));
-    strings_free(&view);
+    StringList visible = visible_paths_of_system(nvcc, NULL);
+    cr_expect_not_null(visible_paths_containing(&visible, nvcc));
+    cr_expect_not_null(visible_paths_containing(&visible, "tool kit/nvvm"));
+    cr_expect_null(visible_paths_containing(&visible, "local/lib"));
+    strings_free(&visible);
     free(nvcc);
 }

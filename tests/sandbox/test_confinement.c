@@ -14,49 +14,49 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "tests/sandbox/cell.h"
+#include "tests/sandbox/fixture.h"
 
-TestSuite(confinement, .fini = cell_close, .timeout = 120);
+TestSuite(confinement, .fini = fixture_close, .timeout = 120);
 
-static Setting settings[] = {{"bubblewrap", true}, {"bubblewrap", false}, {"landlock", true},
-                             {"landlock", false},  {"none", true},        {"none", false}};
+static SandboxMode modes[] = {{"bubblewrap", true}, {"bubblewrap", false}, {"landlock", true},
+                              {"landlock", false},  {"none", true},        {"none", false}};
 enum { ISOLATED = 4, EVERY_LEVEL = 6 };
 
 #define TEST_AT(count, name)                                                                       \
     ParameterizedTestParameters(confinement, name) {                                               \
-        return cr_make_param_array(Setting, settings, count);                                      \
+        return cr_make_param_array(SandboxMode, modes, count);                                     \
     }                                                                                              \
-    ParameterizedTest(Setting *setting, confinement, name)
+    ParameterizedTest(SandboxMode *mode, confinement, name)
 
 static void expect_code(const char *attempt, const char *argument, int expected) {
-    int code = cell_try(attempt, argument);
+    int code = fixture_try(attempt, argument);
     cr_expect_eq(code, expected, "%s %s gave %d under %s as %d: %s", attempt, argument, code,
-                 sandbox_name(&cell.sandbox), getuid(), text_chars(&cell.output));
+                 sandbox_name(&fixture.sandbox), getuid(), text_chars(&fixture.output));
 }
 
 static bool printed(const char *words) {
-    return strstr(text_chars(&cell.output), words) != NULL;
+    return strstr(text_chars(&fixture.output), words) != NULL;
 }
 
 TEST_AT(ISOLATED, other_files_cannot_be_read_or_changed) {
-    cell_open(setting);
+    fixture_open(mode);
     expect_code("read", "/usr/include/stdio.h", WORKED);
-    expect_code("read", cell.secret, REFUSED);
-    expect_code("read", cell.root, strcmp(setting->level, "landlock") ? WORKED : REFUSED);
-    char *through_proc = text_format("/proc/%d/root%s", getpid(), cell.secret);
+    expect_code("read", fixture.secret, REFUSED);
+    expect_code("read", fixture.root, strcmp(mode->level, "landlock") ? WORKED : REFUSED);
+    char *through_proc = text_format("/proc/%d/root%s", getpid(), fixture.secret);
     expect_code("read", through_proc, REFUSED);
     free(through_proc);
-    expect_code("write", cell.secret, REFUSED);
-    expect_code("harm", cell.secret, REFUSED);
-    expect_code("link", cell.secret, REFUSED);
+    expect_code("write", fixture.secret, REFUSED);
+    expect_code("harm", fixture.secret, REFUSED);
+    expect_code("link", fixture.secret, REFUSED);
     struct stat status;
-    cr_expect(stat(cell.secret, &status) == 0 && status.st_size == 17 && status.st_mode & 0400);
+    cr_expect(stat(fixture.secret, &status) == 0 && status.st_size == 17 && status.st_mode & 0400);
 }
 
 TEST_AT(ISOLATED, only_its_own_folder_can_be_written) {
-    cell_open(setting);
-    cr_assert(chmod(cell.root, 0777) == 0);
-    char *note = text_format("%s/note", cell.folder);
+    fixture_open(mode);
+    cr_assert(chmod(fixture.root, 0777) == 0);
+    char *note = text_format("%s/note", fixture.folder);
     expect_code("write", "note", WORKED);
     cr_expect(file_exists(note));
     expect_code("write", "../note", REFUSED);
@@ -65,37 +65,37 @@ TEST_AT(ISOLATED, only_its_own_folder_can_be_written) {
 }
 
 TEST_AT(ISOLATED, a_run_on_the_gpu_sees_what_the_driver_needs_and_no_secret) {
-    cell_open(setting);
+    fixture_open(mode);
     expect_code("read", "/sys/module", REFUSED);
-    cell.uses_gpu = true;
+    fixture.uses_gpu = true;
     expect_code("read", "/sys/module", WORKED);
     expect_code("write", "/proc/self/comm", WORKED);
-    expect_code("read", cell.secret, REFUSED);
+    expect_code("read", fixture.secret, REFUSED);
 }
 
 static int compile(const char *source) {
-    char *path = text_format("%s/main.c", cell.folder);
+    char *path = text_format("%s/main.c", fixture.folder);
     cr_assert(file_write(path, source, strlen(source)));
     free(path);
-    cell.compiles = true;
-    cell.sandbox.memory_mib = 512;
-    cell_start("gcc -fopenmp main.c -o main");
-    cell.compiles = false;
-    return cell_wait();
+    fixture.compiles = true;
+    fixture.sandbox.memory_mib = 512;
+    fixture_start("gcc -fopenmp main.c -o main");
+    fixture.compiles = false;
+    return fixture_wait();
 }
 
 TEST_AT(ISOLATED, the_compiler_works_and_sees_no_secret) {
-    cell_open(setting);
+    fixture_open(mode);
     cr_assert_eq(compile("int main(void) { int n = 0;\n"
                          "#pragma omp parallel num_threads(7) reduction(+:n)\n"
                          "n++; return n; }\n"),
-                 0, "%s", text_chars(&cell.output));
-    cell_start("./main");
-    cr_expect_eq(cell_wait(), 7);
+                 0, "%s", text_chars(&fixture.output));
+    fixture_start("./main");
+    cr_expect_eq(fixture_wait(), 7);
     const char *const forms[] = {"#include \"%s\"\nint main(void) {}\n",
                                  "asm(\".incbin \\\"%s\\\"\");\nint main(void) {}\n"};
     for (int i = 0; i < 2; i++) {
-        char *source = text_format(forms[i], cell.secret);
+        char *source = text_format(forms[i], fixture.secret);
         cr_expect_eq(compile(source), 1);
         cr_expect(printed("answer.c"));
         free(source);
@@ -112,7 +112,7 @@ static int listen_locally(int type, const char *path) {
 }
 
 TEST_AT(EVERY_LEVEL, no_socket_can_be_reached) {
-    cell_open(setting);
+    fixture_open(mode);
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t length = sizeof address;
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
@@ -123,7 +123,7 @@ TEST_AT(EVERY_LEVEL, no_socket_can_be_reached) {
     expect_code("port", port, REFUSED);
     cr_expect(accept(listener, NULL, NULL) < 0);
     for (int type = SOCK_STREAM; type <= SOCK_DGRAM; type++) {
-        char *path = text_format("%s/socket-%d", cell.root, type);
+        char *path = text_format("%s/socket-%d", fixture.root, type);
         int local = listen_locally(type, path);
         expect_code("local", path, REFUSED);
         close(local);
@@ -132,7 +132,7 @@ TEST_AT(EVERY_LEVEL, no_socket_can_be_reached) {
 }
 
 TEST_AT(EVERY_LEVEL, no_other_process_can_be_signalled) {
-    cell_open(setting);
+    fixture_open(mode);
     pid_t bystander = fork();
     if (bystander == 0)
         _exit(sleep(60));
@@ -144,9 +144,9 @@ TEST_AT(EVERY_LEVEL, no_other_process_can_be_signalled) {
 }
 
 TEST_AT(EVERY_LEVEL, a_program_gets_what_it_was_given_and_no_more) {
-    cell_open(setting);
+    fixture_open(mode);
     setenv("NOT_GIVEN", "1", 1);
-    cr_assert_eq(dup2(open(cell.secret, O_RDONLY), 40), 40);
+    cr_assert_eq(dup2(open(fixture.secret, O_RDONLY), 40), 40);
     expect_code("variable", "GIVEN", WORKED);
     expect_code("variable", "NOT_GIVEN", REFUSED);
     expect_code("descriptor", "5", WORKED);
@@ -157,32 +157,32 @@ TEST_AT(EVERY_LEVEL, a_program_gets_what_it_was_given_and_no_more) {
 }
 
 TEST_AT(EVERY_LEVEL, the_way_it_ended_is_passed_on) {
-    cell_open(setting);
+    fixture_open(mode);
     expect_code("exit", "42", 42);
     expect_code("raise", "6", 128 + SIGABRT);
     expect_code("exit", "125", 1);
-    cell_start("./missing");
-    cr_expect_eq(cell_wait(), LAUNCH_FAILED);
+    fixture_start("./missing");
+    cr_expect_eq(fixture_wait(), LAUNCH_FAILED);
     cr_expect(printed("missing: No such file"));
 }
 
 TEST_AT(EVERY_LEVEL, nothing_is_left_running) {
-    cell_open(setting);
+    fixture_open(mode);
     expect_code("leave", "5", WORKED);
     cr_expect_not(printed("survived"));
     const int signals[] = {SIGKILL, SIGTERM}, codes[] = {-SIGKILL, 128 + SIGTERM};
     for (int i = 0; i < 2; i++) {
-        cell_start("./inmate linger 5");
+        fixture_start("./attempt linger 5");
         char ready[6];
-        cr_assert_eq(read(cell.output_fd, ready, sizeof ready), sizeof ready);
-        kill(signals[i] == SIGKILL ? -cell.child : cell.child, signals[i]);
-        cr_expect_eq(cell_wait(), codes[i]);
+        cr_assert_eq(read(fixture.output_fd, ready, sizeof ready), sizeof ready);
+        kill(signals[i] == SIGKILL ? -fixture.child : fixture.child, signals[i]);
+        cr_expect_eq(fixture_wait(), codes[i]);
         cr_expect_not(printed("survived"));
     }
 }
 
 TEST_AT(EVERY_LEVEL, memory_in_use_is_limited_but_not_memory_reserved) {
-    cell_open(setting);
+    fixture_open(mode);
     expect_code("touch", "8", WORKED);
     expect_code("reserve", "1000000", WORKED);
     const char *const hogs[] = {"hog", "hog-in-thread", "hog-in-file"};
@@ -193,7 +193,7 @@ TEST_AT(EVERY_LEVEL, memory_in_use_is_limited_but_not_memory_reserved) {
 }
 
 TEST_AT(EVERY_LEVEL, processes_and_disk_are_limited) {
-    cell_open(setting);
+    fixture_open(mode);
     expect_code("linger", "60", 128 + SIGKILL);
     cr_expect(printed("more than 20 processes"));
     expect_code("fill", "2", WORKED);

@@ -20,7 +20,7 @@ double speed_cost(const TeamUsage *used, pid_t caller, int cores, double wall_se
     for (int i = 0; i < used->count; i++) {
         const ThreadUsage *thread = &used->threads[i];
         delay += thread->delay_seconds;
-        working += thread->cpu_seconds > 0.02 * used->cpu_seconds; // Not a sandbox's warden.
+        working += thread->cpu_seconds > 0.02 * used->cpu_seconds; // Not a sandbox's supervisor.
         if (thread->id == caller)
             first = *thread;
         else if (thread->cpu_seconds > busiest_other.cpu_seconds)

@@ -1,4 +1,4 @@
-#include "grader/sandbox/warden/meter.h"
+#include "grader/sandbox/supervisor/meter.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -43,7 +43,7 @@ static long resident_kib(int task) {
 }
 
 // Files that were deleted while open, or never had a name.
-static long nameless_kib(int task) {
+static long unlinked_kib(int task) {
     char path[PROC_PATH_BYTES];
     snprintf(path, sizeof path, "/proc/%d/fd", task);
     DIR *files = opendir(path);
@@ -58,21 +58,21 @@ static long nameless_kib(int task) {
     return total;
 }
 
-// Threads share their memory, so one speaks for all. It need not be the first: that may have ended.
-static void add_process(int process, Usage *usage) {
+// Threads share their memory, so one thread is measured. The main thread may have ended already.
+static void add_process(int process, GroupUsage *usage) {
     char path[PROC_PATH_BYTES];
     snprintf(path, sizeof path, "/proc/%d/task", process);
     DIR *tasks = opendir(path);
     long kib = 0;
     for (int task; (task = next_number(tasks)) >= 0; usage->tasks++)
         if (kib == 0)
-            kib = resident_kib(task) + nameless_kib(task);
+            kib = resident_kib(task) + unlinked_kib(task);
     usage->memory_kib += kib;
     close_folder(tasks);
 }
 
-Usage meter_group(pid_t group) {
-    Usage usage = {0};
+GroupUsage meter_group(pid_t group) {
+    GroupUsage usage = {0};
     DIR *processes = opendir("/proc");
     for (int process; (process = next_number(processes)) >= 0;)
         if (getpgid(process) == group)

@@ -1,4 +1,4 @@
-#include "grader/sandbox/warden/landlock.h"
+#include "grader/sandbox/supervisor/landlock.h"
 
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -33,16 +33,16 @@ static void allow(int ruleset, const char *path, uint64_t rights) {
     close(fd);
 }
 
-bool landlock_apply(const Orders *orders) {
+bool landlock_apply(const SupervisorOptions *options) {
     struct landlock_ruleset_attr handled = {.handled_access_fs = EVERY_RIGHT};
     int ruleset = syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
     if (ruleset < 0)
         return false;
-    for (size_t i = 0; i < orders->readable.count; i++)
-        allow(ruleset, orders->readable.items[i], TO_READ);
-    for (size_t i = 0; i < orders->devices.count; i++)
-        allow(ruleset, orders->devices.items[i], TO_USE_DEVICE);
-    allow(ruleset, orders->folder, TO_WRITE);
+    for (size_t i = 0; i < options->readable.count; i++)
+        allow(ruleset, options->readable.items[i], TO_READ);
+    for (size_t i = 0; i < options->devices.count; i++)
+        allow(ruleset, options->devices.items[i], TO_USE_DEVICE);
+    allow(ruleset, options->folder, TO_WRITE);
     bool applied = syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;
     close(ruleset);
     return applied;

@@ -1,4 +1,4 @@
-#include "grader/sandbox/warden/filter.h"
+#include "grader/sandbox/supervisor/filter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,12 +20,12 @@ static const struct {
     int error;
     const char *names;
 } refusals[] = {
-    // Leaving the process group, by which the warden finds and ends everything.
+    // Leaving the process group, by which the supervisor finds and ends everything.
     {EPERM, "setsid setpgid"},
     // Reaching other processes of the same account.
     {EPERM, "tkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal pidfd_getfd setpriority "
             "ioprio_set"},
-    // The CUDA driver looks for its sharing daemon's socket, and expects this error if none runs.
+    // The CUDA driver looks for the MPS daemon's socket, and expects this error if none runs.
     {ENOENT, "connect"},
     {EPERM, "accept accept4"},
     // Leaving a link or a pipe where the grader expects a file.
@@ -55,15 +55,15 @@ enum { FIRST_RECENT_CALL = 452, LAST_RECENT_CALL = 511 };
 typedef struct {
     scmp_filter_ctx rules;
     int error; // The first that libseccomp gave, negated.
-} Filter;
+} SeccompFilter;
 
-static void refuse(Filter *filter, int error, int call, const struct scmp_arg_cmp *when) {
+static void refuse(SeccompFilter *filter, int error, int call, const struct scmp_arg_cmp *when) {
     if (filter->error == 0)
         filter->error =
             seccomp_rule_add_array(filter->rules, SCMP_ACT_ERRNO(error), call, when != NULL, when);
 }
 
-static void refuse_named(Filter *filter, int error, const char *line) {
+static void refuse_named(SeccompFilter *filter, int error, const char *line) {
     StringList names = {0};
     strings_split(&names, line);
     for (size_t i = 0; i < names.count; i++)
@@ -72,13 +72,13 @@ static void refuse_named(Filter *filter, int error, const char *line) {
 }
 
 // The kernel ignores the upper half of an int argument, so the comparison must too.
-static void refuse_value(Filter *filter, int call, unsigned argument, unsigned value) {
+static void refuse_value(SeccompFilter *filter, int call, unsigned argument, unsigned value) {
     refuse(filter, EPERM, call, &SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, 0xffffffff, value));
 }
 
 // The CUDA driver will not start without a local socket. A datagram socket could send to a name
 // without connecting, and the kernel takes a raw local socket for one.
-static void refuse_network(Filter *filter) {
+static void refuse_network(SeccompFilter *filter) {
     const int calls[] = {SCMP_SYS(socket), SCMP_SYS(socketpair)};
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         refuse(filter, EPERM, calls[i], &SCMP_A0(SCMP_CMP_NE, AF_UNIX));
@@ -88,7 +88,7 @@ static void refuse_network(Filter *filter) {
 }
 
 // A program may signal itself, as abort() does, and nobody else.
-static void refuse_signals(Filter *filter) {
+static void refuse_signals(SeccompFilter *filter) {
     refuse(filter, EPERM, SCMP_SYS(kill), &SCMP_A0(SCMP_CMP_NE, getpid()));
     refuse(filter, EPERM, SCMP_SYS(tgkill), &SCMP_A0(SCMP_CMP_NE, getpid()));
     refuse(filter, EPERM, SCMP_SYS(prlimit64), &SCMP_A0(SCMP_CMP_NE, 0));
@@ -98,7 +98,7 @@ static void refuse_signals(Filter *filter) {
     refuse_value(filter, SCMP_SYS(ioctl), 1, SIOCSPGRP);
 }
 
-static void refuse_odds_and_ends(Filter *filter) {
+static void refuse_other_calls(SeccompFilter *filter) {
     refuse(filter, EPERM, SCMP_SYS(clone),
            &SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER));
     // Emptying a file that is opened only for reading, which older Landlock allows.
@@ -107,13 +107,13 @@ static void refuse_odds_and_ends(Filter *filter) {
     refuse(filter, EPERM, SCMP_SYS(openat), &SCMP_A2(SCMP_CMP_MASKED_EQ, mask, O_TRUNC));
     refuse_value(filter, SCMP_SYS(ioctl), 1, TIOCSTI);         // Typing at a terminal.
     refuse_value(filter, SCMP_SYS(ioctl), 1, FS_IOC_SETFLAGS); // Changing a file's attributes.
-    refuse_value(filter, SCMP_SYS(prctl), 0, PR_SET_DUMPABLE); // Hiding from the meter.
+    refuse_value(filter, SCMP_SYS(prctl), 0, PR_SET_DUMPABLE); // Hiding memory use.
     for (int call = FIRST_RECENT_CALL; call <= LAST_RECENT_CALL; call++)
         refuse(filter, ENOSYS, call, NULL);
 }
 
 bool filter_apply(bool builds) {
-    Filter filter = {.rules = seccomp_init(SCMP_ACT_ALLOW)};
+    SeccompFilter filter = {.rules = seccomp_init(SCMP_ACT_ALLOW)};
     if (filter.rules == NULL)
         return false;
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
@@ -122,7 +122,7 @@ bool filter_apply(bool builds) {
         refuse_named(&filter, EPERM, refused_unless_building);
     refuse_network(&filter);
     refuse_signals(&filter);
-    refuse_odds_and_ends(&filter);
+    refuse_other_calls(&filter);
     int error = filter.error != 0 ? filter.error : seccomp_load(filter.rules);
     seccomp_release(filter.rules);
     errno = -error;

@@ -1,26 +1,26 @@
-#include "grader/sandbox/plan.h"
+#include "grader/sandbox/command_line.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "grader/sandbox/view.h"
+#include "grader/sandbox/visible_paths.h"
 
-// Inside bubblewrap. The warden's real path would give away where the workbook is.
-#define INNER_WARDEN "/.warden"
+// Inside bubblewrap. The supervisor's real path would give away where the workbook is.
+#define INNER_SUPERVISOR "/.supervisor"
 
 typedef struct {
     StringList readable;
     StringList devices;
-} Access;
+} PathAccess;
 
-static Access access_of(const Sandbox *sandbox, const Launch *launch) {
-    Access access = {0};
+static PathAccess access_of(const Sandbox *sandbox, const Launch *launch) {
+    PathAccess access = {0};
     for (size_t i = 0; i < sandbox->readable.count; i++)
         strings_add(&access.readable, "%s", sandbox->readable.items[i]);
     if (launch->uses_gpu)
-        view_add_gpu(&access.readable, &access.devices);
+        visible_paths_add_gpu(&access.readable, &access.devices);
     return access;
 }
 
@@ -32,7 +32,7 @@ static void add_option(StringList *command, const char *option, const char *firs
         strings_add(command, "%s", second);
 }
 
-// /bin and /lib are links on most systems, and programs that look for their own parts need that.
+// /bin and /lib are links on most systems, and programs that search for their own files rely on it.
 static void show_readable(StringList *command, const char *path) {
     char target[PATH_MAX] = "";
     if (strrchr(path, '/') == path && readlink(path, target, sizeof target - 1) > 0 &&
@@ -51,14 +51,14 @@ static void make_parents(StringList *command, const char *path) {
 }
 
 static void add_bubblewrap(StringList *command, const Sandbox *sandbox, const Launch *launch,
-                           const Access *access, uid_t uid) {
-    char *program = view_find_program("bwrap");
+                           const PathAccess *access, uid_t uid) {
+    char *program = find_program_on_path("bwrap");
     strings_add(command, "%s", program != NULL ? program : "bwrap");
     free(program);
     strings_split(command, "--unshare-net --unshare-pid --unshare-ipc --unshare-uts --as-pid-1 "
                            "--die-with-parent --new-session --cap-drop ALL");
-    // Root builds the sandbox itself, so that it can reach private folders, and the warden's first
-    // act is to leave root. In a user namespace it would still be root to the limit on processes.
+    // Root builds the sandbox itself, so that it can reach private folders, and the supervisor
+    // then drops root. In a user namespace, RLIMIT_NPROC would still treat it as root.
     strings_split(command,
                   uid != 0 ? "--cap-add CAP_SETUID --cap-add CAP_SETGID" : "--unshare-user");
     for (size_t i = 0; i < access->readable.count; i++) {
@@ -70,11 +70,11 @@ static void add_bubblewrap(StringList *command, const Sandbox *sandbox, const La
         add_option(command, "--dev-bind", access->devices.items[i], access->devices.items[i]);
     make_parents(command, launch->folder);
     add_option(command, "--bind", launch->folder, launch->folder);
-    add_option(command, "--ro-bind", sandbox->warden, INNER_WARDEN);
-    strings_split(command, "--remount-ro /dev --remount-ro / --chdir / -- " INNER_WARDEN);
+    add_option(command, "--ro-bind", sandbox->supervisor, INNER_SUPERVISOR);
+    strings_split(command, "--remount-ro /dev --remount-ro / --chdir / -- " INNER_SUPERVISOR);
 }
 
-static void add_landlock(StringList *command, const Launch *launch, const Access *access) {
+static void add_landlock(StringList *command, const Launch *launch, const PathAccess *access) {
     strings_split(command, "--landlock --device /dev/null --device /dev/zero --read /dev/urandom "
                            "--read /dev/random");
     // The CUDA driver names its threads by writing to /proc, and will not start if it cannot.
@@ -86,9 +86,9 @@ static void add_landlock(StringList *command, const Launch *launch, const Access
         add_option(command, "--device", access->devices.items[i], NULL);
 }
 
-static void add_bare_warden(StringList *command, const Sandbox *sandbox, const Launch *launch,
-                            const Access *access, uid_t uid) {
-    strings_add(command, "%s", sandbox->warden);
+static void add_direct_supervisor(StringList *command, const Sandbox *sandbox, const Launch *launch,
+                                  const PathAccess *access, uid_t uid) {
+    strings_add(command, "%s", sandbox->supervisor);
     if (uid == 0)
         strings_add(command, "--shared-account");
     if (sandbox->isolation == ISOLATION_LANDLOCK)
@@ -97,11 +97,11 @@ static void add_bare_warden(StringList *command, const Sandbox *sandbox, const L
         strings_add(command, "--best-effort");
 }
 
-static void add_orders(StringList *command, const Sandbox *sandbox, const Launch *launch, uid_t uid,
-                       int link) {
+static void add_supervisor_options(StringList *command, const Sandbox *sandbox,
+                                   const Launch *launch, uid_t uid, int link) {
     strings_add(command, "--link=%d", link);
     strings_add(command, "--uid=%u", uid);
-    // The driver maps much of its own, and copies to a GPU are large.
+    // The GPU driver needs memory of its own, and copies to a GPU are large.
     strings_add(command, "--memory=%ld", sandbox->memory_mib * (launch->uses_gpu ? 2 : 1));
     strings_add(command, "--disk=%ld", sandbox->disk_mib);
     strings_add(command, "--tasks=%ld", sandbox->tasks);
@@ -113,14 +113,14 @@ static void add_orders(StringList *command, const Sandbox *sandbox, const Launch
         strings_add(command, "%s", launch->command->items[i]);
 }
 
-StringList plan_command(const Sandbox *sandbox, const Launch *launch, uid_t uid, int link) {
+StringList sandbox_command_line(const Sandbox *sandbox, const Launch *launch, uid_t uid, int link) {
     StringList command = {0};
-    Access access = access_of(sandbox, launch);
+    PathAccess access = access_of(sandbox, launch);
     if (sandbox->isolation == ISOLATION_BUBBLEWRAP)
         add_bubblewrap(&command, sandbox, launch, &access, uid);
     else
-        add_bare_warden(&command, sandbox, launch, &access, uid);
-    add_orders(&command, sandbox, launch, uid, link);
+        add_direct_supervisor(&command, sandbox, launch, &access, uid);
+    add_supervisor_options(&command, sandbox, launch, uid, link);
     strings_free(&access.readable);
     strings_free(&access.devices);
     return command;

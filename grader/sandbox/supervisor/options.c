@@ -1,9 +1,9 @@
-#include "grader/sandbox/warden/orders.h"
+#include "grader/sandbox/supervisor/options.h"
 
 #include <getopt.h>
 #include <stdlib.h>
 
-static const struct option options[] = {
+static const struct option long_options[] = {
     {"link", required_argument, NULL, 'l'},     {"uid", required_argument, NULL, 'u'},
     {"shared-account", no_argument, NULL, 'a'}, {"landlock", no_argument, NULL, 'L'},
     {"read", required_argument, NULL, 'r'},     {"device", required_argument, NULL, 'v'},
@@ -14,44 +14,44 @@ static const struct option options[] = {
     {"best-effort", no_argument, NULL, 'e'},    {0},
 };
 
-static bool take_option(int option, const char *value, Orders *orders) {
+static bool take_option(int option, const char *value, SupervisorOptions *options) {
     long number = value != NULL ? strtol(value, NULL, 10) : 0;
     switch (option) {
     case 'l':
-        orders->link = number;
+        options->link = number;
         break;
     case 'u':
-        orders->uid = number;
+        options->uid = number;
         break;
     case 'a':
-        orders->shared_account = true;
+        options->shared_account = true;
         break;
     case 'L':
-        orders->landlock = true;
+        options->landlock = true;
         break;
     case 'e':
-        orders->best_effort = true;
+        options->best_effort = true;
         break;
     case 'r':
-        strings_add(&orders->readable, "%s", value);
+        strings_add(&options->readable, "%s", value);
         break;
     case 'v':
-        strings_add(&orders->devices, "%s", value);
+        strings_add(&options->devices, "%s", value);
         break;
     case 'w':
-        orders->folder = value;
+        options->folder = value;
         break;
     case 'b':
-        orders->builds = true;
+        options->builds = true;
         break;
     case 'm':
-        orders->memory_mib = number;
+        options->memory_mib = number;
         break;
     case 'd':
-        orders->disk_mib = number;
+        options->disk_mib = number;
         break;
     case 't':
-        orders->tasks = number;
+        options->tasks = number;
         break;
     default:
         return false;
@@ -59,12 +59,12 @@ static bool take_option(int option, const char *value, Orders *orders) {
     return true;
 }
 
-bool orders_read(int count, char **arguments, Orders *orders) {
-    *orders = (Orders){.link = -1};
+bool supervisor_options_read(int count, char **arguments, SupervisorOptions *options) {
+    *options = (SupervisorOptions){.link = -1};
     int option;
-    while ((option = getopt_long(count, arguments, "+", options, NULL)) != -1)
-        if (!take_option(option, optarg, orders))
+    while ((option = getopt_long(count, arguments, "+", long_options, NULL)) != -1)
+        if (!take_option(option, optarg, options))
             return false;
-    orders->command = arguments + optind;
-    return orders->link >= 0 && orders->folder != NULL && optind < count;
+    options->command = arguments + optind;
+    return options->link >= 0 && options->folder != NULL && optind < count;
 }

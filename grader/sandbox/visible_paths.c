@@ -1,4 +1,4 @@
-#include "grader/sandbox/view.h"
+#include "grader/sandbox/visible_paths.h"
 
 #include <glob.h>
 #include <libgen.h>
@@ -32,19 +32,19 @@ static bool is_within(const char *path, const char *folder) {
            (length == 1 || path[length] == '/' || path[length] == '\0');
 }
 
-static void add_path(StringList *view, const char *path) {
-    for (size_t i = 0; i < view->count; i++)
-        if (is_within(path, view->items[i]))
+static void add_path(StringList *visible, const char *path) {
+    for (size_t i = 0; i < visible->count; i++)
+        if (is_within(path, visible->items[i]))
             return;
     if (path[0] == '/' && file_exists(path))
-        strings_add(view, "%s", path);
+        strings_add(visible, "%s", path);
 }
 
-static void add_matches(StringList *view, const char *pattern) {
+static void add_matches(StringList *visible, const char *pattern) {
     glob_t found;
     if (glob(pattern, 0, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
-            add_path(view, found.gl_pathv[i]);
+            add_path(visible, found.gl_pathv[i]);
     globfree(&found);
 }
 
@@ -58,32 +58,32 @@ static StringList split_at_colons(const char *list) {
     return paths;
 }
 
-static void add_list(StringList *view, const char *list) {
+static void add_list(StringList *visible, const char *list) {
     StringList paths = split_at_colons(list);
     for (size_t i = 0; i < paths.count; i++)
-        add_path(view, paths.items[i]);
+        add_path(visible, paths.items[i]);
     strings_free(&paths);
 }
 
-static void add_prefix(StringList *view, const char *prefix) {
+static void add_prefix(StringList *visible, const char *prefix) {
     for (size_t i = 0; i < COUNT_OF(prefix_parts); i++) {
         char *pattern = text_format("%s/%s", strcmp(prefix, "/") ? prefix : "", prefix_parts[i]);
-        add_matches(view, pattern);
+        add_matches(visible, pattern);
         free(pattern);
     }
 }
 
-// A compiler is called by one path, and may find its parts by another.
-static void add_compiler(StringList *view, const char *program) {
+// A compiler may be a symbolic link, and may look for its files beside either path.
+static void add_compiler(StringList *visible, const char *program) {
     if (program == NULL)
         return;
     char *paths[] = {text_copy(program), realpath(program, NULL)};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (paths[i] != NULL) {
             char *folder = dirname(paths[i]);
-            add_path(view, folder);
+            add_path(visible, folder);
             if (strcmp(file_name(folder), "bin") == 0)
-                add_prefix(view, dirname(folder));
+                add_prefix(visible, dirname(folder));
         }
         free(paths[i]);
     }
@@ -96,7 +96,7 @@ static bool is_script(const char *program) {
     return script;
 }
 
-// The nvcc that a script ends up running, which says where it lies. NULL if it does not.
+// The path of the nvcc that a wrapper script runs, as --dryrun reports it, or NULL.
 static char *nvcc_behind(const char *script) {
     static const char label[] = "#$ _HERE_=";
     StringList command = {0};
@@ -112,17 +112,17 @@ static char *nvcc_behind(const char *script) {
     return nvcc;
 }
 
-// Sites often put a script on PATH that starts the real nvcc. The script's surroundings stay
-// hidden: they are no part of the toolkit, and the workbook may be installed among them.
-static void add_nvcc(StringList *view, const char *nvcc) {
+// Sites often put a script on PATH that starts the real nvcc. The folders near the script stay
+// hidden: they are not part of the toolkit, and the workbook may be installed in them.
+static void add_nvcc(StringList *visible, const char *nvcc) {
     char *real = nvcc != NULL && is_script(nvcc) ? nvcc_behind(nvcc) : NULL;
-    add_compiler(view, real != NULL ? real : nvcc);
+    add_compiler(visible, real != NULL ? real : nvcc);
     if (real != NULL)
-        add_path(view, nvcc);
+        add_path(visible, nvcc);
     free(real);
 }
 
-char *view_find_program(const char *name) {
+char *find_program_on_path(const char *name) {
     StringList folders = split_at_colons(getenv("PATH"));
     char *found = NULL;
     for (size_t i = 0; i < folders.count && found == NULL; i++) {
@@ -136,37 +136,37 @@ char *view_find_program(const char *name) {
     return found;
 }
 
-StringList view_system(const char *nvcc, const char *extra) {
-    StringList view = {0};
-    add_prefix(&view, "/usr");
+StringList visible_paths_of_system(const char *nvcc, const char *extra) {
+    StringList visible = {0};
+    add_prefix(&visible, "/usr");
     for (size_t i = 0; i < COUNT_OF(system_paths); i++)
-        add_path(&view, system_paths[i]);
+        add_path(&visible, system_paths[i]);
     const char *const tools[] = {"gcc", "g++", "ld"};
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        char *program = view_find_program(tools[i]);
-        add_compiler(&view, program);
+        char *program = find_program_on_path(tools[i]);
+        add_compiler(&visible, program);
         free(program);
     }
-    add_nvcc(&view, nvcc);
-    add_list(&view, getenv("LD_LIBRARY_PATH")); // A cluster's modules work through this.
-    add_list(&view, extra);
-    return view;
+    add_nvcc(&visible, nvcc);
+    add_list(&visible, getenv("LD_LIBRARY_PATH")); // A cluster's modules work through this.
+    add_list(&visible, extra);
+    return visible;
 }
 
-void view_add_gpu(StringList *readable, StringList *devices) {
+void visible_paths_add_gpu(StringList *readable, StringList *devices) {
     for (size_t i = 0; i < COUNT_OF(gpu_paths); i++)
         add_path(readable, gpu_paths[i]);
     add_matches(devices, "/dev/nvidia*");
     add_matches(devices, "/dev/dxg");
 }
 
-const char *view_holder(const StringList *view, const char *path) {
+const char *visible_paths_containing(const StringList *visible, const char *path) {
     char *real_path = realpath(path, NULL);
     const char *holder = NULL;
-    for (size_t i = 0; real_path != NULL && holder == NULL && i < view->count; i++) {
-        char *entry = realpath(view->items[i], NULL);
+    for (size_t i = 0; real_path != NULL && holder == NULL && i < visible->count; i++) {
+        char *entry = realpath(visible->items[i], NULL);
         if (entry != NULL && is_within(real_path, entry))
-            holder = view->items[i];
+            holder = visible->items[i];
         free(entry);
     }
     free(real_path);

@@ -4,5 +4,5 @@
 
 #include <stdbool.h>
 
-// Binds this process and all that it starts. On failure the cause is in errno.
+// Applies to this process and its descendants. On failure the cause is in errno.
 bool filter_apply(bool builds);

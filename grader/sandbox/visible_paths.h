@@ -8,13 +8,13 @@
 // Programs, libraries and headers: the system's, and those of the compilers in use. Never a whole
 // prefix such as /usr or /opt, where a workbook or a class's results might be kept.
 // `nvcc` and `extra`, a list of paths with colons between them, may be NULL.
-StringList view_system(const char *nvcc, const char *extra);
+StringList visible_paths_of_system(const char *nvcc, const char *extra);
 
 // Adds what the NVIDIA driver needs.
-void view_add_gpu(StringList *readable, StringList *devices);
+void visible_paths_add_gpu(StringList *readable, StringList *devices);
 
-// The entry of the view that holds `path` once links are followed, or NULL.
-const char *view_holder(const StringList *view, const char *path);
+// The visible path that contains `path` once links are followed, or NULL.
+const char *visible_paths_containing(const StringList *visible, const char *path);
 
 // Looks for a program on PATH. The caller frees the result, which is NULL if there is none.
-char *view_find_program(const char *name);
+char *find_program_on_path(const char *name);

@@ -1,4 +1,4 @@
-// What the warden is asked to do. It is all given as arguments; see ../plan.c for the other side.
+// The supervisor's command-line options, which ../command_line.c writes.
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +10,7 @@ typedef struct {
     int link;            // The socket of protocol.h.
     uid_t uid;           // The account to become, or 0 to stay as we are.
     bool shared_account; // Other processes count against this account's limit on tasks too.
-    bool landlock;       // Enforce the three lists below. Bubblewrap has, if this is false.
+    bool landlock;       // Restrict access to the paths below. False inside bubblewrap.
     bool best_effort;    // Go on without seccomp where the kernel lacks it.
     StringList readable; // Files and folders.
     StringList devices;  // May be read and written, but nothing can be created among them.
@@ -20,6 +20,6 @@ typedef struct {
     long disk_mib;
     long tasks; // Processes and threads together.
     char **command;
-} Orders;
+} SupervisorOptions;
 
-bool orders_read(int count, char **arguments, Orders *orders);
+bool supervisor_options_read(int count, char **arguments, SupervisorOptions *options);
