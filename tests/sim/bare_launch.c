@@ -6,6 +6,7 @@
 
 #include "common/base/memory.h"
 #include "common/base/text.h"
+#include "common/sim/exec/code/variable_extent.h"
 #include "common/sim/ptx/parser.h"
 
 #define WORDS_ADDRESS UINT64_C(0x300000000000)

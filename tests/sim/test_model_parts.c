@@ -3,8 +3,8 @@
 
 #include "common/base/random.h"
 #include "common/sim/model/hardware/cache_model.h"
-#include "common/sim/model/hardware/coalescing.h"
 #include "common/sim/model/hardware/device_profile.h"
+#include "common/sim/model/hardware/footprint.h"
 #include "common/sim/model/hardware/host_ranges.h"
 #include "common/sim/model/hardware/resource_schedule.h"
 

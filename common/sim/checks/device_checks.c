@@ -56,6 +56,10 @@ void checks_host_waited_for_all(DeviceChecks *checks) {
     checks_flush(checks);
 }
 
+void checks_transfer(DeviceChecks *checks, Timeline *stream, const Transfer *transfer) {
+    transfer_check(checks, stream, transfer);
+}
+
 void checks_mark_unwritten(DeviceChecks *checks, uint64_t address, size_t bytes) {
     Allocation *allocation = heap_find(checks->heap, address);
     if (allocation == NULL || !allocation_holds(allocation, address, bytes))

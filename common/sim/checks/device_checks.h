@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/sim/checks/order/stream_order.h"
 #include "common/sim/exec/interpreter.h"
 #include "common/sim/memory/heap.h"
 
@@ -20,19 +21,6 @@ void checks_free(DeviceChecks *checks);
 // Call it from observer_end, before the arrays lose their names, and at exit.
 void checks_flush(DeviceChecks *checks);
 
-// A timeline is all the work that comes before some point. Keep one for each stream and event.
-typedef struct Timeline Timeline;
-
-Timeline *timeline_new(void);
-void timeline_free(Timeline *timeline);
-
-// From now on `later` comes after all that `earlier` holds now: cudaStreamWaitEvent, and the
-// default stream's waits for the others and theirs for it.
-void timeline_follow(Timeline *later, const Timeline *earlier);
-
-// cudaEventRecord: the event forgets its past and stands for the stream's.
-void timeline_record(Timeline *event, const Timeline *stream);
-
 // The host has waited for a stream or an event, so all later work, in any stream, comes after it.
 void checks_host_waited(DeviceChecks *checks, const Timeline *timeline);
 void checks_host_waited_for_all(DeviceChecks *checks);
@@ -40,13 +28,6 @@ void checks_host_waited_for_all(DeviceChecks *checks);
 // Add the result to the launch's observers, run it, then call checks_kernel_end.
 Observer checks_kernel_begin(DeviceChecks *checks, Timeline *stream, const KernelLaunch *launch);
 void checks_kernel_end(DeviceChecks *checks);
-
-// A copy or a set that the runtime has found to be within bounds. Ordinary host memory is ignored.
-typedef struct {
-    uint64_t to, from;           // For a set, `from` is 0.
-    size_t row_bytes, rows;      // One row, unless it is a 2-D copy.
-    size_t to_pitch, from_pitch; // Unused for one row.
-} Transfer;
 
 // Call it inside the API call, whose line it takes from the stack.
 void checks_transfer(DeviceChecks *checks, Timeline *stream, const Transfer *transfer);

@@ -1,14 +1,22 @@
 // Decodes a kernel and all that it may call. It takes two passes: the first learns which registers
 // are wide and which variables are used, and the second knows where everything lives.
+#include "common/sim/exec/kernel_decoder.h"
+
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/sim/exec/arithmetic/arithmetic.h"
 #include "common/sim/exec/code/address.h"
+#include "common/sim/exec/decode/operand_decoder.h"
 #include "common/sim/exec/decode/reconvergence.h"
 #include "common/sim/exec/decode/register_allocation.h"
 #include "common/sim/exec/decode/variable_layout.h"
-#include "common/sim/exec/instructions/families.h"
-#include "common/sim/exec/interpreter.h"
+#include "common/sim/exec/instructions/barrier.h"
+#include "common/sim/exec/instructions/branch.h"
+#include "common/sim/exec/instructions/function_call.h"
+#include "common/sim/exec/instructions/load_store_decode.h"
+#include "common/sim/exec/instructions/move.h"
+#include "common/sim/exec/instructions/warp_collective.h"
 #include "common/sim/exec/state/execution.h"
 
 static const Op *step_refuse(Run *run, const Op *op, LaneMask mask) {
@@ -24,6 +32,8 @@ static void decode_instruction(Decoder *decoder, const PtxInstruction *ptx, Op *
     };
     *op = (Op){.instruction = {.ptx = ptx, .index = decoder->kernel->instruction_count++}};
     decoder_start(decoder, ptx, op);
+    if (ptx->guard.kind != OPERAND_NONE)
+        op->guard = decoder_source(decoder, &ptx->guard, TYPE_PRED);
     for (size_t i = 0; i < COUNT_OF(families) && !families[i](decoder); i++)
         continue;
     decoder_finish(decoder);

@@ -16,26 +16,9 @@
 #include "common/sim/exec/interpreter.h"
 #include "common/sim/model/api_counts.h"
 #include "common/sim/model/hardware/device_profile.h"
+#include "common/sim/model/model_copy.h"
 
 typedef struct Model Model;
-
-// The first five have the values of cudaMemcpyKind.
-typedef enum {
-    COPY_HOST_TO_HOST,
-    COPY_HOST_TO_DEVICE,
-    COPY_DEVICE_TO_HOST,
-    COPY_DEVICE_TO_DEVICE,
-    COPY_DEFAULT,
-} CopyKind;
-
-typedef struct {
-    CopyKind written;   // As the program wrote it.
-    CopyKind direction; // Where the bytes really go: never COPY_DEFAULT.
-    uint64_t to, from;  // Addresses, to find the named arrays.
-    size_t bytes;       // In all, without the padding of pitched rows.
-    bool pinned;        // Whether the host's side is.
-    bool async;
-} ModelCopy;
 
 // Copies `profile`. With a `rows_path`, writes a row a launch there; returns NULL, with the cause
 // in errno, if it cannot.

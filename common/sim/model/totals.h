@@ -3,7 +3,7 @@
 
 #include "common/sim/model/api_counts.h"
 #include "common/sim/model/kernel/launch_timer.h"
-#include "common/sim/model/model.h"
+#include "common/sim/model/model_copy.h"
 
 typedef struct {
     double copies, bytes;

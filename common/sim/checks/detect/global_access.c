@@ -5,16 +5,6 @@
 #include "common/sim/checks/detect/unwritten_read.h"
 #include "common/sim/checks/report/bounds_report.h"
 
-Shadow *global_shadow(Allocation *allocation) {
-    if (allocation->shadow == NULL) {
-        Shadow *shadow = shadow_new(allocation->address, allocation->bytes);
-        if (allocation->kind != ALLOCATION_DEVICE)
-            shadow_mark(shadow, 0, shadow->page_count * PAGE_BYTES, true);
-        allocation->shadow = shadow;
-    }
-    return allocation->shadow;
-}
-
 static LaneMask lanes_inside(const Allocation *allocation, const WarpAccess *access,
                              LaneMask mask) {
     if (allocation_holds(allocation, access->lowest, access->bytes) &&

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/sim/checks/detect/global_access.h"
 #include "common/sim/checks/report/describe.h"
 #include "common/sim/checks/report/race_report.h"
 
@@ -169,7 +168,7 @@ static Allocation *allocation_of(const DeviceChecks *checks, Rows rows) {
     return found != NULL && allocation_holds(found, rows.start, bytes) ? found : NULL;
 }
 
-void checks_transfer(DeviceChecks *checks, Timeline *stream, const Transfer *transfer) {
+void transfer_check(DeviceChecks *checks, Timeline *stream, const Transfer *transfer) {
     if (transfer->rows == 0 || transfer->row_bytes == 0)
         return;
     Work *work = history_begin(&checks->history, stream);

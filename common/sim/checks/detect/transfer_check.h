@@ -9,3 +9,6 @@ void transfer_find_rivals(DeviceChecks *checks);
 
 // Reports a kernel's access that races with one of them.
 void transfer_check_rivals(const Visit *visit);
+
+// Implements checks_transfer.
+void transfer_check(DeviceChecks *checks, Timeline *stream, const Transfer *transfer);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/sim/exec/interface/kernel_launch.h"
 
 // A block's keys are its threads, then its warps, then the block as a whole.
 enum {

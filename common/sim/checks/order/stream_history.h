@@ -1,8 +1,10 @@
 // The launches, copies and sets that the host has not yet waited for, and the order among them.
 #pragma once
 
-#include "common/sim/checks/device_checks.h"
+#include "common/base/stack.h"
 #include "common/sim/checks/order/access_record.h"
+#include "common/sim/checks/order/stream_order.h"
+#include "common/sim/exec/interface/event.h"
 
 struct Timeline {
     size_t stream; // From 1, once work has run in it.

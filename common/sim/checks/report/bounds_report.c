@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/sim/checks/report/describe.h"
+#include "common/sim/exec/code/variable_extent.h"
 
 // An index into a null pointer gives a small address, not 0 itself.
 enum { NEAR_NULL_BYTES = 1 << 20 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/file.h"
+#include "common/sim/exec/code/variable_extent.h"
 
 const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";

@@ -5,6 +5,7 @@
 #include "common/sim/checks/state/finding_filter.h"
 #include "common/sim/checks/state/load_use.h"
 #include "common/sim/checks/state/shadow_memory.h"
+#include "common/sim/exec/interface/kernel_launch.h"
 
 // A plain read of shared memory whose stamps have not been put down yet: see shared.c.
 typedef struct {
@@ -53,7 +54,7 @@ typedef struct {
     Notes *notes;
 } KernelNotes;
 
-struct DeviceChecks {
+typedef struct DeviceChecks {
     Heap *heap;
     History history;
     Findings findings;
@@ -69,7 +70,7 @@ struct DeviceChecks {
     bool has_used_global_atomics;
     const Work **rivals; // Copies and sets that may run at the same time as it.
     size_t rival_count;
-};
+} DeviceChecks;
 
 // Some lanes of one access, all aligned and within one allocation or within shared memory.
 typedef struct {
@@ -91,12 +92,4 @@ static inline size_t visit_offset(const Visit *visit, int lane) {
 
 static inline Usage visit_usage(const Visit *visit) {
     return visit->checks->notes[visit->event->instruction->index].usage;
-}
-
-static inline int first_lane(LaneMask mask) {
-    return __builtin_ctz(mask);
-}
-
-static inline int last_lane(LaneMask mask) {
-    return WARP_LANES - 1 - __builtin_clz(mask);
 }

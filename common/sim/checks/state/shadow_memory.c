@@ -97,3 +97,13 @@ void page_split_cells(Page *page, int access_bytes) {
         free(wide);
     }
 }
+
+Shadow *global_shadow(Allocation *allocation) {
+    if (allocation->shadow == NULL) {
+        Shadow *shadow = shadow_new(allocation->address, allocation->bytes);
+        if (allocation->kind != ALLOCATION_DEVICE)
+            shadow_mark(shadow, 0, shadow->page_count * PAGE_BYTES, true);
+        allocation->shadow = shadow;
+    }
+    return allocation->shadow;
+}

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "common/sim/checks/order/access_record.h"
+#include "common/sim/memory/heap.h"
 
 enum { PAGE_BYTES = 4096, WIDEST_CELL_SHIFT = 2 };
 
@@ -36,6 +37,8 @@ typedef struct {
 // All of it starts unwritten.
 Shadow *shadow_new(uint64_t address, size_t bytes);
 void shadow_free(Shadow *shadow);
+// The allocation's shadow, made if need be.
+Shadow *global_shadow(Allocation *allocation);
 
 void shadow_mark(Shadow *shadow, size_t offset, size_t bytes, bool written);
 // How many of these bytes, from the first on, are written (or, if `written` is false, are not).

@@ -3,9 +3,10 @@
 #include <fenv.h>
 
 #include "common/base/memory.h"
+#include "common/sim/exec/arithmetic/operation.h"
 #include "common/sim/exec/arithmetic/simd.h"
+#include "common/sim/exec/decode/operand_decoder.h"
 #include "common/sim/exec/decode/variable_layout.h"
-#include "common/sim/exec/instructions/families.h"
 #include "common/sim/exec/state/execution.h"
 
 static const Operation *const TABLES[] = {INTEGER_OPERATIONS, REAL_OPERATIONS, BIT_OPERATIONS,

@@ -1,6 +1,5 @@
 // Logic, shifts and bit fields.
-#include "common/sim/exec/arithmetic/arithmetic.h"
-#include "common/sim/exec/state/execution.h"
+#include "common/sim/exec/arithmetic/operation.h"
 
 static uint64_t low_bits(uint64_t count) {
     return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;

@@ -2,7 +2,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "common/sim/exec/arithmetic/arithmetic.h"
+#include "common/sim/exec/arithmetic/operation.h"
 #include "common/sim/exec/code/float_bits.h"
 
 static int outcome(const Form *form, const Values *v) {

@@ -1,7 +1,7 @@
 // cvt. The caller has set the direction of rounding, which C's own conversions follow.
 #include <math.h>
 
-#include "common/sim/exec/arithmetic/arithmetic.h"
+#include "common/sim/exec/arithmetic/operation.h"
 #include "common/sim/exec/code/float_bits.h"
 
 static uint64_t largest(PtxType type) {

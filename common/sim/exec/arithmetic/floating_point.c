@@ -3,7 +3,7 @@
 // Approximate instructions give the C library's answer, which is within their documented error.
 #include <math.h>
 
-#include "common/sim/exec/arithmetic/arithmetic.h"
+#include "common/sim/exec/arithmetic/operation.h"
 #include "common/sim/exec/code/float_bits.h"
 
 // Defines a LaneFunction from an expression of the doubles a, b and c.

@@ -1,7 +1,6 @@
 // Integer arithmetic. Operands arrive extended to 64 bits, and results are cut to size afterwards,
 // so one function serves every width.
-#include "common/sim/exec/arithmetic/arithmetic.h"
-#include "common/sim/exec/state/execution.h"
+#include "common/sim/exec/arithmetic/operation.h"
 
 __extension__ typedef __int128 Huge;
 __extension__ typedef unsigned __int128 UnsignedHuge;

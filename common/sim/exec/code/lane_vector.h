@@ -45,10 +45,6 @@ static inline void row_fill(Row *row, uint32_t value) {
         row->lane[i] = value;
 }
 
-static inline int first_lane(LaneMask mask) {
-    return __builtin_ctz(mask);
-}
-
 // Returns `count` zeroed rows that start with the first `kept` of `old`, which it frees.
 Row *rows_resize(Row *old, size_t kept, size_t count) __attribute__((returns_nonnull));
 
@@ -77,4 +73,10 @@ static inline uint64_t read_value(const uint8_t *memory, int bytes) {
     uint64_t value = 0;
     copy_bytes(&value, memory, bytes > 8 ? 8 : bytes);
     return value;
+}
+
+// Keeps the low bits of a value, and extends them to 64.
+static inline uint64_t extend(uint64_t value, int bits, bool is_signed) {
+    int spare = (64 - bits) & 63;
+    return is_signed ? (uint64_t)((int64_t)(value << spare) >> spare) : value << spare >> spare;
 }

@@ -67,17 +67,12 @@ int decoder_take_one(Decoder *decoder, const char *const *modifiers);
 void decoder_drop_starting(Decoder *decoder, const char *start);
 // TYPE_NONE if no type is left.
 PtxType decoder_take_type(Decoder *decoder);
+// Takes .cta, .gpu or .sys. With none of them the scope is the device.
+Scope decoder_take_scope(Decoder *decoder);
 
 void decoder_expect_operands(Decoder *decoder, int count);
 // An operand of kind OPERAND_NONE if there are too few.
 const PtxOperand *decoder_operand(const Decoder *decoder, int index);
-
-Operand decoder_source(Decoder *decoder, const PtxOperand *operand, PtxType type);
-Operand decoder_result(Decoder *decoder, const PtxOperand *operand, PtxType type);
-// Fills the op's first two results from `a` or from `a|p`.
-void decoder_result_pair(Decoder *decoder, const PtxOperand *operand, PtxType type);
-Operand decoder_constant(Decoder *decoder, uint64_t value, PtxType type);
-Operand operand_at(Bank bank, uint32_t row, PtxType type);
 
 // Has the function decoded too.
 void decoder_reach(Decoder *decoder, int function);

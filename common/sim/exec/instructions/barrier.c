@@ -1,7 +1,7 @@
-// Block barriers and memory fences.
-#include "common/sim/exec/instructions/families.h"
-#include "common/sim/exec/instructions/load_store.h"
-#include "common/sim/exec/scheduler/warp_scheduler.h"
+#include "common/sim/exec/instructions/barrier.h"
+
+#include "common/sim/exec/decode/operand_decoder.h"
+#include "common/sim/exec/state/warp_state.h"
 
 typedef enum { BARRIER_COUNT, BARRIER_AND, BARRIER_OR, BARRIER_PLAIN } BarrierKind;
 
@@ -120,7 +120,7 @@ static const Op *step_fence(Run *run, const Op *op, LaneMask mask) {
 
 static void decode_fence(Decoder *decoder) {
     decoder_take_one(decoder, (const char *const[]){"sc", "acq_rel", "gl", NULL});
-    decoder->op->memory.scope = access_take_scope(decoder);
+    decoder->op->memory.scope = decoder_take_scope(decoder);
     decoder->op->step = step_fence;
 }
 

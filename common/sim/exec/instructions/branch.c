@@ -1,7 +1,8 @@
-// Branches and traps, and the watch for loops that wait for another thread or never end.
+#include "common/sim/exec/instructions/branch.h"
+
 #include "common/base/memory.h"
-#include "common/sim/exec/instructions/families.h"
-#include "common/sim/exec/scheduler/warp_scheduler.h"
+#include "common/sim/exec/decode/operand_decoder.h"
+#include "common/sim/exec/state/warp_state.h"
 
 // A path rests after this much effort. A round of a loop costs 1, but much more if it only found
 // its flags as it left them, for then another thread must run before anything can change.

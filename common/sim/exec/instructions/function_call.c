@@ -1,11 +1,12 @@
-// Calls, returns, and the end of a thread.
+#include "common/sim/exec/instructions/function_call.h"
+
 #include "common/base/memory.h"
 #include "common/sim/exec/code/address.h"
+#include "common/sim/exec/decode/operand_decoder.h"
 #include "common/sim/exec/decode/variable_layout.h"
 #include "common/sim/exec/instructions/device_printf.h"
-#include "common/sim/exec/instructions/families.h"
 #include "common/sim/exec/instructions/load_store.h"
-#include "common/sim/exec/scheduler/warp_scheduler.h"
+#include "common/sim/exec/state/warp_state.h"
 
 // Deeper recursion is a stack overflow. Hardware's default stack of 1 KiB ends far sooner.
 enum { CALL_MAX_DEPTH = 1024, WARP_MAX_ROWS = 1 << 19 };

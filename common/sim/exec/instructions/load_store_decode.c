@@ -1,15 +1,12 @@
-// Decodes ld, st, atom and red.
+#include "common/sim/exec/instructions/load_store_decode.h"
+
 #include "common/base/memory.h"
 #include "common/sim/exec/arithmetic/arithmetic.h"
 #include "common/sim/exec/code/address.h"
+#include "common/sim/exec/decode/operand_decoder.h"
 #include "common/sim/exec/decode/variable_layout.h"
-#include "common/sim/exec/instructions/families.h"
 #include "common/sim/exec/instructions/load_store.h"
-
-Scope access_take_scope(Decoder *decoder) {
-    int scope = decoder_take_one(decoder, (const char *const[]){"cta", "gpu", "sys", NULL});
-    return scope < 0 ? SCOPE_DEVICE : (Scope)scope;
-}
+#include "common/sim/exec/instructions/parameter.h"
 
 static void take_modifiers(Decoder *decoder, Reference *memory) {
     static const char *const spaces[] = {"global", "shared", "local", "const", "param", NULL};
@@ -20,7 +17,7 @@ static void take_modifiers(Decoder *decoder, Reference *memory) {
     if (decoder_take(decoder, "shared::cta"))
         memory->space = SPACE_SHARED;
     memory->order = ORDER_VOLATILE + decoder_take_one(decoder, orders);
-    memory->scope = access_take_scope(decoder);
+    memory->scope = decoder_take_scope(decoder);
     memory->is_read_only = decoder_take(decoder, "nc");
     memory->skips_l1 = decoder_take(decoder, "cg") || decoder_take(decoder, "cv");
     memory->elements = decoder_take(decoder, "v4") ? 4 : decoder_take(decoder, "v2") ? 2 : 1;

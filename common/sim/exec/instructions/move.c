@@ -1,8 +1,10 @@
-// mov in all its forms, and the instructions that convert and test addresses.
+#include "common/sim/exec/instructions/move.h"
+
 #include "common/sim/exec/arithmetic/arithmetic.h"
+#include "common/sim/exec/arithmetic/operation.h"
 #include "common/sim/exec/code/address.h"
+#include "common/sim/exec/decode/operand_decoder.h"
 #include "common/sim/exec/decode/variable_layout.h"
-#include "common/sim/exec/instructions/families.h"
 #include "common/sim/exec/state/execution.h"
 
 LANE_FUNCTION(copy, v->a)

@@ -1,8 +1,9 @@
-// ld.param and st.param. Parameters live in rows, four bytes to a row, so these are only moves.
+#include "common/sim/exec/instructions/parameter.h"
+
 #include "common/sim/exec/arithmetic/simd.h"
 #include "common/sim/exec/code/address.h"
+#include "common/sim/exec/decode/operand_decoder.h"
 #include "common/sim/exec/decode/variable_layout.h"
-#include "common/sim/exec/instructions/families.h"
 #include "common/sim/exec/state/execution.h"
 
 // The rows that hold element k, and how far up the first of them it lies.

@@ -1,10 +1,9 @@
-// Shuffles, votes, match and __syncwarp. Each lane names the lanes that it wants to meet, and waits
-// until all of those that are still alive have come to an instruction of the same kind with the
-// same mask. It need not be the same instruction.
+#include "common/sim/exec/instructions/warp_collective.h"
+
 #include "common/base/memory.h"
-#include "common/sim/exec/instructions/families.h"
-#include "common/sim/exec/scheduler/warp_scheduler.h"
+#include "common/sim/exec/decode/operand_decoder.h"
 #include "common/sim/exec/state/undefined_value.h"
+#include "common/sim/exec/state/warp_state.h"
 
 typedef enum {
     SHUFFLE_UP,

@@ -22,6 +22,14 @@ typedef uint32_t LaneMask;
          lane##_left && ((lane) = __builtin_ctz(lane##_left), true);                               \
          lane##_left &= lane##_left - 1)
 
+static inline int first_lane(LaneMask mask) {
+    return __builtin_ctz(mask);
+}
+
+static inline int last_lane(LaneMask mask) {
+    return WARP_LANES - 1 - __builtin_clz(mask);
+}
+
 typedef struct {
     uint32_t x, y, z;
 } Dim3;
@@ -180,9 +188,6 @@ typedef struct {
     Extent frame; // Only its offset and size mean anything.
     Fault fault;
 } Event;
-
-// The variable that a lane's shared or local address was made from, or false for a wild address.
-bool event_extent(const Event *event, int lane, Extent *extent);
 
 // Leave NULL the events that you do not need: they then cost nothing.
 typedef struct {

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/sim/exec/instructions/barrier.h"
 #include "common/sim/exec/scheduler/warp_scheduler.h"
+#include "common/sim/exec/state/warp_state.h"
 
 // A block gives way to others after this many rounds in which a warp had to rest: soon if nothing
 // changed meanwhile, and in the end even if something did.

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/sim/exec/code/address.h"
+#include "common/sim/exec/code/variable_extent.h"
 
 // Hardware gives a block more shared memory, and a thread more stack, than it asked for, so a
 // small overrun goes unnoticed. We allow this much on either side. It reads as zero.
@@ -9,30 +10,6 @@ enum { SLACK_BYTES = 1024 };
 
 // The list of mappings is searched from end to end, so it must stay short.
 enum { MAX_REGIONS = 128 };
-
-static inline bool find_extent(const KernelLaunch *launch, Space space, uint64_t address,
-                               Extent *extent) {
-    const Code *code = launch->kernel->code;
-    if (space == SPACE_SHARED) {
-        uint32_t index = shared_variable(address);
-        if (index >= (uint32_t)code->shared_count)
-            return false;
-        *extent = code->shared[index];
-        if (extent->is_dynamic)
-            extent->bytes = launch->dynamic_shared_bytes;
-        return true;
-    }
-    uint32_t index = local_variable(address);
-    if (space != SPACE_LOCAL || index >= (uint32_t)code->local_count)
-        return false;
-    *extent = code->locals[index];
-    extent->address += frame_address(local_stack_start(address));
-    return true;
-}
-
-bool event_extent(const Event *event, int lane, Extent *extent) {
-    return find_extent(event->launch, event->access.space, event->access.address[lane], extent);
-}
 
 static inline bool span_fits(uint64_t start, uint64_t size, uint64_t lowest, uint64_t highest,
                              uint64_t bytes) {

@@ -134,18 +134,8 @@ struct Run {
 void run_open(Run *run, const KernelLaunch *launch);
 void run_close(Run *run);
 
-// A block's barriers and a warp's exchanges. The first returns false if it cannot open.
-bool barrier_open(Run *run);
-void exchange_complete(Run *run);
-
 static inline Row *run_rows(const Run *run, Operand operand) {
     return run->banks[operand.bank] + operand.row;
-}
-
-// Keeps the low bits of a value, and extends them to 64.
-static inline uint64_t extend(uint64_t value, int bits, bool is_signed) {
-    int spare = (64 - bits) & 63;
-    return is_signed ? (uint64_t)((int64_t)(value << spare) >> spare) : value << spare >> spare;
 }
 
 static inline uint64_t run_read(const Run *run, Operand operand, unsigned lane) {

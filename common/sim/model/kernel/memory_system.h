@@ -7,7 +7,7 @@
 #include "common/sim/model/hardware/device_profile.h"
 #include "common/sim/model/hardware/host_ranges.h"
 #include "common/sim/model/kernel/count_table.h"
-#include "common/sim/model/kernel/instruction_cost.h"
+#include "common/sim/model/kernel/instruction_stats.h"
 
 // On an H100, updates within about 512 bytes queue for one unit, and others go side by side.
 enum { ATOMIC_UNITS = 127, ATOMIC_UNIT_BYTES = 512 };

@@ -1,4 +1,4 @@
-#include "common/sim/model/kernel/instruction_cost.h"
+#include "common/sim/model/kernel/instruction_stats.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/sim/exec/interface/event.h"
-#include "common/sim/model/hardware/coalescing.h"
 #include "common/sim/model/hardware/device_profile.h"
+#include "common/sim/model/hardware/footprint.h"
 #include "common/sim/model/hardware/sm_schedule.h"
 #include "common/sim/model/kernel/count_table.h"
 

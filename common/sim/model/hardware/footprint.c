@@ -1,4 +1,4 @@
-#include "common/sim/model/hardware/coalescing.h"
+#include "common/sim/model/hardware/footprint.h"
 
 // The place of `value` in the list, to which it is added if new. Neighbouring lanes usually agree,
 // so the search runs backwards.

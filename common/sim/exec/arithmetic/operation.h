@@ -1,0 +1,39 @@
+// The tables of instructions that only compute. To add one, write a function for one lane and add
+// an entry to the table of its file. The function must be defined for all operand values.
+#pragma once
+
+#include "common/sim/exec/code/op.h"
+
+// Sets of types.
+enum {
+    INTEGERS = 1 << TYPE_BITS | 1 << TYPE_UNSIGNED | 1 << TYPE_SIGNED,
+    REALS = 1 << TYPE_FLOAT | 1 << TYPE_HALF_PAIR,
+    PREDICATES = 1 << TYPE_PREDICATE,
+};
+
+// Sets of modifiers.
+enum { ROUNDS = 1, FLUSHES = 2, SATURATES = 4, COMPARES = 8 };
+
+typedef struct {
+    const char *name; // The start of the opcode. Put "mul.hi" before "mul".
+    // A letter for each operand, results first, then '=', then sources:
+    //   t  the opcode's type     s  its second type     w  twice as wide as t
+    //   u  32 bits, unsigned     p  a predicate         c  the carry flag, which PTX leaves unsaid
+    const char *operands;
+    LaneFunction *function;
+    int types; // Those that the opcode's last type may be.
+    Unit unit; // UNIT_FLOAT becomes UNIT_DOUBLE for doubles.
+    int modifiers;
+    int flops;
+} Operation;
+
+// Each ends with a row that has no name.
+extern const Operation INTEGER_OPERATIONS[], BIT_OPERATIONS[], REAL_OPERATIONS[],
+    COMPARE_OPERATIONS[], CONVERT_OPERATIONS[];
+
+// Defines a LaneFunction whose result is one expression of `form` and `v`.
+#define LANE_FUNCTION(name, expression)                                                            \
+    static uint64_t name(const Form *form, Values *v) {                                            \
+        (void)form;                                                                                \
+        return expression;                                                                         \
+    }

@@ -1,0 +1,11 @@
+// Block barriers (bar.sync, bar.red) and memory fences (membar, fence).
+#pragma once
+
+#include "common/sim/exec/decode/decoder.h"
+
+// Decodes the current instruction. Returns false, with nothing changed, if it is not one of these.
+bool barrier_decode(Decoder *decoder);
+
+// Call this when no warp of the block can run. If all threads wait at a barrier, it lets them
+// continue. Otherwise it returns false, and the block is deadlocked.
+bool barrier_open(Run *run);

@@ -1,0 +1,7 @@
+// Decodes ld, st, atom, red and prefetch. load_store.h executes them.
+#pragma once
+
+#include "common/sim/exec/decode/decoder.h"
+
+// Decodes the current instruction. Returns false, with nothing changed, if it is not one of these.
+bool access_decode(Decoder *decoder);

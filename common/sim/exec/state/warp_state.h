@@ -1,0 +1,15 @@
+// Splits a warp's paths, and allocates the registers and stack of its calls.
+// Every set of lanes passed here must be a non-empty part of the path that it comes from.
+#pragma once
+
+#include "common/sim/exec/state/execution.h"
+
+// The path that holds just these of `path`'s lanes. Any others stay in `path`.
+Path *warp_split(Warp *warp, Path *path, LaneMask lanes);
+
+// Parts the running path at `op`: the lanes of `mask`, whose path it returns, stay at the op, and
+// those that its guard left out go on to the next.
+Path *warp_hold(Run *run, const Op *op, LaneMask mask);
+
+// Makes room for a frame that the lanes of `mask` are entering, and announces it.
+void warp_enter(Run *run, Warp *warp, const Frame *frame, LaneMask mask);
