@@ -59,22 +59,4 @@ $(call objects_under,common/sim/exec): EXTRA_FLAGS += -ftree-vectorize -fno-math
 
 build/sim-programs/instructions.o: $(wildcard tests/sim/programs/instructions/*)
 
-# The mutation test: the simulator's core built again with sanitizers, and PTX to damage.
-SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-MUTATION_OBJECTS := $(patsubst build/obj/%,build/obj/sanitized/%, \
-    $(SIM_CORE_OBJECTS) $(BASE_OBJECTS) $(call objects,tests/sim/mutation))
-
-build/obj/sanitized/%.o: %.c build/gcc-version
-	@$(call compile,$(SANITIZER_FLAGS))
-
-build/mutation/mutate-ptx: $(MUTATION_OBJECTS)
-	@mkdir -p $(@D)
-	@$(CC) $(SANITIZER_FLAGS) $^ -lm -o $(PARTIAL) && $(PUBLISH)
-
-build/mutation/corpus.ptx build/mutation/corpus-G.ptx: tests/sim/mutation/corpus.cu \
-        build/nvcc-path | build/bin/simcc
-	@mkdir -p $(@D)
-	@build/bin/simcc $(findstring -G,$@) -ptx $< -o $(PARTIAL) && $(PUBLISH)
-
-.PHONY: build/mutation/all
-build/mutation/all: $(addprefix build/mutation/,mutate-ptx corpus.ptx corpus-G.ptx)
+-include tests/sim/ptx_fuzz/rules.mk

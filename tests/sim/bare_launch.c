@@ -20,6 +20,7 @@ static bool find_words(void *context, uint64_t address, Mapping *mapping) {
 static void keep_text(void *context, FILE *stream, const char *bytes, size_t count) {
     (void)stream;
     Bare *bare = context;
+    bare->printed_bytes += count;
     size_t used = strlen(bare->printed);
     snprintf(bare->printed + used, sizeof bare->printed - used, "%.*s", (int)count, bytes);
 }

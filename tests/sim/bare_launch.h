@@ -20,7 +20,8 @@ typedef struct {
     LaneMask outside;      // Over all accesses.
     char strayed_from[32]; // The variable of the last lane that was outside.
     char printed[400];
-    uint64_t digest; // Of every event, in order.
+    size_t printed_bytes; // Including those that do not fit in `printed`.
+    uint64_t digest;      // Of every event, in order.
 } Bare;
 
 // `body` is PTX. It starts with the thread's number in %t, the block's in %b, the address of

@@ -17,19 +17,19 @@ static char *read_or_fail(const char *path) {
 }
 
 // Tests run side by side, so they take turns at make. The toolkit is the one already chosen.
-static void build(const char *name) {
+void program_make(const char *target) {
     static char last_built[100];
-    if (strcmp(name, last_built) == 0)
+    if (strcmp(target, last_built) == 0)
         return;
-    snprintf(last_built, sizeof last_built, "%s", name);
+    snprintf(last_built, sizeof last_built, "%s", target);
     char *nvcc = read_or_fail("build/nvcc-path");
     nvcc[strcspn(nvcc, "\n")] = '\0';
     if (nvcc[0] == '\0')
-        cr_skip_test("there is no nvcc to compile %s.cu with", name);
+        cr_skip_test("there is no nvcc to make %s with", target);
     StringList command = {0};
     strings_split(&command, "flock build/sim-programs.lock env -u MAKEFLAGS make");
     strings_add(&command, "NVCC=%s", nvcc);
-    strings_add(&command, "build/sim-programs/%s", name);
+    strings_add(&command, "%s", target);
     Text output = {0};
     cr_assert_eq(command_run(&command, &output), 0, "%s", text_chars(&output));
     text_free(&output);
@@ -38,7 +38,8 @@ static void build(const char *name) {
 }
 
 ProgramRun program_run(const char *name, const char *arguments, const char *environment) {
-    build(name);
+    char *program = text_format("build/sim-programs/%s", name);
+    program_make(program);
     char *folder = folder_make_scratch();
     char *errors_path = text_format("%s/errors", folder);
     StringList command = {0};
@@ -46,7 +47,7 @@ ProgramRun program_run(const char *name, const char *arguments, const char *envi
     strings_add(&command, "exec env \"$@\" 2>\"$0\"");
     strings_add(&command, "%s", errors_path);
     strings_split(&command, environment);
-    strings_add(&command, "build/sim-programs/%s", name);
+    strings_add(&command, "%s", program);
     strings_split(&command, arguments);
     Text output = {0};
     ProgramRun run = {.status = command_run(&command, &output)};
@@ -55,6 +56,7 @@ ProgramRun program_run(const char *name, const char *arguments, const char *envi
     folder_remove(folder);
     text_free(&output);
     strings_free(&command);
+    free(program);
     free(errors_path);
     free(folder);
     return run;

@@ -20,3 +20,6 @@ int program_line(const char *name, const char *mark);
 
 // Whether the run reported a finding of this kind at the line with that mark.
 bool program_found(const ProgramRun *run, const char *name, const char *mark, const char *kind);
+
+// Runs make for a target that needs nvcc. Skips the test if there is no nvcc.
+void program_make(const char *target);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/base/text.h"
 #include "common/sim/exec/arithmetic/arithmetic.h"
 #include "common/sim/exec/code/address.h"
 #include "common/sim/exec/decode/operand_decoder.h"
@@ -51,30 +52,37 @@ static void clear_ops(Routine *routine) {
         free(routine->ops[i].refusal);
         free(routine->ops[i].targets);
         free(routine->ops[i].call.items);
+        routine->ops[i] = (Op){0};
     }
 }
 
-static void decode_routine(Decoder *decoder, int function, RegisterUse *registers) {
-    static const PtxLocation nowhere = {.in_toolkit = true};
-    static const PtxInstruction last = {.opcode = "ret", .location = &nowhere};
+static const PtxLocation NO_LOCATION = {.in_toolkit = true};
+static const PtxInstruction FINAL_RETURN = {.opcode = "ret", .location = &NO_LOCATION};
+
+// This and the functions for the two passes below return false if the kernel is too large.
+static bool decode_routine(Decoder *decoder, int function, RegisterUse *registers) {
     Routine *routine = decoder->routine = &decoder->code->routines[function];
     decoder->function = function;
     decoder->registers = registers;
     for (int i = 0; i < routine->op_count - 1; i++)
         decode_instruction(decoder, &routine->function->instructions[i], &routine->ops[i]);
-    decode_instruction(decoder, &last, &routine->ops[routine->op_count - 1]);
+    decode_instruction(decoder, &FINAL_RETURN, &routine->ops[routine->op_count - 1]);
+    return decoder_charge(decoder, 0);
 }
 
-static RegisterUse *first_pass(Decoder *decoder, int function) {
+static bool first_pass(Decoder *decoder, int function, RegisterUse **registers) {
     Routine *routine = &decoder->code->routines[function];
-    RegisterUse *registers = memory_new(routine->function->register_count + 1, sizeof *registers);
+    if (!decoder_charge(decoder, (routine->function->instruction_count + 1) * sizeof(Op)))
+        return false;
+    *registers = memory_new(routine->function->register_count + 1, sizeof **registers);
     routine->op_count = routine->function->instruction_count + 1;
     routine->ops = memory_new(routine->op_count, sizeof(Op));
     routine->rows = FRAME_FIXED_ROWS;
-    decode_routine(decoder, function, registers);
-    registers_allocate(routine, registers);
+    if (!decode_routine(decoder, function, *registers))
+        return false;
+    registers_allocate(decoder);
     clear_ops(routine);
-    return registers;
+    return true;
 }
 
 static Signature read_signature(Decoder *decoder, const PtxFunction *function) {
@@ -89,14 +97,60 @@ static Signature read_signature(Decoder *decoder, const PtxFunction *function) {
     return signature;
 }
 
-static void second_pass(Decoder *decoder, int function, RegisterUse *registers) {
-    decode_routine(decoder, function, registers);
+static bool second_pass(Decoder *decoder, int function, RegisterUse *registers) {
+    if (!decode_routine(decoder, function, registers))
+        return false;
     Routine *routine = decoder->routine;
     routine->signature = read_signature(decoder, routine->function);
     routine->stack_bytes = round_up(routine->stack_bytes, STACK_ALIGNMENT);
-    flow_rank(routine);
+    flow_rank(decoder);
     if (routine->live_registers > decoder->kernel->live_registers)
         decoder->kernel->live_registers = routine->live_registers;
+    return decoder_charge(decoder, 0);
+}
+
+// The first pass adds to the queue each function that it finds a call to.
+static bool decode_queue(Decoder *decoder) {
+    RegisterUse **registers =
+        memory_new(decoder->kernel->module->function_count, sizeof(RegisterUse *));
+    bool fits = true;
+    for (int i = 0; i < decoder->queue_count && fits; i++)
+        fits = first_pass(decoder, decoder->queue[i], &registers[i]);
+    layout_shared(decoder);
+    decoder->kernel->instruction_count = 0;
+    for (int i = 0; i < decoder->queue_count; i++) {
+        fits = fits && second_pass(decoder, decoder->queue[i], registers[i]);
+        free(registers[i]);
+    }
+    free(registers);
+    return fits;
+}
+
+static void free_routines(Kernel *kernel) {
+    for (int i = 0; i < kernel->module->function_count; i++) {
+        Routine *routine = &kernel->code->routines[i];
+        clear_ops(routine);
+        free(routine->ops);
+        free(routine->signature.items);
+        *routine = (Routine){0};
+    }
+}
+
+// Replaces all of the kernel's code with one op, which reports why the kernel cannot run.
+static void discard_as_too_large(Kernel *kernel, Routine *entry) {
+    free_routines(kernel);
+    *entry = (Routine){.function = kernel->function,
+                       .ops = memory_new(1, sizeof(Op)),
+                       .op_count = 1,
+                       .rows = FRAME_FIXED_ROWS};
+    bool is_empty = kernel->function->instruction_count == 0;
+    *entry->ops =
+        (Op){.step = step_refuse,
+             .refusal = text_copy("a kernel that is too large to simulate"),
+             .instruction = {.ptx = is_empty ? &FINAL_RETURN : kernel->function->instructions,
+                             .unit = UNIT_CONTROL}};
+    kernel->instruction_count = 1;
+    kernel->live_registers = 0;
 }
 
 Kernel *kernel_new(const PtxModule *module, const PtxFunction *function) {
@@ -111,22 +165,14 @@ Kernel *kernel_new(const PtxModule *module, const PtxFunction *function) {
                        .constant_room = 64};
     code->constants = rows_resize(NULL, 0, decoder.constant_room);
     code->routines = memory_new(module->function_count, sizeof(Routine));
-    RegisterUse **registers = memory_new(module->function_count, sizeof(RegisterUse *));
     int entry = function - module->functions;
     code->routines[entry].function = function;
     decoder.queue[decoder.queue_count++] = entry;
 
     layout_arguments(&decoder);
-    for (int i = 0; i < decoder.queue_count; i++)
-        registers[i] = first_pass(&decoder, decoder.queue[i]);
-    layout_shared(&decoder);
-    kernel->instruction_count = 0;
-    for (int i = 0; i < decoder.queue_count; i++) {
-        second_pass(&decoder, decoder.queue[i], registers[i]);
-        free(registers[i]);
-    }
+    if (!decode_queue(&decoder))
+        discard_as_too_large(kernel, &code->routines[entry]);
     kernel->local_bytes = code->routines[entry].stack_bytes;
-    free(registers);
     free(decoder.placements);
     free(decoder.queue);
     return kernel;
@@ -136,11 +182,7 @@ void kernel_free(Kernel *kernel) {
     if (kernel == NULL)
         return;
     Code *code = kernel->code;
-    for (int i = 0; i < kernel->module->function_count; i++) {
-        clear_ops(&code->routines[i]);
-        free(code->routines[i].ops);
-        free(code->routines[i].signature.items);
-    }
+    free_routines(kernel);
     free(code->routines);
     free(code->constants);
     free(code->shared);

@@ -6,8 +6,8 @@
 
 #include "common/base/memory.h"
 
-// Under AddressSanitizer each allocation gets a chunk of its own, so that overruns are seen.
-#ifdef __SANITIZE_ADDRESS__
+// The fuzz tests give each allocation its own chunk, so that AddressSanitizer sees overruns.
+#ifdef ARENA_SEPARATE_CHUNKS
 enum { CHUNK_WORDS = 0 };
 #else
 enum { CHUNK_WORDS = 8192 };
@@ -36,6 +36,14 @@ void *arena_new(PtxArena **arena, size_t bytes) {
 void *arena_copy(PtxArena **arena, const void *from, size_t bytes) {
     void *copy = arena_new(arena, bytes + 1);
     return bytes ? memcpy(copy, from, bytes) : copy;
+}
+
+char *arena_copy_printable(PtxArena **arena, const char *name, size_t max_bytes) {
+    char *copy = arena_copy(arena, name, strnlen(name, max_bytes));
+    for (char *at = copy; *at != '\0'; at++)
+        if ((unsigned char)*at < ' ' || *at == 0x7f)
+            *at = '?';
+    return copy;
 }
 
 void arena_free(PtxArena *arena) {

@@ -12,6 +12,7 @@ static uint64_t read_datum(Reader *reader) {
     Scanner *scanner = &reader->scanner;
     if (scanner->kind != TOKEN_WORD && scanner->kind != TOKEN_DIRECTIVE)
         return scanner_take_number(scanner).value;
+    reader_count_item(reader);
     const Name *frame = names_find(&reader->names, NAMES_OF_FRAMES, scanner->token.chars);
     scanner_advance(scanner);
     if (!scanner_accept(scanner, "+") && !scanner_accept(scanner, "-"))
@@ -63,7 +64,7 @@ static void add_part(void *context, const DwarfVariable *found) {
         found->bytes > frame->bytes - found->offset)
         return;
     enum { LONGEST_NAME = 200 };
-    char *name = arena_copy(&module->arena, found->name, strnlen(found->name, LONGEST_NAME));
+    char *name = arena_copy_printable(&module->arena, found->name, LONGEST_NAME);
     frame->parts = memory_grow(frame->parts, frame->part_count, sizeof *frame->parts);
     frame->parts[frame->part_count++] = (PtxPart){name, found->offset, found->bytes};
 }

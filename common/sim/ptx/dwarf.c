@@ -33,7 +33,8 @@ enum {
     UNIT_HEADER_BYTES = 11,
 };
 
-enum { DEEPEST_TYPE = 32 };
+// Entries past the limit are ignored. One byte of input can make a whole entry.
+enum { DEEPEST_TYPE = 32, MAX_ENTRIES = 1 << 21 };
 
 // Reading past the end gives zeros and sets `failed`.
 typedef struct {
@@ -159,7 +160,7 @@ static void read_entry(Entry *entry, Cursor *cursor, Cursor abbreviation) {
 static void read_entries(Dwarf *dwarf, Cursor cursor) {
     const uint8_t *start = cursor.at;
     take_bytes(&cursor, UNIT_HEADER_BYTES);
-    while (!cursor.failed) {
+    while (!cursor.failed && dwarf->entry_count < MAX_ENTRIES) {
         Entry entry = {.position = cursor.at - start};
         uint64_t number = take_varying(&cursor);
         if (number > dwarf->abbreviation_count)

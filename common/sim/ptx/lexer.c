@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { TOKEN_MAX_BYTES = 1 << 16 };
+
 void scanner_fail(Scanner *scanner, const char *format, ...) {
     PtxError *error = scanner->error;
     error->ptx_line = scanner->line;
@@ -130,6 +132,8 @@ void scanner_advance(Scanner *scanner) {
         take_token(scanner, TOKEN_MARK, at + 1);
     else
         scanner_fail(scanner, "unexpected character `%c` (byte 0x%02x)", *at, (unsigned char)*at);
+    if (scanner->token.length > TOKEN_MAX_BYTES)
+        scanner_fail(scanner, "a name or a string is longer than %d bytes", TOKEN_MAX_BYTES);
 }
 
 bool scanner_is(const Scanner *scanner, const char *text) {

@@ -51,12 +51,12 @@ static const PtxLocation *add_place(PtxModule *module, SourceFile file, int line
 // file = ".file" NUMBER STRING ("," NUMBER "," NUMBER)?
 void place_read_file(Reader *reader) {
     Scanner *scanner = &reader->scanner;
+    reader_count_item(reader);
     Key key = key_of(scanner_take_count(scanner, "a file's number", INT_MAX), 0, 0);
     if (scanner->kind != TOKEN_STRING)
         scanner_fail_expecting(scanner, "a file's name");
     if (!names_find(&reader->names, NAMES_OF_FILES, key.chars)) {
-        char *path =
-            arena_copy(&reader->module->arena, scanner->token.chars, scanner->token.length);
+        char *path = arena_copy_printable(&reader->module->arena, scanner->token.chars, PATH_MAX);
         names_set(&reader->names, NAMES_OF_FILES, key.chars, NAME_SOURCE, reader->file_count);
         reader->files = memory_grow(reader->files, reader->file_count, sizeof *reader->files);
         reader->files[reader->file_count++] = (SourceFile){path, is_toolkit_path(path)};
@@ -104,6 +104,9 @@ static const PtxLocation *place_at(Reader *reader, Position position) {
     const Name *file = names_find(&reader->names, NAMES_OF_FILES, file_key.chars);
     if (file == NULL)
         scanner_fail(&reader->scanner, "no .file has the number %d", position.file);
+    if (reader->module->location_count > PTX_MAX_SOURCE_LINES)
+        scanner_fail(&reader->scanner, "the module has more than %d source lines",
+                     PTX_MAX_SOURCE_LINES);
     const PtxLocation *location =
         add_place(reader->module, reader->files[file->index], position.line);
     names_set(&reader->names, NAMES_OF_PLACES, key.chars, NAME_SOURCE, location->index);
@@ -141,6 +144,7 @@ static void move_to(Reader *reader, const PtxLocation *location) {
 // location = ".loc" position ("," "function_name" WORD ("+" NUMBER)? "," "inlined_at" position)?
 void place_read_location(Reader *reader) {
     Scanner *scanner = &reader->scanner;
+    reader_count_item(reader);
     Position position = read_position(scanner);
     const PtxLocation *location = place_at(reader, position);
     if (scanner_accept(scanner, ",")) {

@@ -130,6 +130,7 @@ static PtxOperand read_list(Reader *reader, PtxOperand (*read_item)(Reader *), c
             scanner_expect(scanner, closer);
         if (count == PTX_MAX_OPERANDS)
             scanner_fail(scanner, "a list has more than %d operands", PTX_MAX_OPERANDS);
+        reader_count_item(reader);
         items[count] = read_item(reader);
     }
     return list_of(reader, items, count);
@@ -176,6 +177,7 @@ void operand_resolve_labels(Reader *reader, PtxOperand *operands, int count) {
         operand_resolve_labels(reader, operand->items, operand->count);
         if (operand->kind != OPERAND_LABEL)
             continue;
+        reader_count_item(reader);
         const Name *name = reader_find(reader, operand->index, operand->name);
         if (name == NULL || name->kind != NAME_LABEL)
             scanner_fail(&reader->scanner, "`%.100s` is not declared", operand->name);

@@ -7,8 +7,10 @@
 
 enum {
     PTX_MAX_TEXT_BYTES = 256 << 20,
-    PTX_MAX_NESTING = 64,   // Of braces in a function.
-    PTX_MAX_OPERANDS = 256, // Of one instruction, or in one list.
+    PTX_MAX_ITEMS = 1 << 22,       // Names, operands, scopes and .loc directives together.
+    PTX_MAX_SOURCE_LINES = 100000, // Different lines that .loc directives name.
+    PTX_MAX_NESTING = 64,          // Of braces in a function.
+    PTX_MAX_OPERANDS = 256,        // Of one instruction, or in one list.
 };
 
 // Scopes above 0 are functions and the blocks inside them. Those below 0 are separate tables.
@@ -30,6 +32,7 @@ typedef struct {
     PtxModule *module;
     Names names;
     Text scratch;
+    int item_count;
 
     int *outer_scope; // [scope]
     int scope_count;
@@ -49,11 +52,14 @@ static inline PtxFunction *reader_function(const Reader *reader) {
     return &reader->module->functions[reader->function];
 }
 
+// Call this for anything that the parser stores. It fails if the module has grown too large.
+void reader_count_item(Reader *reader);
+
 // Returns a copy of the current word that lives as long as the module, and moves past it.
 const char *reader_take_word(Reader *reader, const char *what);
 void reader_open_scope(Reader *reader);
 void reader_close_scope(Reader *reader);
 // Looks in `scope`, then in those around it.
-Name *reader_find(const Reader *reader, int scope, const char *text);
+Name *reader_find(Reader *reader, int scope, const char *text);
 // Fails if the current scope has that name already.
 void reader_declare(Reader *reader, const char *text, NameKind kind, int index);

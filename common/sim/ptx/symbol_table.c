@@ -4,13 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/hash.h"
 #include "common/base/memory.h"
 
-// The hash is FNV-1a.
 static Name **bucket_of(const Names *names, int scope, const char *text) {
-    uint64_t hash = 0xcbf29ce484222325 + (uint64_t)scope * 0x9e3779b97f4a7c15;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+    uint64_t hash = hash_string(hash_bytes(HASH_START, &scope, sizeof scope), text);
     return &names->buckets[(hash ^ hash >> 32) & (names->bucket_count - 1)];
 }
 
@@ -33,12 +31,16 @@ static void grow(Names *names) {
     free(old);
 }
 
-Name *names_find(const Names *names, int scope, const char *text) {
+Name *names_find(Names *names, int scope, const char *text) {
     if (names->count == 0)
         return NULL;
-    for (Name *name = *bucket_of(names, scope, text); name != NULL; name = name->next)
+    size_t bytes = strlen(text) + 1;
+    names->lookup_bytes += bytes;
+    for (Name *name = *bucket_of(names, scope, text); name != NULL; name = name->next) {
+        names->lookup_bytes += bytes;
         if (name->scope == scope && strcmp(name->text, text) == 0)
             return name;
+    }
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "common/sim/ptx/arena.h"
 
@@ -26,10 +27,11 @@ typedef struct Name {
 typedef struct {
     Name **buckets;
     size_t bucket_count, count;
+    uint64_t lookup_bytes; // Hashed and compared so far, for a caller that limits its time.
     PtxArena *arena;
 } Names;
 
-Name *names_find(const Names *names, int scope, const char *text);
+Name *names_find(Names *names, int scope, const char *text);
 // Replaces whatever the name stood for in this scope. The text is copied.
 Name *names_set(Names *names, int scope, const char *text, NameKind kind, int index);
 void names_free(Names *names);

@@ -88,7 +88,8 @@ static const PtxInstruction *find_user(const PtxModule *module, const PtxFunctio
 // A value that is returned gets the benefit of the doubt.
 static bool is_branch_or_result(Use use) {
     const PtxOperand *target = use.instruction->operands;
-    if (is_a(use.instruction, "st.param") && target->kind == OPERAND_VARIABLE)
+    if (is_a(use.instruction, "st.param") && use.instruction->operand_count > 0 &&
+        target->kind == OPERAND_VARIABLE)
         return text_starts_with(use.module->variables[target->index].name, "func_retval");
     return is_a(use.instruction, "bra");
 }

@@ -112,10 +112,11 @@ struct Op {
     Step *step;
     Operand guard;
     Operand results[4], sources[4];
-    bool is_join;   // Another path of the warp may be waiting here.
-    bool ends_flow; // Never goes on to the next op.
-    int rank;       // Of a warp's paths, the one at the lowest rank runs first. See flow.h.
-    int variant;    // Its meaning is the step's own.
+    bool is_join;     // Another path of the warp may be waiting here.
+    bool ends_flow;   // Never goes on to the next op.
+    bool closes_loop; // A branch that repeats a loop, although its target may have a higher rank.
+    int rank;         // Of a warp's paths, the one at the lowest rank runs first. See flow.h.
+    int variant;      // Its meaning is the step's own.
     Reference memory;
     const Op **targets; // Of a branch.
     int target_count;

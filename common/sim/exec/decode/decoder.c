@@ -2,6 +2,13 @@
 
 #include "common/base/text.h"
 
+enum { KERNEL_MAX_COST = 1 << 27 };
+
+bool decoder_charge(Decoder *decoder, uint64_t cost) {
+    decoder->cost += cost;
+    return decoder->cost <= KERNEL_MAX_COST;
+}
+
 void decoder_refuse(Decoder *decoder, const char *what) {
     if (decoder->op->refusal == NULL)
         decoder->op->refusal = text_copy(what != NULL ? what : decoder->ptx->opcode);

@@ -37,6 +37,8 @@ typedef struct {
     int queue_count;
     uint32_t constant_rows, constant_room;
     uint32_t known_constants[CONSTANT_BUCKETS];
+    uint64_t cost; // See decoder_charge.
+    bool has_indirect_call;
     // Of the function being decoded.
     int function;
     Routine *routine;
@@ -51,6 +53,11 @@ typedef struct {
 #define TYPE_U32 ((PtxType){TYPE_UNSIGNED, 32})
 #define TYPE_U64 ((PtxType){TYPE_UNSIGNED, 64})
 #define TYPE_PRED ((PtxType){TYPE_PREDICATE, 1})
+
+// Limits the memory and time that one kernel can take. Call it with the bytes that you allocate, or
+// the steps of a loop whose length the PTX decides. Once it returns false, stop as soon as you can:
+// the whole kernel is discarded as too large.
+bool decoder_charge(Decoder *decoder, uint64_t cost);
 
 void decoder_start(Decoder *decoder, const PtxInstruction *ptx, Op *op);
 // Refuses the instruction if any of its modifiers was not taken.

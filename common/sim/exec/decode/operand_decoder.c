@@ -17,7 +17,8 @@ Operand decoder_constant(Decoder *decoder, uint64_t value, PtxType type) {
     Code *code = decoder->code;
     uint64_t hash = value * UINT64_C(0x9e3779b97f4a7c15) >> 40;
     uint32_t *known = &decoder->known_constants[hash % CONSTANT_BUCKETS];
-    if (row_wide(&code->constants[*known], 0) != value) {
+    if (row_wide(&code->constants[*known], 0) != value &&
+        decoder_charge(decoder, 2 * sizeof(Row))) {
         if (decoder->constant_rows == decoder->constant_room) {
             decoder->constant_room *= 2;
             code->constants =

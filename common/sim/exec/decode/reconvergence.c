@@ -18,6 +18,7 @@ typedef struct {
     int edge_count;
     int *loop; // [op] 1 + the head of the latest loop that it was found in.
     int *work;
+    uint64_t steps; // Not yet passed to decoder_charge.
 } Flow;
 
 // The targets of the op, then the op after it. -1 past the last.
@@ -63,6 +64,7 @@ static int mark_loop(Flow *flow, int head) {
     flow->work[waiting++] = head;
     while (waiting > 0) {
         for (int e = flow->first_edge[flow->work[--waiting]]; e != 0; e = flow->edges[e].next) {
+            flow->steps++;
             int from = flow->edges[e].from, rank = flow->ops[from].rank;
             if (rank < first || flow->loop[from] == head + 1)
                 continue;
@@ -84,6 +86,7 @@ static void close_up_loop(Flow *flow, int head) {
         else
             flow->work[moved++] = op;
     }
+    flow->steps += last - first;
     memcpy(&flow->order[next], flow->work, moved * sizeof(int));
     for (int rank = first; rank <= last; rank++)
         flow->ops[flow->order[rank]].rank = rank;
@@ -98,7 +101,23 @@ static void mark_joins(Routine *routine) {
     }
 }
 
-void flow_rank(Routine *routine) {
+// A loop usually returns to its head by a branch, which checks whether the loop waits or never
+// ends. A loop that is entered in the middle can instead fall through to its head, with no branch.
+// Every backward branch over that point then makes the check.
+static void mark_loop_branches(Routine *routine) {
+    int last_head = 0; // The last op so far that a loop falls through to.
+    for (int i = 1; i < routine->op_count; i++) {
+        Op *op = &routine->ops[i];
+        const Op *before = op - 1;
+        if (!before->ends_flow && before->target_count == 0 && op->rank < before->rank)
+            last_head = i;
+        for (int k = 0; k < op->target_count; k++)
+            op->closes_loop |= op->targets[k] - routine->ops < last_head;
+    }
+}
+
+void flow_rank(Decoder *decoder) {
+    Routine *routine = decoder->routine;
     int count = routine->op_count;
     Flow flow = {.ops = routine->ops,
                  .order = memory_new(count, sizeof(int)),
@@ -107,9 +126,12 @@ void flow_rank(Routine *routine) {
                  .work = memory_new(count, sizeof(int))};
     add_edge(&flow, 0, 0); // Edge 0 stands for none.
     order_by_search(&flow, count);
-    for (int rank = 0; rank < flow.count; rank++)
+    for (int rank = 0; rank < flow.count && decoder_charge(decoder, flow.steps); rank++) {
+        flow.steps = 0;
         close_up_loop(&flow, flow.order[rank]);
+    }
     mark_joins(routine);
+    mark_loop_branches(routine);
     free(flow.order);
     free(flow.first_edge);
     free(flow.edges);

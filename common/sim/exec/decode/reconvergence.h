@@ -6,7 +6,7 @@
 // do: nvcc moves rare branches to the end of the function.
 #pragma once
 
-#include "common/sim/exec/code/op.h"
+#include "common/sim/exec/decode/decoder.h"
 
-// Sets every op's `rank` and `is_join`.
-void flow_rank(Routine *routine);
+// Sets `rank`, `is_join` and `closes_loop` in every op of the function being decoded.
+void flow_rank(Decoder *decoder);

@@ -57,14 +57,17 @@ static int last_needed(const Survey *survey, const Life *life, const int *heads,
     return last;
 }
 
-static int estimate_live(const Routine *routine, const RegisterUse *registers,
-                         const Survey *survey) {
+static int estimate_live(Decoder *decoder, const Survey *survey) {
+    const Routine *routine = decoder->routine;
+    const RegisterUse *registers = decoder->registers;
     int *change = memory_new(routine->op_count, sizeof *change);
     int *heads = memory_new(routine->op_count, sizeof *heads), head_count = 0;
     for (int i = 0; i < routine->op_count; i++)
         if (survey->loop_end[i] > 0)
             heads[head_count++] = i;
     for (int i = 0; i < routine->function->register_count; i++) {
+        if (!survey->lives[i].is_brief && !decoder_charge(decoder, head_count))
+            break;
         int words = registers[i].is_predicate ? 0 : 1 + registers[i].is_wide;
         change[survey->lives[i].first] += words;
         change[last_needed(survey, &survey->lives[i], heads, head_count)] -= words;
@@ -113,13 +116,15 @@ static void share_rows(Routine *routine, RegisterUse *registers, Life *lives) {
     free(spare[1]);
 }
 
-void registers_allocate(Routine *routine, RegisterUse *registers) {
+void registers_allocate(Decoder *decoder) {
+    Routine *routine = decoder->routine;
+    RegisterUse *registers = decoder->registers;
     Survey survey = survey_new(routine);
     share_rows(routine, registers, survey.lives);
     for (int i = 0; i < routine->function->register_count; i++)
         if (survey.lives[i].is_used && !survey.lives[i].is_brief)
             registers[i].row = new_rows(routine, &registers[i]);
-    routine->live_registers = estimate_live(routine, registers, &survey);
+    routine->live_registers = estimate_live(decoder, &survey);
     free(survey.label_count);
     free(survey.loop_end);
     free(survey.lives);

@@ -139,6 +139,7 @@ uint64_t layout_address(Decoder *decoder, int index) {
 uint64_t layout_part_tag(Decoder *decoder, int frame, uint64_t offset) {
     const PtxVariable *variable = variable_at(decoder, frame);
     const Placement *placement = &decoder->placements[frame];
+    decoder_charge(decoder, variable->part_count);
     for (int i = 0; i < variable->part_count && placement->address != 0; i++)
         if (offset - variable->parts[i].offset < variable->parts[i].bytes)
             return (uint64_t)(placement->first_part + i - local_variable(placement->address))
@@ -155,6 +156,7 @@ Parameter layout_parameter(Decoder *decoder, int index) {
     uint32_t rows = (variable->bytes + 3) / 4;
     if (!placement->is_placed) {
         placement->is_placed = true;
+        decoder_charge(decoder, rows * sizeof(Row));
         placement->row = decoder->routine->rows;
         decoder->routine->rows += rows;
     }

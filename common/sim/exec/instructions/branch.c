@@ -39,10 +39,14 @@ static bool may_loop(Run *run, LaneMask lanes) {
     return false;
 }
 
+static bool repeats_loop(const Op *op, const Op *next) {
+    return next->rank <= op->rank || (op->closes_loop && next <= op);
+}
+
 static void send(Run *run, const Op *op, LaneMask lanes, const Op *target) {
     Path *path = warp_split(run->warp, run->path, lanes);
     path->op = target;
-    if (target->rank <= op->rank && !run->has_stopped && !may_loop(run, lanes))
+    if (repeats_loop(op, target) && !run->has_stopped && !may_loop(run, lanes))
         path->state = PATH_RESTING;
 }
 
@@ -58,7 +62,7 @@ static const Op *step_branch(Run *run, const Op *op, LaneMask mask) {
         return NULL;
     }
     const Op *next = mask != 0 ? op->targets[0] : op + 1;
-    if (next->rank > op->rank || may_loop(run, lanes))
+    if (!repeats_loop(op, next) || may_loop(run, lanes))
         return next;
     run->path->op = next;
     run->path->state = PATH_RESTING;
@@ -121,7 +125,8 @@ static void add_target(Decoder *decoder, const PtxOperand *operand) {
 static void decode_table_branch(Decoder *decoder) {
     const PtxLabel *table = label_of(decoder, decoder_operand(decoder, 1));
     decoder->op->sources[0] = decoder_source(decoder, decoder_operand(decoder, 0), TYPE_U32);
-    for (int i = 0; table != NULL && i < table->target_count; i++)
+    for (int i = 0;
+         table != NULL && i < table->target_count && decoder_charge(decoder, sizeof(Op *)); i++)
         add_target(decoder, &table->targets[i]);
 }
 

@@ -9,6 +9,9 @@
 // Longer strings are cut, and wider fields narrowed. Hardware's whole buffer holds 1 MiB.
 enum { STRING_MAX_BYTES = 1 << 20, FIELD_MAX_WIDTH = 4096 };
 
+// Handling this much text counts as one warp instruction towards the stall limit.
+enum { BYTES_PER_INSTRUCTION = 32 };
+
 typedef struct {
     Run *run;
     int lane;
@@ -120,7 +123,7 @@ static bool add_conversion(Printer *printer, const Conversion *conversion) {
 }
 
 static void add_formatted(Printer *printer, const char *format) {
-    while (*format != '\0') {
+    while (*format != '\0' && printer->text.length < STRING_MAX_BYTES) {
         const char *start = format++;
         if (*start != '%' || *format == '%') {
             text_add_bytes(&printer->text, start, 1);
@@ -148,11 +151,14 @@ static const Op *step_printf(Run *run, const Op *op, LaneMask mask) {
         uint64_t address = call_argument(run, op, 0, lane);
         char *format = read_string(&printer, address, STRING_MAX_BYTES);
         add_formatted(&printer, address != 0 ? format : "");
+        size_t bytes = strlen(format) + printer.text.length;
         free(format);
         finish(&printer, stdout);
         if (printer.has_failed)
             return run_stop(run, (Fault){FAULT_ILLEGAL_ADDRESS, run_thread(run, 1u << lane),
                                          .detail = "a string given to printf"});
+        if (!run_charge(run, 1u << lane, bytes / BYTES_PER_INSTRUCTION))
+            return NULL;
         if (op->call.result_count > 0)
             run->banks[BANK_FRAME][op->call.items[0].row].lane[lane] =
                 address != 0 ? printer.argument_count : -1;

@@ -65,6 +65,15 @@ static void pass_arguments(Run *run, const Frame *frame, LaneMask lanes) {
     }
 }
 
+// In warp instructions. A call copies its parameters, and the checks visit each byte of its frame.
+static uint64_t call_cost(const Routine *routine) {
+    enum { FRAME_BYTES_PER_INSTRUCTION = 256, ROWS_PER_INSTRUCTION = 16 };
+    uint64_t rows = 0;
+    for (int i = 0; i < routine->signature.count; i++)
+        rows += routine->signature.items[i].rows;
+    return routine->stack_bytes / FRAME_BYTES_PER_INSTRUCTION + rows / ROWS_PER_INSTRUCTION;
+}
+
 static void enter(Run *run, Path *path, const Routine *routine) {
     Frame *caller = path->frame;
     Frame callee = {
@@ -84,16 +93,14 @@ static void enter(Run *run, Path *path, const Routine *routine) {
                  (Fault){.kind = FAULT_STACK_OVERFLOW, .thread = run_thread(run, path->lanes)});
         return;
     }
-    // Recursion can go on for ever with no loop in it.
-    if (run->result.warp_instructions - run->progress_at > 2 * run->patience) {
-        run_stop(run, (Fault){.kind = FAULT_ENDLESS_LOOP, .thread = run_thread(run, path->lanes)});
+    // This also stops recursion that goes on for ever without a loop.
+    if (!run_charge(run, path->lanes, call_cost(routine)))
         return;
-    }
     path->frame = take_frame(run);
     *path->frame = callee;
     path->op = routine->ops;
-    warp_enter(run, run->warp, path->frame, path->lanes);
-    pass_arguments(run, path->frame, path->lanes);
+    if (warp_enter(run, run->warp, path->frame, path->lanes))
+        pass_arguments(run, path->frame, path->lanes);
 }
 
 // NULL if no function that this call could mean is there.
@@ -170,9 +177,10 @@ static void add_parameters(Decoder *decoder, const PtxOperand *list) {
 static void reach_target(Decoder *decoder, const PtxOperand *target) {
     const PtxModule *module = decoder->kernel->module;
     if (target->kind != OPERAND_FUNCTION) {
-        for (int i = 0; i < module->function_count; i++)
+        for (int i = 0; i < module->function_count && !decoder->has_indirect_call; i++)
             if (!module->functions[i].is_kernel)
                 decoder_reach(decoder, i);
+        decoder->has_indirect_call = true;
         return;
     }
     const PtxFunction *function = &module->functions[target->index];

@@ -180,7 +180,7 @@ typedef struct {
     const Instruction *instruction; // NULL at the start and end of blocks and warps.
     const PtxLocation
         *location; // Never NULL. Inside the toolkit's functions, the line that called them.
-    int register_base;
+    unsigned register_base;
     WarpAccess access;
     LaneMask taken;
     const LaneMask *arrived; // [warp]

@@ -85,14 +85,12 @@ static void start_warp(Run *run, Warp *warp) {
     announce(run, EVENT_WARP_START, warp->index, warp->threads);
 }
 
-static void clean(Block *block) {
+static void clean(Run *run, Block *block) {
     memset(block->shared, 0, block->info.shared_bytes);
     for (Warp *warp = block->warps; warp < block->warps + block->info.warp_count; warp++) {
         if (warp->rows != NULL)
             memset(warp->rows, 0, warp->row_count * sizeof(Row));
-        free(warp->stack);
-        warp->stack = NULL;
-        warp->stack_bytes = 0;
+        warp_free_stack(run, warp);
     }
 }
 
@@ -100,7 +98,7 @@ void block_start(Run *run, Block *block, uint64_t number) {
     const KernelLaunch *launch = run->launch;
     Dim3 index = dim3_at(launch->grid, number);
     if (number % BLOCK_FAMILY == 0)
-        clean(block);
+        clean(run, block);
     block->info.number = number;
     block->info.index = index;
     block->is_running = true;
@@ -117,7 +115,8 @@ void block_start(Run *run, Block *block, uint64_t number) {
         start_warp(run, &block->warps[i]);
     for (Warp *warp = block->warps; warp < block->warps + block->info.warp_count; warp++) {
         run->event.warp = warp->index;
-        warp_enter(run, warp, &warp->kernel_frame, warp->threads);
+        if (!warp_enter(run, warp, &warp->kernel_frame, warp->threads))
+            return;
     }
 }
 

@@ -79,9 +79,10 @@ void run_select(Run *run, Warp *warp, Path *path) {
 
 static void announce_fault(Run *run, Fault fault) {
     run->event.fault = fault;
+    int running_warp = run->event.warp;
     run->event.warp = fault.thread / WARP_LANES;
     run_announce(run, EVENT_FAULT, 1u << fault.thread % WARP_LANES);
-    run->event.warp = run->warp->index;
+    run->event.warp = running_warp;
 }
 
 const Op *run_stop(Run *run, Fault fault) {
@@ -99,4 +100,13 @@ void run_warn(Run *run, Fault fault) {
     run->warnings = memory_grow(run->warnings, run->warning_count, sizeof(Warning));
     run->warnings[run->warning_count++] = (Warning){fault.kind, run->event.location};
     announce_fault(run, fault);
+}
+
+// The limit is doubled here so that an endless loop is normally reported at its own branch.
+bool run_charge(Run *run, LaneMask lanes, uint64_t instructions) {
+    run->progress_at -= instructions; // It may wrap around: only the difference below matters.
+    if (run->result.warp_instructions - run->progress_at <= 2 * run->patience)
+        return true;
+    run_stop(run, (Fault){.kind = FAULT_ENDLESS_LOOP, .thread = run_thread(run, lanes)});
+    return false;
 }

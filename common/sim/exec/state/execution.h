@@ -12,7 +12,7 @@ typedef struct Frame {
     const PtxLocation *location; // The programmer's line that led here, or NULL.
     LaneMask lanes;              // Those that have not yet left it.
     int depth;
-    int register_base;
+    unsigned register_base;
     uint32_t first_row, stack_start;
 } Frame;
 
@@ -120,6 +120,8 @@ struct Run {
     uint64_t polled_at;   // And when a warp last read a flag again and found it unchanged.
     uint64_t changes;     // Stores and atomics that another thread might notice.
 
+    uint64_t thread_bytes; // The registers and stacks of all warps. See warp_enter.
+
     Region *regions;
     int region_count;
     unsigned regions_replaced;
@@ -191,3 +193,7 @@ void run_select(Run *run, Warp *warp, Path *path);
 const Op *run_stop(Run *run, Fault fault);
 // For a fault that the kernel survives.
 void run_warn(Run *run, Fault fault);
+// For an instruction whose time depends on its data: it counts as this many more instructions
+// towards the stall limit. Returns false, having ended the kernel, if the launch is far past that
+// limit.
+bool run_charge(Run *run, LaneMask lanes, uint64_t instructions);

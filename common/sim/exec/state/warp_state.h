@@ -11,5 +11,9 @@ Path *warp_split(Warp *warp, Path *path, LaneMask lanes);
 // those that its guard left out go on to the next.
 Path *warp_hold(Run *run, const Op *op, LaneMask mask);
 
-// Makes room for a frame that the lanes of `mask` are entering, and announces it.
-void warp_enter(Run *run, Warp *warp, const Frame *frame, LaneMask mask);
+// Allocates the frame that the lanes of `mask` are entering, and emits EVENT_FRAME. Returns false,
+// having ended the kernel, if the launch would use too much memory.
+bool warp_enter(Run *run, Warp *warp, const Frame *frame, LaneMask mask);
+
+// The next frame then gets a new stack, filled with zeros.
+void warp_free_stack(Run *run, Warp *warp);

@@ -7,6 +7,9 @@
 #include "common/sim/model/hardware/resource_schedule.h"
 #include "common/sim/model/hardware/sm_schedule.h"
 
+// Limits the memory for each warp. A kernel with more registers than this has some share a time.
+enum { MAX_REGISTER_MASK = (1 << 16) - 1 };
+
 typedef struct {
     double *arrives; // [register]
     double floor;    // Nothing starts earlier.
@@ -216,7 +219,8 @@ Stopwatch *stopwatch_start(KernelLaunch *launch, Traffic *traffic, double first_
         .register_mask = 127,
         .first_cycle = first_cycle,
     };
-    while (watch->register_mask < (unsigned)launch->kernel->function->register_count)
+    while (watch->register_mask < (unsigned)launch->kernel->function->register_count &&
+           watch->register_mask < MAX_REGISTER_MASK)
         watch->register_mask = 2 * watch->register_mask + 1;
     traffic_begin_launch(traffic);
     launch->clock = read_clock;

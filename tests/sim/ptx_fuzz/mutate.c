@@ -1,4 +1,4 @@
-#include "tests/sim/mutation/damage.h"
+#include "tests/sim/ptx_fuzz/mutate.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -52,7 +52,7 @@ static Range any_line(const Text *text, Random *random) {
     return around(text->chars, random_between(random, 0, text->length), "\n");
 }
 
-// A statement of a function. Debugging data would otherwise take most of the damage.
+// A statement of a function. Debugging data would otherwise take most of the changes.
 static Range any_statement(const Text *text, Random *random) {
     Range line = any_line(text, random);
     for (int tries = 0; tries < 50 && (line.end == 0 || text->chars[line.end - 1] != ';'); tries++)
@@ -133,7 +133,7 @@ static void change_opcode(Text *text, Random *random) {
     replace_with_one_of(text, around(text->chars, opcode.start, ". \t\n;"), OPCODES, random);
 }
 
-void damage_text(Text *ptx, Random *random) {
+void mutate_ptx(Text *ptx, Random *random) {
     static void (*const kinds[])(Text *, Random *) = {
         change_byte,   cut_short,     drop_line,      copy_statement,  change_number,
         change_number, borrow_word,   change_operand, change_operand,  drop_operands,

@@ -1,24 +1,15 @@
-// Usage: mutate-ptx FILE FIRST_SEED LAST_SEED
-// Damages the PTX in FILE once for each seed, then reads it and runs its kernels, with the checks
-// and the model watching. Built with sanitizers, it must end normally whatever the damage.
-// Seed 0 leaves the text alone. With one seed, the damaged text is printed first.
-#include <sanitizer/common_interface_defs.h>
-#include <stdio.h>
+#include "tests/sim/ptx_fuzz/run_ptx.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/sim/checks/device_checks.h"
+#include "common/sim/exec/interpreter.h"
 #include "common/sim/model/model.h"
 #include "common/sim/ptx/parser.h"
-#include "tests/sim/mutation/damage.h"
 
-enum { WORDS = 256, LARGEST_VARIABLE_BYTES = 1 << 20, PATIENCE = 30000 };
-
-typedef struct {
-    long unread, faulted, finished; // Texts, by the worst that happened.
-} Outcomes;
+enum { WORDS = 256, LARGEST_VARIABLE_BYTES = 1 << 20, STALL_LIMIT = 30000 };
 
 typedef struct {
     Heap *heap;
@@ -26,38 +17,22 @@ typedef struct {
     Timeline *stream;
     Model *model;
     uint8_t **memory; // [allocation's id]
-} Device;
-
-static long seed; // For the sanitizers' last words.
-
-static void name_the_seed(void) {
-    printf("crashed at seed %ld\n", seed);
-    fflush(stdout);
-}
-
-// The two sanitizers are separate libraries. This way both end in name_the_seed.
-const char *__ubsan_default_options(void) {
-    return "abort_on_error=1:print_stacktrace=1";
-}
-
-const char *__asan_default_options(void) {
-    return "handle_abort=1";
-}
+} FuzzDevice;
 
 // The heap maps whole pages, in which AddressSanitizer would see no overrun.
-static uint64_t allocate(Device *device, size_t bytes) {
+static uint64_t allocate(FuzzDevice *device, size_t bytes) {
     const Allocation *allocation = heap_allocate(device->heap, ALLOCATION_VARIABLE, bytes);
     device->memory = memory_resize(device->memory, allocation->id + 1, sizeof(uint8_t *));
     device->memory[allocation->id] = memory_new(bytes, 1);
     return allocation->address;
 }
 
-static uint8_t *memory_at(const Device *device, uint64_t address) {
+static uint8_t *memory_at(const FuzzDevice *device, uint64_t address) {
     return device->memory[heap_find(device->heap, address)->id];
 }
 
 static bool find_mapping(void *context, uint64_t address, Mapping *mapping) {
-    const Device *device = context;
+    const FuzzDevice *device = context;
     const Allocation *found = heap_find(device->heap, address);
     if (found != NULL)
         *mapping = (Mapping){found->address, found->bytes, memory_at(device, address)};
@@ -69,7 +44,7 @@ static bool is_loaded(const PtxVariable *variable) {
            variable->bytes > 0 && variable->bytes <= LARGEST_VARIABLE_BYTES;
 }
 
-static void load_variables(Device *device, PtxModule *module) {
+static void load_variables(FuzzDevice *device, PtxModule *module) {
     PtxVariable *end = module->variables + module->variable_count;
     for (PtxVariable *variable = module->variables; variable < end; variable++)
         if (is_loaded(variable))
@@ -79,7 +54,7 @@ static void load_variables(Device *device, PtxModule *module) {
             ptx_write_initial(module, variable, memory_at(device, variable->address));
 }
 
-// Damage may change the parameters, so each gets as many bytes as it asks for.
+// A mutation may change the parameters, so each gets as many bytes as it asks for.
 static uint8_t *pack_arguments(const Kernel *kernel, uint64_t words) {
     const PtxFunction *function = kernel->function;
     void **values = memory_new(function->parameter_count, sizeof(void *));
@@ -95,7 +70,7 @@ static uint8_t *pack_arguments(const Kernel *kernel, uint64_t words) {
     return packed;
 }
 
-static bool run_kernel(Device *device, const Kernel *kernel) {
+static bool run_kernel(FuzzDevice *device, const Kernel *kernel, bool has_checks) {
     uint64_t words = allocate(device, WORDS * sizeof(int));
     for (int i = 0; i < WORDS; i++)
         memcpy(memory_at(device, words) + i * sizeof i, &i, sizeof i);
@@ -107,20 +82,22 @@ static bool run_kernel(Device *device, const Kernel *kernel) {
                            .arguments = arguments,
                            .find_mapping = find_mapping,
                            .mapping_context = device,
-                           .patience = PATIENCE};
-    launch.observers[launch.observer_count++] =
-        checks_kernel_begin(device->checks, device->stream, &launch);
+                           .patience = STALL_LIMIT};
+    if (has_checks)
+        launch.observers[launch.observer_count++] =
+            checks_kernel_begin(device->checks, device->stream, &launch);
     model_launch_begin(device->model, &launch);
     bool finished = launch_run(&launch).finished;
     model_launch_end(device->model, 0);
-    checks_kernel_end(device->checks);
+    if (has_checks)
+        checks_kernel_end(device->checks);
     free(arguments);
     return finished;
 }
 
 static bool run_kernels(PtxModule *module) {
     DeviceProfile profile = device_profile_scaled(device_profile_find("h100"));
-    Device device = {
+    FuzzDevice device = {
         .heap = heap_new(), .stream = timeline_new(), .model = model_new(&profile, NULL)};
     device.checks = checks_new(device.heap);
     device.memory = memory_new(0, sizeof(uint8_t *));
@@ -132,7 +109,7 @@ static bool run_kernels(PtxModule *module) {
         Kernel *kernel = kernel_new(module, &module->functions[i]);
         // The runtime refuses such a launch, as hardware does.
         finished &= kernel->static_shared_bytes <= profile.shared_bytes_per_block &&
-                    run_kernel(&device, kernel);
+                    run_kernel(&device, kernel, true) && run_kernel(&device, kernel, false);
         kernel_free(kernel);
     }
     checks_flush(device.checks);
@@ -146,44 +123,15 @@ static bool run_kernels(PtxModule *module) {
     return finished;
 }
 
-static void try_seed(const char *original, bool is_shown, Outcomes *outcomes) {
-    Text text = {0};
-    text_add_bytes(&text, original, strlen(original));
-    if (seed != 0)
-        damage_text(&text, &(Random){seed});
-    if (is_shown) {
-        puts(text.chars);
-        fflush(stdout);
-    }
+PtxOutcome run_ptx(const char *text, size_t length) {
     PtxError error = {0};
-    PtxModule *module = ptx_parse(text.chars, text.length, &error);
-    text_free(&text);
-    if (module == NULL && (error.ptx_line < 1 || error.message[0] == '\0')) {
-        printf("seed %ld was refused without a line or a reason\n", seed);
-        exit(1);
+    PtxModule *module = ptx_parse(text, length, &error);
+    if (module == NULL) {
+        if (error.message[0] == '\0')
+            abort(); // Every rejection must give a reason.
+        return PTX_REJECTED;
     }
-    if (module == NULL)
-        outcomes->unread++;
-    else if (run_kernels(module))
-        outcomes->finished++;
-    else
-        outcomes->faulted++;
+    bool finished = run_kernels(module);
     ptx_free(module);
-}
-
-int main(int argc, char **argv) {
-    char *original = argc == 4 ? file_read(argv[1], 64 << 20, NULL) : NULL;
-    if (original == NULL) {
-        fputs("usage: mutate-ptx FILE FIRST_SEED LAST_SEED\n", stderr);
-        return 2;
-    }
-    __sanitizer_set_death_callback(name_the_seed);
-    long first = strtol(argv[2], NULL, 10), last = strtol(argv[3], NULL, 10);
-    Outcomes outcomes = {0};
-    for (seed = first; seed <= last; seed++)
-        try_seed(original, first == last, &outcomes);
-    printf("unread %ld, faulted %ld, finished %ld\n", outcomes.unread, outcomes.faulted,
-           outcomes.finished);
-    free(original);
-    return 0;
+    return finished ? PTX_FINISHED : PTX_FAULTED;
 }

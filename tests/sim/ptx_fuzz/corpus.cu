@@ -1,4 +1,4 @@
-// Kernels whose PTX, optimised and not, the mutation test damages. Between them they use each
+// Kernels whose PTX, optimised and not, the fuzz tests mutate. Between them they use each
 // kind of declaration and each family of instructions. All take 256 words and their count.
 #include <assert.h>
 #include <cuda_fp16.h>
