@@ -40,8 +40,8 @@ build/obj/%.o: %.c build/gcc-version
 
 # Rewritten only when the compiler changes, and then everything is compiled again.
 build/gcc-version: FORCE
-	@mkdir -p build
-	@{ $(CC) --version | head -n 1; $(CC) -dumpmachine; } > $(PARTIAL) && $(PUBLISH_IF_CHANGED)
+	@. common/install/machine.sh && GCC='$(CC)' && gcc=$$(describe_gcc) && check_gcc "$$gcc" && \
+	    mkdir -p build && echo "$$gcc" > $(PARTIAL) && $(PUBLISH_IF_CHANGED)
 
 # The programs read nvcc's path from this file, so that they use the toolkit whose headers the
 # simulator was built with. It is rewritten only when the toolkit changes.

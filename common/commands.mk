@@ -17,7 +17,8 @@ chapter = $(call quoted,$(or $(CHAPTER),$(THIS_CHAPTER)))
 device = $(if $(DEVICE),--device $(call quoted,$(DEVICE)))
 seed = $(if $(SEED),--seed $(call quoted,$(SEED)))
 
-COMMANDS := check run hint watch profile inspect skip reset solution verify progress submit doctor
+COMMANDS := check run hint watch profile inspect skip reset solution verify progress submit doctor \
+    update
 .PHONY: $(COMMANDS)
 
 check: ## grade a chapter: this one, CHAPTER=14, or else the first unfinished
@@ -58,5 +59,8 @@ progress: ## list the chapters with your scores
 submit: ## pack your answers into submission.zip, to hand in
 	@$(workbook) submit $(call quoted,$(CHAPTER))
 
-doctor: ## try the compilers and the GPU, and say how to mend them
+doctor: ## try the compilers and the GPU, and say how to fix them
 	@$(workbook) doctor $(call quoted,$(value MESSAGE))
+
+update: ## bring a git clone up to date, keeping your answers
+	@cd $(TOP) && sh common/install/update.sh

@@ -1,37 +1,54 @@
 #!/bin/sh
-# Usage: setup.sh [all]. Installs what is missing, and says so. With `all` it adds what only the
-# project's own lint, figures and slow tests need. What it cannot install it names, and it fails
-# only if that leaves no compiler: `make check` needs nothing else.
+# Usage: setup.sh [grader|test|all]. Installs what is missing, and says so.
+# It fails unless `make check` can then grade every chapter. A user without root does not need the
+# other packages, so they are only named. An argument makes more of them necessary: those for the
+# instructor's program, for the quick tests, or for lint, the book and the slow tests too.
 set -u
 cd "$(dirname "$0")/.." || exit 1
+. common/install/machine.sh
 
 learner="gcc g++ make binutils libc6-dev patch"
-instructor="bubblewrap libarchive-dev libcsv-dev libinih-dev libjansson-dev libseccomp-dev
-    libyaml-dev nettle-dev tzdata"
-tests="libcriterion-dev"
+instructor="bubblewrap libarchive-dev libcsv-dev libjansson-dev libseccomp-dev libyaml-dev tzdata"
+tests="libcriterion-dev git python3-pip"
 book="python3-sphinx python3-myst-parser furo"
-cross=$([ "$(uname -m)" = aarch64 ] || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+cross=$([ "$(uname -m)" = aarch64 ] || echo g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 browser=$(grep -qs ^ID=debian /etc/os-release && echo chromium) # Ubuntu's is a snap.
-maintainer="oclgrind clang-format clang-tidy clangd git gnuplot-nox librsvg2-bin fonts-dejavu-core $cross
-    libopenblas0-openmp slurmctld slurmd slurm-client munge $browser"
-wanted="$learner $instructor $tests $book $([ "${1:-}" = all ] && echo "$maintainer")"
+maintainer="oclgrind clang clang-format clang-tidy clangd shellcheck gnuplot-nox librsvg2-bin
+    fonts-dejavu-core libopenblas0-openmp slurmctld slurmd slurm-client munge debootstrap
+    debian-archive-keyring $cross $browser"
 
-have() { command -v "$1" >/dev/null 2>&1; }
+wanted="$learner $instructor $tests $book"
+case ${1:-} in
+grader) necessary=$instructor wanted="$learner $instructor" ;;
+test) necessary="$instructor $tests" ;;
+all) necessary="$wanted $maintainer" wanted=$necessary ;;
+*) necessary= ;;
+esac
+
+# not_installed LIST prints the packages of the list that are missing, with a space before each.
+not_installed() {
+    for package in $1; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            printf ' %s' "$package"
+    done
+}
+
+# `sudo -v` asks for a password only from a user who may use sudo.
+can_be_root() {
+    [ "$(id -u)" = 0 ] || { have sudo && { sudo -n true || sudo -v; } 2>/dev/null; }
+}
 
 apt_get() {
     sudo=$([ "$(id -u)" = 0 ] || echo sudo)
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 "$@" >/dev/null
 }
 
+# apt_install LIST
 apt_install() {
-    echo "Installing with apt: $*"
-    if [ "$(id -u)" = 0 ] || have sudo; then
-        apt_get update
-        apt_get install -y --no-install-recommends "$@" && return
-    fi
-    echo "They were not installed. Someone with root can run: apt-get install $*"
-    echo "make check needs only gcc, make and, for the CUDA chapters, nvcc."
-    return 1
+    echo "Installing with apt:$1"
+    apt_get update
+    # shellcheck disable=SC2086 # One word for each package.
+    apt_get install -y --no-install-recommends $1 || fail "apt could not install them."
 }
 
 install_packages() {
@@ -40,46 +57,43 @@ install_packages() {
         echo "book/appendix-setup.md lists what the rest needs."
         return
     fi
-    missing=
-    for package in $wanted; do
-        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
-            missing="$missing $package"
-    done
-    [ -z "$missing" ] || apt_install $missing
+    missing=$(not_installed "$wanted")
+    if [ -z "$missing" ]; then
+        return
+    elif can_be_root; then
+        apt_install "$missing"
+    else
+        echo "You have no root, so these packages stay uninstalled:$missing"
+        echo "make check needs only gcc, g++ and make. make demo also needs patch."
+        missing=$(not_installed "$necessary")
+        [ -z "$missing" ] || fail "This command needs more. Ask for: apt-get install$missing"
+    fi
 }
 
-# CUDA 12.6 runs on more drivers than 13 does, but refuses a gcc newer than 13.
-nvcc_from_conda() {
-    conda=$(command -v micromamba || command -v mamba || command -v conda) || return
-    folder="${XDG_DATA_HOME:-$HOME/.local/share}/threads-to-warps/cuda"
-    release=$([ "$(gcc -dumpversion | cut -d. -f1)" -le 13 ] && echo 12.6 || echo 13.0)
-    echo "Installing nvcc $release from conda-forge into $folder"
-    "$conda" create -q -y -p "$folder" --override-channels -c conda-forge \
-        "cuda-nvcc-impl=$release" "cuda-cudart-dev=$release" >/dev/null
+# Python's own pip is optional: see toolkit.sh.
+install_python() {
+    have apt-get || return 0
+    missing=$(not_installed "ca-certificates $(have python3 || echo python3)")
+    [ -z "$missing" ] || ! can_be_root || apt_install "$missing"
 }
 
-# The first two are NVIDIA's own, which apt knows where NVIDIA's repository has been added.
-nvcc_from_apt() {
-    have apt-cache || return
-    for package in cuda-nvcc-12-6 cuda-nvcc-13-0 nvidia-cuda-toolkit; do
-        major=$(LC_ALL=C apt-cache policy $package 2>/dev/null | sed -n 's/ *Candidate: \([0-9]*\).*/\1/p')
-        [ "${major:-0}" -ge 12 ] && apt_install $package && return
-    done
-    return 1
+install_toolkit() {
+    [ "${NVCC:-}" != none ] || return 0
+    check_folder "$PWD/build" && check_space "$PWD/build" 20 || return
+    sh common/find-nvcc.sh --test >/dev/null && return
+    install_python && sh common/install/toolkit.sh && sh common/find-nvcc.sh --test >/dev/null 2>&1 &&
+        return
+    fail "There is no working nvcc, so the CUDA chapters are not graded. Chapters 01 to 10 work." \
+        "If you have a toolkit, load its module or export NVCC=/path/to/bin/nvcc." \
+        "To go on without CUDA, export NVCC=none."
 }
 
-have_nvcc() { [ -n "$(sh common/find-nvcc.sh)" ]; }
-
-install_packages
-if ! have gcc; then
-    echo "There is no gcc, so nothing can be built. See book/appendix-setup.md." >&2
-    exit 1
+finished=true
+install_packages || finished=false
+if check_gcc "$(describe_gcc)"; then
+    install_toolkit || finished=false
+else
+    echo "Until that is fixed, answers are not graded." >&2
+    finished=false
 fi
-[ "${NVCC:-}" = none ] || have_nvcc || { nvcc_from_conda && have_nvcc; } || nvcc_from_apt || cat <<'END'
-No nvcc of version 12 or later was found. The OpenMP chapters, 01 to 10, work without it.
-For the CUDA chapters, which need no GPU or driver, do one of these, then run make setup again:
-  on a cluster   module load cuda
-  without root   install Miniforge (https://github.com/conda-forge/miniforge), and open a new terminal
-  with root      add NVIDIA's apt repository (https://developer.nvidia.com/cuda-downloads)
-  if you have it export NVCC=/path/to/bin/nvcc
-END
+$finished || fail "Set-up did not finish."

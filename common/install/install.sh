@@ -3,7 +3,7 @@
 set -eu
 umask 022
 prefix=${2:?PREFIX must name a folder}
-case $prefix in "~" | "~/"*) prefix=$HOME${prefix#"~"} ;; esac # Not every shell expands PREFIX=~.
+case $prefix in \~ | \~/*) prefix=$HOME${prefix#\~} ;; esac # Not every shell expands PREFIX=~.
 bin=${3:-}$prefix/bin
 home=${3:-}$prefix/lib/threads-to-warps
 
@@ -33,7 +33,7 @@ mkdir "$new/build"
 cp -R build/bin build/lib build/nvcc-path "$new/build"
 touch "$new/build/installed"
 echo "Building each chapter's reference, since users will not be able to write there."
-(cd "$new" && ls chapters | xargs -P "$(nproc)" -n 1 build/bin/workbook prepare)
+(cd "$new" && basename -az chapters/* | xargs -0 -P "$(nproc)" -n 1 build/bin/workbook prepare)
 chmod -R a+rX "$new"
 remove_installed
 mv "$new" "$home"

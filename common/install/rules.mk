@@ -1,6 +1,6 @@
 # make install and make dist. Both start from `workbook init`, so neither needs git, and neither
-# carries a learner's edits. The programs find their files from where they lie, so an installed
-# tree may be moved, and DESTDIR works.
+# carries a learner's edits. The programs find their files relative to their own path, so an
+# installed tree may be moved, and DESTDIR works.
 
 PREFIX = /usr/local
 VERSION := $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' common/base/version.h)
@@ -21,3 +21,13 @@ dist: ## pack the sources as build/threads-to-warps-VERSION.tar.gz
 	@tar -C build/dist --sort=name --owner=0 --group=0 --numeric-owner -czf build/$(RELEASE).tar.gz $(RELEASE)
 	@rm -rf build/dist
 	@echo "Wrote build/$(RELEASE).tar.gz"
+
+TEST_OBJECTS_setup = build/obj/tests/workbook/desk.o $(ENGINE_OBJECTS)
+TEST_LIBRARIES_setup = $(ENGINE_LIBRARIES)
+
+# Both README commands in new Debian systems. This needs root. `make test-slow` does only trixie.
+SUITES = bookworm trixie testing
+
+.PHONY: test-fresh
+test-fresh:
+	@for suite in $(SUITES); do sh tests/setup/fresh_system.sh $$suite readme || exit; done
