@@ -30,7 +30,7 @@ static void on_access(void *context, const Event *event) {
     bare->events[EVENT_ACCESS]++;
     bare->outside |= event->access.outside;
     FOR_EACH_LANE(lane, event->access.outside) {
-        Extent extent;
+        VariableExtent extent;
         if (event_extent(event, lane, &extent) && extent.name != NULL)
             snprintf(bare->strayed_from, sizeof bare->strayed_from, "%s", extent.name);
     }
@@ -127,7 +127,7 @@ void bare_launch(Bare *bare, const char *body) {
                       digester(bare)},
         .observer_count = 2,
         .resident_blocks = bare->resident_blocks,
-        .patience = bare->patience > 0 ? bare->patience : 1000000,
+        .stall_limit = bare->stall_limit > 0 ? bare->stall_limit : 1000000,
     };
     bare->result = launch_run(&launch);
     free(arguments);

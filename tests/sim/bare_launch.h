@@ -9,7 +9,7 @@ typedef struct {
     // Set any of these. The default is one block of one warp.
     int blocks, threads, resident_blocks, dynamic_shared_bytes;
     const char *functions; // PTX to go before the kernel.
-    uint64_t patience;
+    uint64_t stall_limit;
 
     uint32_t words[BARE_WORDS]; // Global memory, before and after.
     LaunchResult result;

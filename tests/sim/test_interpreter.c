@@ -82,7 +82,7 @@ Test(interpreter, waiting_for_a_block_that_cannot_start_is_an_endless_wait) {
 }
 
 Test(interpreter, a_flag_read_without_volatile_still_lets_its_writer_run) {
-    Bare bare = {.patience = LAUNCH_PATIENCE};
+    Bare bare = {.stall_limit = DEFAULT_STALL_LIMIT};
     bare_launch(&bare, "setp.eq.u32 %p0, %t, 0; @%p0 bra SET;\n"
                        "SPIN: ld.u32 %r0, [%base]; setp.eq.u32 %p1, %r0, 0; @%p1 bra SPIN;\n"
                        "SET: st.u32 [%base], 1;");
@@ -98,7 +98,7 @@ Test(interpreter, an_endless_loop_is_stopped_even_with_a_barrier_in_it) {
 }
 
 Test(interpreter, a_long_loop_over_new_memory_is_not_endless) {
-    Bare bare = {.threads = 1, .patience = 100};
+    Bare bare = {.threads = 1, .stall_limit = 100};
     bare_launch(&bare, "mov.u32 %r0, 0; LOOP: st.u32 [%own], %r0; add.u64 %own, %own, 4;\n"
                        "add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 4000; @%p0 bra LOOP;");
     expect_finished(&bare);

@@ -10,7 +10,7 @@
 
 TestSuite(model_parts, .timeout = 120);
 
-static Banks banks_at_stride(int stride, int bytes) {
+static BankPasses banks_at_stride(int stride, int bytes) {
     uint64_t address[WARP_LANES];
     for (int lane = 0; lane < WARP_LANES; lane++)
         address[lane] = lane * stride;
@@ -49,14 +49,14 @@ Test(model_parts, sectors_agree_with_marking_every_byte) {
                 byte_seen[at] = sector_seen[at / 32] = true;
             }
         }
-        Sectors sectors;
+        SectorSet sectors;
         footprint_sectors(address, mask, bytes, &sectors);
         cr_assert(sectors.sectors == touched && sectors.least_sectors == (different + 31) / 32,
                   "trial %d", trial);
     }
 }
 
-static bool hits(Cache *cache, uint32_t owner, uint64_t line) {
+static bool hits(CacheModel *cache, uint32_t owner, uint64_t line) {
     CacheLine *found = cache_touch(cache, owner, line);
     bool was_there = found->present;
     found->present = 1;
@@ -64,7 +64,7 @@ static bool hits(Cache *cache, uint32_t owner, uint64_t line) {
 }
 
 Test(model_parts, a_cache_drops_the_line_used_longest_ago) {
-    Cache cache = cache_new(4);
+    CacheModel cache = cache_new(4);
     for (int line = 1; line <= 4; line++)
         cr_assert_not(hits(&cache, 1, line));
     cr_assert(hits(&cache, 1, 1));
@@ -79,20 +79,21 @@ Test(model_parts, overlap_agrees_with_marking_every_second) {
     enum { PIECES = 40, SECONDS = 1000 };
     Random random = {2};
     for (int trial = 0; trial < 200; trial++) {
-        Engines engines = {0};
+        ResourceSchedule resources = {0};
         bool busy[2][SECONDS] = {0}; // Kernels, and copies.
         for (int piece = 0; piece < PIECES; piece++) {
-            Engine engine = random_between(&random, 0, ENGINE_COUNT - 1);
+            Resource resource = random_between(&random, 0, RESOURCE_COUNT - 1);
             int length = random_between(&random, 1, 20), overlap = 0;
-            int end =
-                engines_place(&engines, engine, random_between(&random, 0, 5 * piece), length);
+            int end = resources_schedule(&resources, resource,
+                                         random_between(&random, 0, 5 * piece), length);
             for (int second = 0; second < SECONDS; second++) {
-                busy[engine != ENGINE_KERNELS][second] |= second >= end - length && second < end;
+                busy[resource != RESOURCE_COMPUTE][second] |=
+                    second >= end - length && second < end;
                 overlap += busy[0][second] && busy[1][second];
             }
-            cr_assert_eq(engines.overlap_seconds, overlap, "trial %d, piece %d", trial, piece);
+            cr_assert_eq(resources.overlap_seconds, overlap, "trial %d, piece %d", trial, piece);
         }
-        engines_free(&engines);
+        resources_free(&resources);
     }
 }
 
@@ -107,13 +108,13 @@ Test(model_parts, the_scarcest_resource_limits_resident_blocks) {
 }
 
 Test(model_parts, a_managed_page_moves_once_and_a_mapped_one_never) {
-    Remote remote = {0};
-    remote_add(&remote, 1 << 20, 3 * REMOTE_PAGE_BYTES, true);
-    remote_add(&remote, 2 << 20, 100, false);
-    cr_expect_eq(remote_touch(&remote, 1 << 20), REACH_BY_FAULT);
-    cr_expect_eq(remote_touch(&remote, 1 << 20), REACH_DEVICE);
-    cr_expect_eq(remote_move(&remote, 1 << 20, SIZE_MAX, true), 2 * REMOTE_PAGE_BYTES);
-    cr_expect_eq(remote_move(&remote, 2 << 20, 100, true), 0);
-    cr_expect_eq(remote_touch(&remote, 2 << 20), REACH_OVER_LINK);
-    remote_free(&remote);
+    HostRanges host_ranges = {0};
+    host_ranges_add(&host_ranges, 1 << 20, 3 * MANAGED_PAGE_BYTES, true);
+    host_ranges_add(&host_ranges, 2 << 20, 100, false);
+    cr_expect_eq(host_ranges_touch(&host_ranges, 1 << 20), ROUTE_PAGE_FAULT);
+    cr_expect_eq(host_ranges_touch(&host_ranges, 1 << 20), ROUTE_DEVICE);
+    cr_expect_eq(host_ranges_move(&host_ranges, 1 << 20, SIZE_MAX, true), 2 * MANAGED_PAGE_BYTES);
+    cr_expect_eq(host_ranges_move(&host_ranges, 2 << 20, 100, true), 0);
+    cr_expect_eq(host_ranges_touch(&host_ranges, 2 << 20), ROUTE_PCIE);
+    host_ranges_free(&host_ranges);
 }

@@ -187,10 +187,10 @@ Test(ptx, debugging_information_splits_a_frame) {
                                   ".b8 4,11,3 .b64 depot .b8 35,8,97,0 .b32 13 "
                                   ".b8 4,11,3 .b64 depot .b8 35,0,110,0 .b32 11 }");
     const PtxVariable *frame = ptx_find_variable(module, "depot");
-    cr_assert_eq(frame->part_count, 2);
-    cr_assert_str_eq(frame->parts[0].name, "n");
-    cr_assert_str_eq(frame->parts[1].name, "a");
-    cr_assert(frame->parts[1].offset == 8 && frame->parts[1].bytes == 20);
+    cr_assert_eq(frame->frame_variable_count, 2);
+    cr_assert_str_eq(frame->frame_variables[0].name, "n");
+    cr_assert_str_eq(frame->frame_variables[1].name, "a");
+    cr_assert(frame->frame_variables[1].offset == 8 && frame->frame_variables[1].bytes == 20);
     ptx_free(module);
 }
 

@@ -8,7 +8,7 @@
 
 TestSuite(shadow, .timeout = 120);
 
-enum { BYTES = 3 * PAGE_BYTES + 100, MAPS = 6, KEYS = 700 };
+enum { BYTES = 3 * SHADOW_PAGE_BYTES + 100, MAPS = 6, KEYS = 700 };
 
 static size_t plain_run(const bool *written, size_t offset, size_t bytes, bool wanted) {
     size_t run = 0;
@@ -19,7 +19,7 @@ static size_t plain_run(const bool *written, size_t offset, size_t bytes, bool w
 
 Test(shadow, written_bytes_match_an_array_of_flags) {
     static bool written[BYTES];
-    Shadow *shadow = shadow_new(0, BYTES);
+    DeviceShadow *shadow = shadow_new(0, BYTES);
     Random random = {1};
     for (int round = 0; round < 5000; round++) {
         size_t offset = random_between(&random, 0, BYTES - 16);
@@ -37,48 +37,48 @@ Test(shadow, written_bytes_match_an_array_of_flags) {
 
         offset = random_between(&random, 0, BYTES);
         bytes = random_between(&random, 0, BYTES - offset);
-        cr_assert_eq(shadow_run(shadow, offset, bytes, value),
+        cr_assert_eq(shadow_run_length(shadow, offset, bytes, value),
                      plain_run(written, offset, bytes, value));
     }
     shadow_free(shadow);
 }
 
-Test(shadow, split_cells_keep_their_stamps) {
-    Shadow *shadow = shadow_new(0, PAGE_BYTES);
-    Page *page = &shadow->pages[0];
-    *page_cell(page, PLANE_WRITE, 5) = 77;
+Test(shadow, split_cells_keep_their_records) {
+    DeviceShadow *shadow = shadow_new(0, SHADOW_PAGE_BYTES);
+    ShadowPage *page = &shadow->pages[0];
+    *page_cell(page, TABLE_WRITE, 5) = 77;
     page_split_cells(page, 2);
     page_split_cells(page, 1);
     for (size_t byte = 19; byte <= 24; byte++)
-        cr_expect_eq(page_stamp(page, PLANE_WRITE, byte), byte / 4 == 5 ? 77 : 0);
+        cr_expect_eq(page_record(page, TABLE_WRITE, byte), byte / 4 == 5 ? 77 : 0);
     shadow_free(shadow);
 }
 
-Test(shadow, shared_knowledge_matches_separate_vector_clocks) {
-    static Time clocks[MAPS][KEYS];
-    Knowledge *maps[MAPS] = {0};
+Test(shadow, vector_clocks_that_share_nodes_match_plain_arrays) {
+    static LogicalTime clocks[MAPS][KEYS];
+    VectorClock *maps[MAPS] = {0};
     Random random = {2};
     for (int round = 1; round <= 3000; round++) {
         size_t to = random_between(&random, 0, MAPS - 1),
                from = random_between(&random, 0, MAPS - 1);
         size_t key = random_between(&random, 0, KEYS - 1);
-        Time time = random_between(&random, 0, round);
+        LogicalTime time = random_between(&random, 0, round);
         if (round % 50 == 0) {
-            knowledge_drop(&maps[to]);
+            vector_clock_release(&maps[to]);
             memset(clocks[to], 0, sizeof clocks[to]);
         } else if (round % 3 == 0) {
-            knowledge_merge(&maps[to], maps[from]);
+            vector_clock_merge(&maps[to], maps[from]);
             for (int i = 0; i < KEYS; i++)
                 clocks[to][i] = clocks[to][i] > clocks[from][i] ? clocks[to][i] : clocks[from][i];
         } else {
-            knowledge_add(&maps[to], knowledge_height(KEYS - 1), key, time);
+            vector_clock_raise(&maps[to], vector_clock_height(KEYS - 1), key, time);
             clocks[to][key] = clocks[to][key] > time ? clocks[to][key] : time;
         }
         int wrong = 0;
         for (int i = 0; i < KEYS; i++)
-            wrong += knowledge_get(maps[from], i) != clocks[from][i];
+            wrong += vector_clock_get(maps[from], i) != clocks[from][i];
         cr_assert_eq(wrong, 0, "in round %d", round);
     }
     for (int i = 0; i < MAPS; i++)
-        knowledge_drop(&maps[i]);
+        vector_clock_release(&maps[i]);
 }

@@ -29,33 +29,33 @@ static Kernel *decode(const char *opcode, int sources) {
     cr_assert_not_null(module, "%s", error.message);
     free(text);
     Kernel *kernel = kernel_new(module, &module->functions[0]);
-    if (kernel->code->routines[0].ops[0].refusal == NULL)
+    if (kernel->code->routines[0].ops[0].unsupported == NULL)
         return kernel;
     kernel_free(kernel);
     ptx_free(module);
     return NULL;
 }
 
-static void fill(const Run *run, Operand source, unsigned *seed) {
-    Row *rows = run_rows(run, source);
+static void fill(const Execution *exec, Operand source, unsigned *seed) {
+    LaneVector *vectors = exec_vectors(exec, source);
     for (int i = 0; i < WARP_LANES * (1 + source.is_wide) && source.bits != 0; i++) {
         uint32_t word =
             rand_r(seed) % 4 ? EDGES[rand_r(seed) % COUNT_OF(EDGES)] : rand_r(seed) * 2654435761u;
-        rows[i / WARP_LANES].lane[i % WARP_LANES] = source.bits == 1 ? word % 2 : word;
+        vectors[i / WARP_LANES].lane[i % WARP_LANES] = source.bits == 1 ? word % 2 : word;
     }
 }
 
-static void compare(const Run *run, const Op *op) {
+static void compare(const Execution *exec, const Op *op) {
     const Operand *in = op->sources, out = op->results[0];
-    op->whole_rows(run_rows(run, out), run_rows(run, in[0]), run_rows(run, in[1]),
-                   run_rows(run, in[2]));
+    op->whole_warp(exec_vectors(exec, out), exec_vectors(exec, in[0]), exec_vectors(exec, in[1]),
+                   exec_vectors(exec, in[2]));
     for (int lane = 0; lane < WARP_LANES; lane++) {
-        Values v = {run_read(run, in[0], lane), run_read(run, in[1], lane),
-                    .c = run_read(run, in[2], lane)};
+        LaneValues v = {exec_read(exec, in[0], lane), exec_read(exec, in[1], lane),
+                        .c = exec_read(exec, in[2], lane)};
         uint64_t expected = extend(op->each_lane(&op->form, &v), out.bits, out.is_signed);
-        if (run_read(run, out, lane) != expected)
+        if (exec_read(exec, out, lane) != expected)
             cr_assert_fail("%s of %lx %lx %lx: %lx, not %lx", op->instruction.ptx->opcode, v.a, v.b,
-                           v.c, run_read(run, out, lane), expected);
+                           v.c, exec_read(exec, out, lane), expected);
     }
 }
 
@@ -65,22 +65,23 @@ static void check_opcode(const char *opcode) {
         kernel = decode(opcode, sources);
     cr_assert_not_null(kernel, "%s", opcode);
     const Op *op = &kernel->code->routines[0].ops[0];
-    cr_assert_not_null(op->whole_rows, "%s", opcode);
-    Row frame[16] = {0};
-    Run run = {.banks = {[BANK_CONSTANT] = kernel->code->constants, [BANK_FRAME] = frame}};
+    cr_assert_not_null(op->whole_warp, "%s", opcode);
+    LaneVector frame[16] = {0};
+    Execution exec = {
+        .storages = {[STORAGE_CONSTANT] = kernel->code->constants, [STORAGE_FRAME] = frame}};
     unsigned seed = 1;
     for (int round = 0; round < 300; round++) {
         for (int i = 0; i < 3; i++)
-            fill(&run, op->sources[i], &seed);
-        compare(&run, op);
+            fill(&exec, op->sources[i], &seed);
+        compare(&exec, op);
     }
     PtxModule *module = (PtxModule *)kernel->module;
     kernel_free(kernel);
     ptx_free(module);
 }
 
-Test(vector, whole_rows_give_the_bits_of_single_lanes) {
-    for (const VectorOperation *operation = VECTOR_OPERATIONS; operation->opcodes; operation++) {
+Test(vector, whole_vectors_give_the_bits_of_single_lanes) {
+    for (const SimdOperation *operation = SIMD_OPERATIONS; operation->opcodes; operation++) {
         char *opcodes = text_copy(operation->opcodes), *rest = NULL;
         for (char *one = strtok_r(opcodes, " ", &rest); one; one = strtok_r(NULL, " ", &rest))
             check_opcode(one);

@@ -19,7 +19,7 @@ DeviceChecks *checks_new(Heap *heap) {
     return checks;
 }
 
-static void block_free(Block *block) {
+static void block_free(BlockChecks *block) {
     shared_free(&block->shared);
     for (int i = 0; i < BLOCK_MAX_WARPS; i++)
         free(block->stacks[i].written);
@@ -32,22 +32,22 @@ void checks_free(DeviceChecks *checks) {
     for (int i = 0; i < checks->slot_count; i++)
         block_free(checks->blocks[i]);
     for (size_t i = 0; i < checks->kernel_count; i++)
-        free(checks->kernels[i].notes);
+        free(checks->kernels[i].facts);
     free(checks->kernels);
     history_free(&checks->history);
     findings_free(&checks->findings);
     free(checks->blocks);
-    free(checks->rivals);
+    free(checks->concurrent_transfers);
     free(checks);
 }
 
 void checks_flush(DeviceChecks *checks) {
-    findings_release(&checks->findings, HOLD_FOR_STREAMS);
+    findings_send_delayed(&checks->findings, DELAY_TO_HOST_WAIT);
 }
 
 void checks_host_waited(DeviceChecks *checks, const Timeline *timeline) {
     timeline_follow(&checks->history.host, timeline);
-    if (history_is_settled(&checks->history))
+    if (history_is_complete(&checks->history))
         checks_host_waited_for_all(checks);
 }
 
@@ -64,7 +64,7 @@ void checks_mark_unwritten(DeviceChecks *checks, uint64_t address, size_t bytes)
     Allocation *allocation = heap_find(checks->heap, address);
     if (allocation == NULL || !allocation_holds(allocation, address, bytes))
         return;
-    Shadow *shadow = global_shadow(allocation);
+    DeviceShadow *shadow = shadow_of_allocation(allocation);
     shadow_mark(shadow, address - shadow->base, bytes, false);
 }
 
@@ -74,17 +74,17 @@ void checks_release(DeviceChecks *checks, Allocation *allocation) {
     allocation->shadow = NULL;
 }
 
-static Block *block_of(const DeviceChecks *checks, const Event *event) {
+static BlockChecks *block_of(const DeviceChecks *checks, const Event *event) {
     return checks->blocks[event->block->slot];
 }
 
 static void on_block_start(void *context, const Event *event) {
     DeviceChecks *checks = context;
     while (checks->slot_count <= event->block->slot) {
-        checks->blocks = memory_grow(checks->blocks, checks->slot_count, sizeof(Block *));
-        checks->blocks[checks->slot_count++] = memory_new(1, sizeof(Block));
+        checks->blocks = memory_grow(checks->blocks, checks->slot_count, sizeof(BlockChecks *));
+        checks->blocks[checks->slot_count++] = memory_new(1, sizeof(BlockChecks));
     }
-    Block *block = block_of(checks, event);
+    BlockChecks *block = block_of(checks, event);
     order_block_start(&block->order, &checks->history, event);
     shared_start(&block->shared, event->block->shared_bytes);
     block->last_barrier = NULL;
@@ -94,70 +94,71 @@ static void on_block_end(void *context, const Event *event) {
     order_block_end(&block_of(context, event)->order);
 }
 
-static int site_of(DeviceChecks *checks, const Event *event) {
-    Notes *notes = &checks->notes[event->instruction->index];
-    if (notes->location == NULL && event->access.kind != ACCESS_STORE)
-        notes->usage = usage_of(event->launch->kernel->module, event->instruction->ptx);
-    if (notes->location != event->location) {
-        notes->location = event->location;
-        notes->site =
-            findings_site(&checks->findings, event->location->file, event->location->line);
+static int line_id_of(DeviceChecks *checks, const Event *event) {
+    InstructionFacts *facts = &checks->facts[event->instruction->index];
+    if (facts->location == NULL && event->access.kind != ACCESS_STORE)
+        facts->load_use = load_use_of(event->launch->kernel->module, event->instruction->ptx);
+    if (facts->location != event->location) {
+        facts->location = event->location;
+        facts->line_id =
+            findings_line_id(&checks->findings, event->location->file, event->location->line);
     }
-    return notes->site;
+    return facts->line_id;
 }
 
 // Reports these lanes, if there are any, and leaves them out of the visit.
-static void set_aside(Visit *visit, LaneMask lanes, void (*report)(const Visit *visit)) {
-    if ((visit->mask & lanes) == 0)
+static void report_and_exclude(CheckedAccess *checked, LaneMask lanes,
+                               void (*report)(const CheckedAccess *checked)) {
+    if ((checked->mask & lanes) == 0)
         return;
-    Visit faulty = *visit;
+    CheckedAccess faulty = *checked;
     faulty.mask &= lanes;
     report(&faulty);
-    visit->mask &= ~lanes;
+    checked->mask &= ~lanes;
 }
 
 static void on_access(void *context, const Event *event) {
     const WarpAccess *access = &event->access;
-    Block *block = block_of(context, event);
-    Visit visit = {.checks = context,
-                   .event = event,
-                   .block = block,
-                   .warp = &block->order.warps[event->warp],
-                   .site = site_of(context, event),
-                   .mask = event->mask};
+    BlockChecks *block = block_of(context, event);
+    CheckedAccess checked = {.checks = context,
+                             .event = event,
+                             .block = block,
+                             .warp = &block->order.warps[event->warp],
+                             .line_id = line_id_of(context, event),
+                             .mask = event->mask};
     bool is_global = access->space == SPACE_GLOBAL || access->space == SPACE_CONSTANT;
-    set_aside(&visit, access->misaligned, bounds_report_misaligned);
+    report_and_exclude(&checked, access->misaligned, bounds_report_misaligned);
     if (!is_global)
-        set_aside(&visit, access->outside | access->unmapped, bounds_report_variable);
-    if (visit.mask == 0 || visit_usage(&visit).may_be_ignored)
+        report_and_exclude(&checked, access->outside | access->unmapped, bounds_report_variable);
+    if (checked.mask == 0 || checked_load_use(&checked).may_be_ignored)
         return;
     // It may be a flag, which changes the order.
     if (access->order != ORDER_PLAIN &&
-        (visit.checks->flags.count > 0 || access->order >= ORDER_RELEASE))
-        shared_catch_up(block);
+        (checked.checks->flags.count > 0 || access->order >= ORDER_RELEASE))
+        shared_record_deferred(block);
     if (is_global)
-        global_visit(&visit);
+        global_access_check(&checked);
     else if (access->space == SPACE_SHARED)
-        shared_visit(&visit);
+        shared_access_check(&checked);
     else
-        unwritten_visit_stack(&visit);
+        unwritten_check_stack(&checked);
 }
 
 static void on_barrier(void *context, const Event *event) {
-    Block *block = block_of(context, event);
+    BlockChecks *block = block_of(context, event);
     order_barrier(&block->order);
     shared_barrier(&block->shared);
     block->last_barrier = event->location;
 }
 
 static void on_syncwarp(void *context, const Event *event) {
-    Block *block = block_of(context, event);
-    shared_catch_up(block);
+    BlockChecks *block = block_of(context, event);
+    shared_record_deferred(block);
     order_syncwarp(&block->order, &block->order.warps[event->warp], event->mask);
 }
 
 static void on_fence(void *context, const Event *event) {
-    Block *block = block_of(context, event);
+    BlockChecks *block = block_of(context, event);
     order_fence(&block->order, &block->order.warps[event->warp], event->mask, event->scope);
 }
 
@@ -170,24 +171,24 @@ static void on_fault(void *context, const Event *event) {
     faults_report(&checks->findings, event);
 }
 
-static Notes *notes_for(DeviceChecks *checks, const Kernel *kernel) {
+static InstructionFacts *facts_for(DeviceChecks *checks, const Kernel *kernel) {
     for (size_t i = 0; i < checks->kernel_count; i++)
         if (checks->kernels[i].function == kernel->function)
-            return checks->kernels[i].notes;
-    Notes *notes = memory_new(kernel->instruction_count + 1, sizeof *notes);
-    checks->kernels = memory_grow(checks->kernels, checks->kernel_count, sizeof(KernelNotes));
-    checks->kernels[checks->kernel_count++] = (KernelNotes){kernel->function, notes};
-    return notes;
+            return checks->kernels[i].facts;
+    InstructionFacts *facts = memory_new(kernel->instruction_count + 1, sizeof *facts);
+    checks->kernels = memory_grow(checks->kernels, checks->kernel_count, sizeof(KernelFacts));
+    checks->kernels[checks->kernel_count++] = (KernelFacts){kernel->function, facts};
+    return facts;
 }
 
 Observer checks_kernel_begin(DeviceChecks *checks, Timeline *stream, const KernelLaunch *launch) {
-    Work *work = history_begin(&checks->history, stream);
-    work->kernel_name = launch->kernel->function->source_name;
-    work->grid = launch->grid;
-    work->block = launch->block;
-    transfer_find_rivals(checks);
-    checks->notes = notes_for(checks, launch->kernel);
-    checks->has_signalled = false;
+    StreamOperation *operation = history_begin(&checks->history, stream);
+    operation->kernel_name = launch->kernel->function->source_name;
+    operation->grid = launch->grid;
+    operation->block = launch->block;
+    transfer_find_concurrent(checks);
+    checks->facts = facts_for(checks, launch->kernel);
+    checks->may_use_flags = false;
     checks->has_used_global_atomics = false;
     return (Observer){.context = checks,
                       .on = {
@@ -203,6 +204,6 @@ Observer checks_kernel_begin(DeviceChecks *checks, Timeline *stream, const Kerne
 }
 
 void checks_kernel_end(DeviceChecks *checks) {
-    findings_release(&checks->findings, HOLD_FOR_KERNEL);
-    flags_clear(&checks->flags);
+    findings_send_delayed(&checks->findings, DELAY_TO_KERNEL_END);
+    sync_flags_clear(&checks->flags);
 }

@@ -20,16 +20,17 @@
 #include "common/sim/exec/instructions/warp_collective.h"
 #include "common/sim/exec/state/execution.h"
 
-static const Op *step_refuse(Run *run, const Op *op, LaneMask mask) {
+static const Op *execute_unsupported(Execution *exec, const Op *op, LaneMask mask) {
     if (mask == 0)
         return op + 1;
-    return run_stop(run, (Fault){FAULT_UNSUPPORTED, run_thread(run, mask), .detail = op->refusal});
+    return exec_stop(
+        exec, (Fault){FAULT_UNSUPPORTED, exec_first_thread(exec, mask), .detail = op->unsupported});
 }
 
 static void decode_instruction(Decoder *decoder, const PtxInstruction *ptx, Op *op) {
     static bool (*const families[])(Decoder *) = {
-        access_decode,  move_decode,     branch_decode,     call_decode,
-        barrier_decode, exchange_decode, arithmetic_decode,
+        load_store_decode, move_decode,       branch_decode,     call_decode,
+        barrier_decode,    collective_decode, arithmetic_decode,
     };
     *op = (Op){.instruction = {.ptx = ptx, .index = decoder->kernel->instruction_count++}};
     decoder_start(decoder, ptx, op);
@@ -38,18 +39,18 @@ static void decode_instruction(Decoder *decoder, const PtxInstruction *ptx, Op *
     for (size_t i = 0; i < COUNT_OF(families) && !families[i](decoder); i++)
         continue;
     decoder_finish(decoder);
-    if (op->step == NULL)
-        decoder_refuse(decoder, NULL);
-    if (op->refusal != NULL) {
-        op->step = step_refuse;
-        op->whole_rows = NULL;
+    if (op->execute == NULL)
+        decoder_reject(decoder, NULL);
+    if (op->unsupported != NULL) {
+        op->execute = execute_unsupported;
+        op->whole_warp = NULL;
         op->instruction.unit = UNIT_CONTROL;
     }
 }
 
 static void clear_ops(Routine *routine) {
     for (int i = 0; i < routine->op_count; i++) {
-        free(routine->ops[i].refusal);
+        free(routine->ops[i].unsupported);
         free(routine->ops[i].targets);
         free(routine->ops[i].call.items);
         routine->ops[i] = (Op){0};
@@ -77,7 +78,7 @@ static bool first_pass(Decoder *decoder, int function, RegisterUse **registers) 
     *registers = memory_new(routine->function->register_count + 1, sizeof **registers);
     routine->op_count = routine->function->instruction_count + 1;
     routine->ops = memory_new(routine->op_count, sizeof(Op));
-    routine->rows = FRAME_FIXED_ROWS;
+    routine->vectors = FRAME_FIXED_VECTORS;
     if (!decode_routine(decoder, function, *registers))
         return false;
     registers_allocate(decoder);
@@ -85,10 +86,10 @@ static bool first_pass(Decoder *decoder, int function, RegisterUse **registers) 
     return true;
 }
 
-static Signature read_signature(Decoder *decoder, const PtxFunction *function) {
-    Signature signature = {.result_count = function->result_count};
+static CallSignature read_signature(Decoder *decoder, const PtxFunction *function) {
+    CallSignature signature = {.result_count = function->result_count};
     signature.items =
-        memory_new(function->result_count + function->parameter_count + 1, sizeof(Parameter));
+        memory_new(function->result_count + function->parameter_count + 1, sizeof(CallParameter));
     for (int i = 0; i < function->result_count; i++)
         signature.items[signature.count++] = layout_parameter(decoder, function->first_result + i);
     for (int i = 0; i < function->parameter_count; i++)
@@ -103,7 +104,7 @@ static bool second_pass(Decoder *decoder, int function, RegisterUse *registers) 
     Routine *routine = decoder->routine;
     routine->signature = read_signature(decoder, routine->function);
     routine->stack_bytes = round_up(routine->stack_bytes, STACK_ALIGNMENT);
-    flow_rank(decoder);
+    reconvergence_rank_ops(decoder);
     if (routine->live_registers > decoder->kernel->live_registers)
         decoder->kernel->live_registers = routine->live_registers;
     return decoder_charge(decoder, 0);
@@ -142,11 +143,11 @@ static void discard_as_too_large(Kernel *kernel, Routine *entry) {
     *entry = (Routine){.function = kernel->function,
                        .ops = memory_new(1, sizeof(Op)),
                        .op_count = 1,
-                       .rows = FRAME_FIXED_ROWS};
+                       .vectors = FRAME_FIXED_VECTORS};
     bool is_empty = kernel->function->instruction_count == 0;
     *entry->ops =
-        (Op){.step = step_refuse,
-             .refusal = text_copy("a kernel that is too large to simulate"),
+        (Op){.execute = execute_unsupported,
+             .unsupported = text_copy("a kernel that is too large to simulate"),
              .instruction = {.ptx = is_empty ? &FINAL_RETURN : kernel->function->instructions,
                              .unit = UNIT_CONTROL}};
     kernel->instruction_count = 1;
@@ -155,15 +156,16 @@ static void discard_as_too_large(Kernel *kernel, Routine *entry) {
 
 Kernel *kernel_new(const PtxModule *module, const PtxFunction *function) {
     Kernel *kernel = memory_new(1, sizeof *kernel);
-    Code *code = memory_new(1, sizeof *code);
+    KernelCode *code = memory_new(1, sizeof *code);
     *kernel = (Kernel){.module = module, .function = function, .code = code};
     Decoder decoder = {.kernel = kernel,
                        .code = code,
-                       .placements = memory_new(module->variable_count + 1, sizeof(Placement)),
+                       .placements =
+                           memory_new(module->variable_count + 1, sizeof(VariablePlacement)),
                        .queue = memory_new(module->function_count, sizeof(int)),
-                       .constant_rows = 2, // The first constant is zero.
-                       .constant_room = 64};
-    code->constants = rows_resize(NULL, 0, decoder.constant_room);
+                       .constant_vectors = 2, // The first constant is zero.
+                       .constant_capacity = 64};
+    code->constants = vectors_resize(NULL, 0, decoder.constant_capacity);
     code->routines = memory_new(module->function_count, sizeof(Routine));
     int entry = function - module->functions;
     code->routines[entry].function = function;
@@ -181,7 +183,7 @@ Kernel *kernel_new(const PtxModule *module, const PtxFunction *function) {
 void kernel_free(Kernel *kernel) {
     if (kernel == NULL)
         return;
-    Code *code = kernel->code;
+    KernelCode *code = kernel->code;
     free_routines(kernel);
     free(code->routines);
     free(code->constants);
@@ -194,7 +196,7 @@ void kernel_free(Kernel *kernel) {
 
 uint8_t *launch_pack_arguments(const Kernel *kernel, void *const *args) {
     const PtxFunction *function = kernel->function;
-    const Code *code = kernel->code;
+    const KernelCode *code = kernel->code;
     uint8_t *packed = memory_new(code->argument_bytes + ACCESS_MAX_BYTES, 1);
     for (int i = 0; i < function->parameter_count; i++)
         if (code->argument_offsets[i] != UINT32_MAX)

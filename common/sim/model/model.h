@@ -20,9 +20,9 @@
 
 typedef struct Model Model;
 
-// Copies `profile`. With a `rows_path`, writes a row a launch there; returns NULL, with the cause
+// Copies `profile`. With a `csv_path`, writes a row a launch there; returns NULL, with the cause
 // in errno, if it cannot.
-Model *model_new(const DeviceProfile *profile, const char *rows_path);
+Model *model_new(const DeviceProfile *profile, const char *csv_path);
 void model_free(Model *model);
 
 // From observer_array, observer_begin and observer_end. Run all queued work before the last two.

@@ -27,14 +27,14 @@ static const char *const kind_names[] = {"host_to_host", "host_to_device", "devi
                                          "device_to_device", "default"};
 
 static void raise_to(double *most, double value) {
-    *most = larger(*most, value);
+    *most = max_double(*most, value);
 }
 
 static int dimensions(Dim3 size) {
     return size.z > 1 ? 3 : size.y > 1 ? 2 : 1;
 }
 
-void totals_add_launch(Totals *totals, const KernelLaunch *launch, const LaunchTime *time) {
+void totals_add_launch(CaseTotals *totals, const KernelLaunch *launch, const LaunchTime *time) {
     double blocks = dim3_volume(launch->grid), threads = dim3_volume(launch->block);
     totals->launches++;
     totals->blocks += blocks;
@@ -44,7 +44,7 @@ void totals_add_launch(Totals *totals, const KernelLaunch *launch, const LaunchT
     raise_to(&totals->largest_shared_bytes,
              launch->kernel->static_shared_bytes + launch->dynamic_shared_bytes);
     raise_to(&totals->largest_grid_dimensions,
-             larger(dimensions(launch->grid), dimensions(launch->block)));
+             max_double(dimensions(launch->grid), dimensions(launch->block)));
     LaunchTime *sum = &totals->launch_time;
     sum->latency_cycles += time->latency_cycles;
     sum->longest_warp_instructions += time->longest_warp_instructions;
@@ -58,7 +58,7 @@ static void add_copy(CopyTotal *total, const ModelCopy *copy) {
     total->bytes += copy->bytes;
 }
 
-void totals_add_copy(Totals *totals, const ModelCopy *copy) {
+void totals_add_copy(CaseTotals *totals, const ModelCopy *copy) {
     add_copy(&totals->all, copy);
     add_copy(&totals->by_direction[copy->direction], copy);
     add_copy(&totals->by_kind[copy->written], copy);
@@ -79,9 +79,10 @@ static double ratio(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }
 
-void totals_report(const Totals *totals, const Ledger *ledger, const DeviceProfile *profile) {
+void totals_report(const CaseTotals *totals, const CountTable *table,
+                   const DeviceProfile *profile) {
     uint64_t kernels[KERNEL_COUNTS] = {0};
-    ledger_sum(ledger, kernels);
+    count_table_sum(table, kernels);
     const LaunchTime *time = &totals->launch_time;
     double multiprocessor_cycles = time->latency_cycles * profile->multiprocessors;
     const struct {

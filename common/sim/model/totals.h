@@ -20,13 +20,13 @@ typedef struct {
     double set_bytes, prefetches, prefetched_bytes, faulted_bytes;
     double device_bytes, peak_device_bytes;
     double modelled_seconds, kernel_seconds, copy_seconds, overlap_seconds;
-} Totals;
+} CaseTotals;
 
-void totals_add_launch(Totals *totals, const KernelLaunch *launch, const LaunchTime *time);
-void totals_add_copy(Totals *totals, const ModelCopy *copy);
+void totals_add_launch(CaseTotals *totals, const KernelLaunch *launch, const LaunchTime *time);
+void totals_add_copy(CaseTotals *totals, const ModelCopy *copy);
 
 // Sends them through evidence.h, with the ratios that follow from them and from the ledger.
-void totals_report(const Totals *totals, const Ledger *ledger, const DeviceProfile *profile);
+void totals_report(const CaseTotals *totals, const CountTable *table, const DeviceProfile *profile);
 
 static inline double dim3_volume(Dim3 size) {
     return (double)size.x * size.y * size.z;

@@ -15,18 +15,18 @@ enum { CHUNK_WORDS = 8192 };
 
 struct PtxArena {
     PtxArena *older;
-    size_t used, room;
+    size_t used, capacity;
     uint64_t words[];
 };
 
 void *arena_new(PtxArena **arena, size_t bytes) {
     size_t words = (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
     PtxArena *chunk = *arena;
-    if (chunk == NULL || chunk->used + words > chunk->room) {
-        size_t room = words > CHUNK_WORDS ? words : CHUNK_WORDS;
-        chunk = memory_new(1, sizeof *chunk + room * sizeof(uint64_t));
+    if (chunk == NULL || chunk->used + words > chunk->capacity) {
+        size_t capacity = words > CHUNK_WORDS ? words : CHUNK_WORDS;
+        chunk = memory_new(1, sizeof *chunk + capacity * sizeof(uint64_t));
         chunk->older = *arena;
-        chunk->room = room;
+        chunk->capacity = capacity;
         *arena = chunk;
     }
     chunk->used += words;

@@ -8,54 +8,54 @@
 
 // datum = number | (WORD | DIRECTIVE) (("+" | "-") (NUMBER | WORD))?
 // A frame's "address" is its index among the variables plus one. Every other address is 0.
-static uint64_t read_datum(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    if (scanner->kind != TOKEN_WORD && scanner->kind != TOKEN_DIRECTIVE)
-        return scanner_take_number(scanner).value;
-    reader_count_item(reader);
-    const Name *frame = names_find(&reader->names, NAMES_OF_FRAMES, scanner->token.chars);
-    scanner_advance(scanner);
-    if (!scanner_accept(scanner, "+") && !scanner_accept(scanner, "-"))
+static uint64_t read_datum(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    if (lexer->kind != TOKEN_WORD && lexer->kind != TOKEN_DIRECTIVE)
+        return lexer_take_number(lexer).value;
+    parser_count_item(parser);
+    const PtxSymbol *frame = symbols_find(&parser->symbols, SCOPE_OF_FRAMES, lexer->token.chars);
+    lexer_advance(lexer);
+    if (!lexer_accept(lexer, "+") && !lexer_accept(lexer, "-"))
         return frame ? frame->index + 1 : 0;
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     return 0;
 }
 
 // data = (".b8" | ".b16" | ".b32" | ".b64") datum ("," datum)*
-static void read_data(Reader *reader, Text *bytes) {
-    Scanner *scanner = &reader->scanner;
+static void read_data(PtxParser *parser, Text *bytes) {
+    PtxLexer *lexer = &parser->lexer;
     PtxType type = {0};
-    if (scanner->kind == TOKEN_DIRECTIVE)
-        type = ptx_type_named(scanner->token.chars + 1, scanner->token.length - 1);
+    if (lexer->kind == TOKEN_DIRECTIVE)
+        type = ptx_type_named(lexer->token.chars + 1, lexer->token.length - 1);
     if (type.kind != TYPE_BITS || type.bits > 64)
-        scanner_fail_expecting(scanner, "a section's data");
-    scanner_advance(scanner);
+        lexer_fail_expecting(lexer, "a section's data");
+    lexer_advance(lexer);
     do {
-        uint64_t value = read_datum(reader);
+        uint64_t value = read_datum(parser);
         if (bytes != NULL) // Like PTX, the machines that we run on put the low byte first.
             text_add_bytes(bytes, (const char *)&value, type.bits / 8);
-    } while (scanner_accept(scanner, ","));
+    } while (lexer_accept(lexer, ","));
 }
 
 // section = ".section" DIRECTIVE "{" (WORD ":" | data)* "}"
-void frames_read_section(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    Text *bytes = scanner_is(scanner, ".debug_info")     ? &reader->debug_entries
-                  : scanner_is(scanner, ".debug_abbrev") ? &reader->debug_abbreviations
-                                                         : NULL;
-    scanner_advance(scanner);
-    scanner_expect(scanner, "{");
-    while (!scanner_accept(scanner, "}")) {
-        if (scanner->kind == TOKEN_WORD) {
-            scanner_advance(scanner);
-            scanner_expect(scanner, ":");
+void debug_info_read_section(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    Text *bytes = lexer_is(lexer, ".debug_info")     ? &parser->debug_entries
+                  : lexer_is(lexer, ".debug_abbrev") ? &parser->debug_abbreviations
+                                                     : NULL;
+    lexer_advance(lexer);
+    lexer_expect(lexer, "{");
+    while (!lexer_accept(lexer, "}")) {
+        if (lexer->kind == TOKEN_WORD) {
+            lexer_advance(lexer);
+            lexer_expect(lexer, ":");
         } else {
-            read_data(reader, bytes);
+            read_data(parser, bytes);
         }
     }
 }
 
-static void add_part(void *context, const DwarfVariable *found) {
+static void add_frame_variable(void *context, const DwarfVariable *found) {
     PtxModule *module = context;
     if (found->base == 0 || found->base > (uint64_t)module->variable_count)
         return;
@@ -63,35 +63,40 @@ static void add_part(void *context, const DwarfVariable *found) {
     if (frame->space != SPACE_LOCAL || found->offset >= frame->bytes ||
         found->bytes > frame->bytes - found->offset)
         return;
-    enum { LONGEST_NAME = 200 };
-    char *name = arena_copy_printable(&module->arena, found->name, LONGEST_NAME);
-    frame->parts = memory_grow(frame->parts, frame->part_count, sizeof *frame->parts);
-    frame->parts[frame->part_count++] = (PtxPart){name, found->offset, found->bytes};
+    enum { MAX_NAME_BYTES = 200 };
+    char *name = arena_copy_printable(&module->arena, found->name, MAX_NAME_BYTES);
+    frame->frame_variables = memory_grow(frame->frame_variables, frame->frame_variable_count,
+                                         sizeof *frame->frame_variables);
+    frame->frame_variables[frame->frame_variable_count++] =
+        (PtxFrameVariable){name, found->offset, found->bytes};
 }
 
 static int by_offset(const void *left, const void *right) {
-    const PtxPart *a = left, *b = right;
+    const PtxFrameVariable *a = left, *b = right;
     return a->offset != b->offset ? (a->offset > b->offset ? 1 : -1) : strcmp(a->name, b->name);
 }
 
 // Variables that are never alive together may share room. They become one part, as we cannot tell
 // which of them an access means.
-static void sort_parts(PtxVariable *frame) {
-    qsort(frame->parts, frame->part_count, sizeof *frame->parts, by_offset);
-    PtxPart *last = frame->parts;
-    for (const PtxPart *part = last + 1; part < frame->parts + frame->part_count; part++) {
-        if (part->offset >= last->offset + last->bytes)
-            *++last = *part;
-        else if (part->offset + part->bytes > last->offset + last->bytes)
-            last->bytes = part->offset + part->bytes - last->offset;
+static void sort_frame_variables(PtxVariable *frame) {
+    qsort(frame->frame_variables, frame->frame_variable_count, sizeof *frame->frame_variables,
+          by_offset);
+    PtxFrameVariable *last = frame->frame_variables;
+    for (const PtxFrameVariable *variable = last + 1;
+         variable < frame->frame_variables + frame->frame_variable_count; variable++) {
+        if (variable->offset >= last->offset + last->bytes)
+            *++last = *variable;
+        else if (variable->offset + variable->bytes > last->offset + last->bytes)
+            last->bytes = variable->offset + variable->bytes - last->offset;
     }
-    frame->part_count = last - frame->parts + 1;
+    frame->frame_variable_count = last - frame->frame_variables + 1;
 }
 
-void frames_find_parts(Reader *reader) {
-    PtxModule *module = reader->module;
-    dwarf_find_variables(&reader->debug_abbreviations, &reader->debug_entries, add_part, module);
+void debug_info_find_variables(PtxParser *parser) {
+    PtxModule *module = parser->module;
+    dwarf_find_variables(&parser->debug_abbreviations, &parser->debug_entries, add_frame_variable,
+                         module);
     for (int i = 0; i < module->variable_count; i++)
-        if (module->variables[i].part_count > 0)
-            sort_parts(&module->variables[i]);
+        if (module->variables[i].frame_variable_count > 0)
+            sort_frame_variables(&module->variables[i]);
 }

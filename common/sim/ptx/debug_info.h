@@ -4,8 +4,9 @@
 
 #include "common/sim/ptx/parser_state.h"
 
-// Reads what follows `.section`, and keeps the bytes that frames_find_parts needs.
-void frames_read_section(Reader *reader);
+// Reads what follows `.section`, and keeps the bytes that debug_info_find_variables needs.
+void debug_info_read_section(PtxParser *parser);
 
-// Sets the `parts` of frames. Information that makes no sense is left out: this cannot fail.
-void frames_find_parts(Reader *reader);
+// Sets the `frame_variables` of frames. Information that makes no sense is left out: this cannot
+// fail.
+void debug_info_find_variables(PtxParser *parser);

@@ -34,13 +34,13 @@ enum {
 };
 
 // Entries past the limit are ignored. One byte of input can make a whole entry.
-enum { DEEPEST_TYPE = 32, MAX_ENTRIES = 1 << 21 };
+enum { MAX_TYPE_DEPTH = 32, MAX_ENTRIES = 1 << 21 };
 
 // Reading past the end gives zeros and sets `failed`.
 typedef struct {
     const uint8_t *at, *end;
     bool failed;
-} Cursor;
+} DwarfCursor;
 
 typedef struct {
     uint64_t position; // In the section. Other entries refer to it by this.
@@ -48,38 +48,38 @@ typedef struct {
     const char *name;
     uint64_t type, origin, bytes, count;
     uint64_t base, offset;
-} Entry;
+} DwarfEntry;
 
 typedef struct {
-    Cursor *abbreviations; // [number - 1], each at its tag.
+    DwarfCursor *abbreviations; // [number - 1], each at its tag.
     size_t abbreviation_count;
-    Entry *entries;
+    DwarfEntry *entries;
     size_t entry_count;
 } Dwarf;
 
-static Cursor cursor_on(const Text *text) {
+static DwarfCursor cursor_on(const Text *text) {
     const uint8_t *start = (const uint8_t *)text_chars(text);
-    return (Cursor){start, start + text->length, false};
+    return (DwarfCursor){start, start + text->length, false};
 }
 
-static Cursor take_bytes(Cursor *cursor, uint64_t count) {
+static DwarfCursor take_bytes(DwarfCursor *cursor, uint64_t count) {
     if (count > (uint64_t)(cursor->end - cursor->at)) {
         cursor->failed = true;
         count = 0;
     }
     cursor->at += count;
-    return (Cursor){cursor->at - count, cursor->at, false};
+    return (DwarfCursor){cursor->at - count, cursor->at, false};
 }
 
-static uint64_t take_fixed(Cursor *cursor, int count) {
-    Cursor bytes = take_bytes(cursor, count);
+static uint64_t take_fixed(DwarfCursor *cursor, int count) {
+    DwarfCursor bytes = take_bytes(cursor, count);
     uint64_t value = 0;
     memcpy(&value, bytes.at, bytes.end - bytes.at);
     return value;
 }
 
 // Seven bits a byte, lowest first; the eighth says that more follow.
-static uint64_t take_varying(Cursor *cursor) {
+static uint64_t take_leb128(DwarfCursor *cursor) {
     uint64_t value = 0, byte = 0x80;
     for (int shift = 0; shift < 64 && (byte & 0x80); shift += 7) {
         byte = take_fixed(cursor, 1);
@@ -89,28 +89,28 @@ static uint64_t take_varying(Cursor *cursor) {
 }
 
 // abbreviation = NUMBER TAG HAS_CHILDREN (ATTRIBUTE FORM)* 0 0
-static void read_abbreviations(Dwarf *dwarf, Cursor cursor) {
-    while (take_varying(&cursor) == dwarf->abbreviation_count + 1) {
+static void read_abbreviations(Dwarf *dwarf, DwarfCursor cursor) {
+    while (take_leb128(&cursor) == dwarf->abbreviation_count + 1) {
         dwarf->abbreviations =
             memory_grow(dwarf->abbreviations, dwarf->abbreviation_count, sizeof cursor);
         dwarf->abbreviations[dwarf->abbreviation_count++] = cursor;
-        take_varying(&cursor);
+        take_leb128(&cursor);
         take_fixed(&cursor, 1);
-        while (take_varying(&cursor) != 0)
-            take_varying(&cursor);
-        take_varying(&cursor);
+        while (take_leb128(&cursor) != 0)
+            take_leb128(&cursor);
+        take_leb128(&cursor);
     }
 }
 
 // For a block, this is its length.
-static uint64_t take_value(Cursor *cursor, uint64_t form) {
+static uint64_t take_value(DwarfCursor *cursor, uint64_t form) {
     static const uint8_t bytes_of_form[] = {
         [0x01] = 8, [0x03] = 2, [0x04] = 4, [0x05] = 2, [0x06] = 4,
         [0x07] = 8, [0x0a] = 1, [0x0b] = 1, [0x0c] = 1, [0x0e] = 4,
         [0x10] = 8, [0x11] = 1, [0x12] = 2, [0x13] = 4, [0x14] = 8,
     };
     if (form == FORM_BLOCK || form == FORM_SDATA || form == FORM_UDATA)
-        return take_varying(cursor);
+        return take_leb128(cursor);
     if (form < COUNT_OF(bytes_of_form) && bytes_of_form[form] > 0)
         return take_fixed(cursor, bytes_of_form[form]);
     cursor->failed = true;
@@ -118,15 +118,16 @@ static uint64_t take_value(Cursor *cursor, uint64_t form) {
 }
 
 // location = OP_ADDR ADDRESS (OP_PLUS_UCONST OFFSET)?
-static void read_location(Entry *entry, Cursor block) {
+static void read_location(DwarfEntry *entry, DwarfCursor block) {
     if (take_fixed(&block, 1) != OP_ADDR)
         return;
     entry->base = take_fixed(&block, 8);
     if (take_fixed(&block, 1) == OP_PLUS_UCONST)
-        entry->offset = take_varying(&block);
+        entry->offset = take_leb128(&block);
 }
 
-static void read_attribute(Entry *entry, Cursor *cursor, uint64_t attribute, uint64_t form) {
+static void read_attribute(DwarfEntry *entry, DwarfCursor *cursor, uint64_t attribute,
+                           uint64_t form) {
     if (form == FORM_STRING) { // A Text ends in a zero byte, so this cannot run away.
         const char *string = (const char *)cursor->at;
         take_bytes(cursor, strlen(string) + 1);
@@ -135,7 +136,7 @@ static void read_attribute(Entry *entry, Cursor *cursor, uint64_t attribute, uin
     }
     uint64_t value = take_value(cursor, form);
     if (form == FORM_BLOCK || form == FORM_BLOCK1 || form == FORM_BLOCK2 || form == FORM_BLOCK4) {
-        Cursor block = take_bytes(cursor, value);
+        DwarfCursor block = take_bytes(cursor, value);
         if (attribute == AT_LOCATION)
             read_location(entry, block);
     } else if (attribute == AT_TYPE) {
@@ -149,43 +150,43 @@ static void read_attribute(Entry *entry, Cursor *cursor, uint64_t attribute, uin
     }
 }
 
-static void read_entry(Entry *entry, Cursor *cursor, Cursor abbreviation) {
-    entry->tag = take_varying(&abbreviation);
+static void read_entry(DwarfEntry *entry, DwarfCursor *cursor, DwarfCursor abbreviation) {
+    entry->tag = take_leb128(&abbreviation);
     take_fixed(&abbreviation, 1);
-    for (uint64_t attribute; !cursor->failed && (attribute = take_varying(&abbreviation)) != 0;)
-        read_attribute(entry, cursor, attribute, take_varying(&abbreviation));
+    for (uint64_t attribute; !cursor->failed && (attribute = take_leb128(&abbreviation)) != 0;)
+        read_attribute(entry, cursor, attribute, take_leb128(&abbreviation));
 }
 
 // The number 0 ends a list of children. It is kept as an empty entry, and so ends our lists too.
-static void read_entries(Dwarf *dwarf, Cursor cursor) {
+static void read_entries(Dwarf *dwarf, DwarfCursor cursor) {
     const uint8_t *start = cursor.at;
     take_bytes(&cursor, UNIT_HEADER_BYTES);
     while (!cursor.failed && dwarf->entry_count < MAX_ENTRIES) {
-        Entry entry = {.position = cursor.at - start};
-        uint64_t number = take_varying(&cursor);
+        DwarfEntry entry = {.position = cursor.at - start};
+        uint64_t number = take_leb128(&cursor);
         if (number > dwarf->abbreviation_count)
             return;
         if (number > 0)
             read_entry(&entry, &cursor, dwarf->abbreviations[number - 1]);
         dwarf->entries = memory_grow(dwarf->entries, dwarf->entry_count, sizeof entry);
-        dwarf->entries[dwarf->entry_count++] = cursor.failed ? (Entry){.position = -1} : entry;
+        dwarf->entries[dwarf->entry_count++] = cursor.failed ? (DwarfEntry){.position = -1} : entry;
     }
 }
 
 static int by_position(const void *position, const void *entry) {
-    uint64_t wanted = *(const uint64_t *)position, own = ((const Entry *)entry)->position;
+    uint64_t wanted = *(const uint64_t *)position, own = ((const DwarfEntry *)entry)->position;
     return (wanted > own) - (wanted < own);
 }
 
-static const Entry *entry_at(const Dwarf *dwarf, uint64_t position) {
-    return bsearch(&position, dwarf->entries, dwarf->entry_count, sizeof(Entry), by_position);
+static const DwarfEntry *entry_at(const Dwarf *dwarf, uint64_t position) {
+    return bsearch(&position, dwarf->entries, dwarf->entry_count, sizeof(DwarfEntry), by_position);
 }
 
 // An array's dimensions are its children, which follow it.
-static uint64_t element_count(const Dwarf *dwarf, const Entry *array) {
-    const Entry *end = dwarf->entries + dwarf->entry_count;
+static uint64_t element_count(const Dwarf *dwarf, const DwarfEntry *array) {
+    const DwarfEntry *end = dwarf->entries + dwarf->entry_count;
     uint64_t count = 1;
-    for (int i = 1; i < DEEPEST_TYPE && array + i < end && array[i].tag == TAG_SUBRANGE; i++)
+    for (int i = 1; i < MAX_TYPE_DEPTH && array + i < end && array[i].tag == TAG_SUBRANGE; i++)
         count *= array[i].count;
     return count;
 }
@@ -193,8 +194,9 @@ static uint64_t element_count(const Dwarf *dwarf, const Entry *array) {
 // Follows typedefs, qualifiers and arrays down to a type with a size. Returns 0 if there is none.
 static uint64_t bytes_of_type(const Dwarf *dwarf, uint64_t position) {
     uint64_t count = 1;
-    const Entry *type = entry_at(dwarf, position);
-    for (int depth = 0; type && depth < DEEPEST_TYPE; depth++, type = entry_at(dwarf, type->type)) {
+    const DwarfEntry *type = entry_at(dwarf, position);
+    for (int depth = 0; type && depth < MAX_TYPE_DEPTH;
+         depth++, type = entry_at(dwarf, type->type)) {
         if (type->tag == TAG_POINTER || type->tag == TAG_REFERENCE ||
             type->tag == TAG_RVALUE_REFERENCE)
             return count * sizeof(uint64_t);
@@ -212,9 +214,9 @@ void dwarf_find_variables(const Text *abbreviations, const Text *entries,
     read_abbreviations(&dwarf, cursor_on(abbreviations));
     read_entries(&dwarf, cursor_on(entries));
     for (size_t i = 0; i < dwarf.entry_count; i++) {
-        const Entry *entry = &dwarf.entries[i];
+        const DwarfEntry *entry = &dwarf.entries[i];
         // A variable of an inlined function leaves its name and type with the original.
-        const Entry *origin = entry->origin ? entry_at(&dwarf, entry->origin) : entry;
+        const DwarfEntry *origin = entry->origin ? entry_at(&dwarf, entry->origin) : entry;
         if (entry->base == 0 || origin == NULL || origin->name == NULL)
             continue;
         DwarfVariable variable = {origin->name, entry->base, entry->offset,

@@ -10,219 +10,219 @@
 #include "common/sim/ptx/variable.h"
 
 // pragma = ".pragma" STRING ("," STRING)* ";"
-void function_skip_pragma(Scanner *scanner) {
+void function_skip_pragma(PtxLexer *lexer) {
     do {
-        if (scanner->kind != TOKEN_STRING)
-            scanner_fail_expecting(scanner, "a string");
-        scanner_advance(scanner);
-    } while (scanner_accept(scanner, ","));
-    scanner_expect(scanner, ";");
+        if (lexer->kind != TOKEN_STRING)
+            lexer_fail_expecting(lexer, "a string");
+        lexer_advance(lexer);
+    } while (lexer_accept(lexer, ","));
+    lexer_expect(lexer, ";");
 }
 
 // targets = ".branchtargets" WORD ("," WORD)* ";"
-static void read_branch_targets(Reader *reader, PtxLabel *label) {
+static void read_branch_targets(PtxParser *parser, PtxLabel *label) {
     do {
-        const char *name = reader_take_word(reader, "a label");
+        const char *name = parser_take_word(parser, "a label");
         label->targets = memory_grow(label->targets, label->target_count, sizeof *label->targets);
         label->targets[label->target_count++] =
-            (PtxOperand){.kind = OPERAND_LABEL, .index = reader->scope, .name = name};
-    } while (scanner_accept(&reader->scanner, ","));
-    scanner_expect(&reader->scanner, ";");
+            (PtxOperand){.kind = OPERAND_LABEL, .index = parser->scope, .name = name};
+    } while (lexer_accept(&parser->lexer, ","));
+    lexer_expect(&parser->lexer, ";");
 }
 
 // label = WORD ":" (targets | (".callprototype" | ".calltargets") ... ";")?
 // An indirect call needs no prototype here, as the function that it reaches describes itself.
-static void read_label(Reader *reader, const char *name) {
-    Scanner *scanner = &reader->scanner;
-    PtxFunction *function = reader_function(reader);
-    reader_declare(reader, name, NAME_LABEL, function->label_count);
+static void read_label(PtxParser *parser, const char *name) {
+    PtxLexer *lexer = &parser->lexer;
+    PtxFunction *function = parser_function(parser);
+    parser_declare(parser, name, SYMBOL_LABEL, function->label_count);
     function->labels = memory_grow(function->labels, function->label_count, sizeof(PtxLabel));
     PtxLabel *label = &function->labels[function->label_count++];
     *label = (PtxLabel){.name = name, .instruction = function->instruction_count};
-    if (scanner_accept(scanner, ".branchtargets")) {
-        read_branch_targets(reader, label);
-    } else if (scanner_is(scanner, ".callprototype") || scanner_is(scanner, ".calltargets")) {
-        while (scanner->kind != TOKEN_END && !scanner_is(scanner, ";"))
-            scanner_advance(scanner);
-        scanner_expect(scanner, ";");
+    if (lexer_accept(lexer, ".branchtargets")) {
+        read_branch_targets(parser, label);
+    } else if (lexer_is(lexer, ".callprototype") || lexer_is(lexer, ".calltargets")) {
+        while (lexer->kind != TOKEN_END && !lexer_is(lexer, ";"))
+            lexer_advance(lexer);
+        lexer_expect(lexer, ";");
     }
 }
 
 // PTX allows blanks before a modifier, and hand-written asm has them: "add .s32".
-static const char *read_opcode(Reader *reader, const char *start) {
-    Scanner *scanner = &reader->scanner;
-    if (scanner->kind != TOKEN_DIRECTIVE)
+static const char *read_opcode(PtxParser *parser, const char *start) {
+    PtxLexer *lexer = &parser->lexer;
+    if (lexer->kind != TOKEN_DIRECTIVE)
         return start;
-    reader->scratch.length = 0;
-    text_add_bytes(&reader->scratch, start, strlen(start));
-    for (; scanner->kind == TOKEN_DIRECTIVE; scanner_advance(scanner))
-        text_add_bytes(&reader->scratch, scanner->token.chars, scanner->token.length);
-    return arena_copy(&reader->module->arena, reader->scratch.chars, reader->scratch.length);
+    parser->scratch.length = 0;
+    text_add_bytes(&parser->scratch, start, strlen(start));
+    for (; lexer->kind == TOKEN_DIRECTIVE; lexer_advance(lexer))
+        text_add_bytes(&parser->scratch, lexer->token.chars, lexer->token.length);
+    return arena_copy(&parser->module->arena, parser->scratch.chars, parser->scratch.length);
 }
 
 // instruction = ("@" "!"? WORD)? OPCODE (operand ("," operand)*)? ";"
-static void read_instruction_or_label(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    PtxInstruction instruction = {.ptx_line = scanner->line};
-    if (scanner_accept(scanner, "@")) {
-        instruction.guard = operand_read(reader);
+static void read_instruction_or_label(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    PtxInstruction instruction = {.ptx_line = lexer->line};
+    if (lexer_accept(lexer, "@")) {
+        instruction.guard = operand_read(parser);
         if (instruction.guard.kind != OPERAND_REGISTER || instruction.guard.is_address)
-            scanner_fail(scanner, "a guard must be a declared predicate");
+            lexer_fail(lexer, "a guard must be a declared predicate");
     }
-    const char *word = reader_take_word(reader, "an instruction");
-    if (instruction.guard.kind == OPERAND_NONE && scanner_accept(scanner, ":")) {
-        read_label(reader, word);
+    const char *word = parser_take_word(parser, "an instruction");
+    if (instruction.guard.kind == OPERAND_NONE && lexer_accept(lexer, ":")) {
+        read_label(parser, word);
         return;
     }
-    instruction.opcode = read_opcode(reader, word);
-    PtxOperand operands = operand_read_all(reader, ";");
+    instruction.opcode = read_opcode(parser, word);
+    PtxOperand operands = operand_read_all(parser, ";");
     instruction.operands = operands.items;
     instruction.operand_count = operands.count;
-    PtxFunction *function = reader_function(reader);
+    PtxFunction *function = parser_function(parser);
     function->instructions =
         memory_grow(function->instructions, function->instruction_count, sizeof instruction);
     function->instructions[function->instruction_count++] = instruction;
-    place_instruction(reader);
+    line_info_label_instruction(parser);
 }
 
 // block = "{" (block | location | registers | variables | pragma | label | instruction)* "}"
-static void read_block(Reader *reader, int depth) {
-    Scanner *scanner = &reader->scanner;
+static void read_block(PtxParser *parser, int depth) {
+    PtxLexer *lexer = &parser->lexer;
     if (depth > PTX_MAX_NESTING)
-        scanner_fail(scanner, "braces are nested more than %d deep", PTX_MAX_NESTING);
-    reader_open_scope(reader);
-    while (!scanner_accept(scanner, "}")) {
-        if (scanner_accept(scanner, "{"))
-            read_block(reader, depth + 1);
-        else if (scanner_accept(scanner, ".loc"))
-            place_read_location(reader);
-        else if (scanner_accept(scanner, ".reg"))
-            operand_declare_registers(reader);
-        else if (scanner_accept(scanner, ".pragma"))
-            function_skip_pragma(scanner);
-        else if (variable_is_next(reader))
-            variable_read(reader, false);
-        else if (!scanner_accept(scanner, ";"))
-            read_instruction_or_label(reader);
+        lexer_fail(lexer, "braces are nested more than %d deep", PTX_MAX_NESTING);
+    parser_open_scope(parser);
+    while (!lexer_accept(lexer, "}")) {
+        if (lexer_accept(lexer, "{"))
+            read_block(parser, depth + 1);
+        else if (lexer_accept(lexer, ".loc"))
+            line_info_read_loc(parser);
+        else if (lexer_accept(lexer, ".reg"))
+            operand_declare_registers(parser);
+        else if (lexer_accept(lexer, ".pragma"))
+            function_skip_pragma(lexer);
+        else if (variable_is_next(parser))
+            variable_read(parser, false);
+        else if (!lexer_accept(lexer, ";"))
+            read_instruction_or_label(parser);
     }
-    reader_close_scope(reader);
+    parser_close_scope(parser);
 }
 
-static void resolve_labels(Reader *reader) {
-    PtxFunction *function = reader_function(reader);
-    int line = reader->scanner.line;
+static void resolve_labels(PtxParser *parser) {
+    PtxFunction *function = parser_function(parser);
+    int line = parser->lexer.line;
     for (int i = 0; i < function->label_count; i++)
-        operand_resolve_labels(reader, function->labels[i].targets,
+        operand_resolve_labels(parser, function->labels[i].targets,
                                function->labels[i].target_count);
     for (int i = 0; i < function->instruction_count; i++) {
         PtxInstruction *instruction = &function->instructions[i];
-        reader->scanner.line = instruction->ptx_line; // An error should name the line of the use.
-        operand_resolve_labels(reader, instruction->operands, instruction->operand_count);
+        parser->lexer.line = instruction->ptx_line; // An error should name the line of the use.
+        operand_resolve_labels(parser, instruction->operands, instruction->operand_count);
     }
-    reader->scanner.line = line;
+    parser->lexer.line = line;
 }
 
 // parameters = ("(" (parameter ("," parameter)*)? ")")?
-static int read_parameters(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    if (!scanner_accept(scanner, "(") || scanner_accept(scanner, ")"))
+static int read_parameters(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    if (!lexer_accept(lexer, "(") || lexer_accept(lexer, ")"))
         return 0;
     int count = 0;
     do {
-        variable_read_parameter(reader);
+        variable_read_parameter(parser);
         count++;
-    } while (scanner_accept(scanner, ","));
-    scanner_expect(scanner, ")");
+    } while (lexer_accept(lexer, ","));
+    lexer_expect(lexer, ")");
     return count;
 }
 
 // Returns the product of up to three sizes, or 1 if there are none.
-static int read_sizes(Scanner *scanner) {
+static int read_sizes(PtxLexer *lexer) {
     uint64_t product = 1;
-    while (scanner->kind == TOKEN_NUMBER) {
-        product *= scanner_take_count(scanner, "a size", INT_MAX);
+    while (lexer->kind == TOKEN_NUMBER) {
+        product *= lexer_take_count(lexer, "a size", INT_MAX);
         product = product < INT_MAX ? product : INT_MAX;
-        scanner_accept(scanner, ",");
+        lexer_accept(lexer, ",");
     }
     return product;
 }
 
 // tuning = (DIRECTIVE (NUMBER ("," NUMBER)*)? | pragma)*
-static int read_max_threads(Scanner *scanner) {
+static int read_max_threads(PtxLexer *lexer) {
     static const char *const hints[] = {".minnctapersm", ".maxnctapersm", ".maxnreg", ".noreturn"};
     int max_threads = 0;
-    while (scanner->kind == TOKEN_DIRECTIVE) {
+    while (lexer->kind == TOKEN_DIRECTIVE) {
         size_t hint = 0;
-        while (hint < COUNT_OF(hints) && !scanner_accept(scanner, hints[hint]))
+        while (hint < COUNT_OF(hints) && !lexer_accept(lexer, hints[hint]))
             hint++;
         if (hint < COUNT_OF(hints))
-            read_sizes(scanner);
-        else if (scanner_accept(scanner, ".maxntid") || scanner_accept(scanner, ".reqntid"))
-            max_threads = read_sizes(scanner);
-        else if (scanner_accept(scanner, ".pragma"))
-            function_skip_pragma(scanner);
+            read_sizes(lexer);
+        else if (lexer_accept(lexer, ".maxntid") || lexer_accept(lexer, ".reqntid"))
+            max_threads = read_sizes(lexer);
+        else if (lexer_accept(lexer, ".pragma"))
+            function_skip_pragma(lexer);
         else
-            scanner_fail(scanner, "%.60s is not supported on a function", scanner->token.chars);
+            lexer_fail(lexer, "%.60s is not supported on a function", lexer->token.chars);
     }
     return max_threads;
 }
 
 // A function that was declared earlier keeps its index, which calls may already hold.
-static int function_named(Reader *reader, const char *word) {
-    PtxModule *module = reader->module;
-    const Name *name = names_find(&reader->names, NAMES_OF_MODULE, word);
-    if (name && name->kind != NAME_FUNCTION)
-        scanner_fail(&reader->scanner, "`%.100s` is declared twice", word);
+static int function_named(PtxParser *parser, const char *word) {
+    PtxModule *module = parser->module;
+    const PtxSymbol *name = symbols_find(&parser->symbols, SCOPE_OF_MODULE, word);
+    if (name && name->kind != SYMBOL_FUNCTION)
+        lexer_fail(&parser->lexer, "`%.100s` is declared twice", word);
     if (name)
         return name->index;
     module->functions = memory_grow(module->functions, module->function_count, sizeof(PtxFunction));
-    names_set(&reader->names, NAMES_OF_MODULE, word, NAME_FUNCTION, module->function_count);
+    symbols_set(&parser->symbols, SCOPE_OF_MODULE, word, SYMBOL_FUNCTION, module->function_count);
     return module->function_count++;
 }
 
 // header = parameters WORD parameters tuning, where the first parameters are the results
-static PtxFunction read_header(Reader *reader, bool is_kernel) {
-    PtxModule *module = reader->module;
+static PtxFunction read_header(PtxParser *parser, bool is_kernel) {
+    PtxModule *module = parser->module;
     PtxFunction header = {.is_kernel = is_kernel, .location = module->locations[0]};
-    reader->function = module->function_count; // Until its name tells us which it is.
+    parser->function = module->function_count; // Until its name tells us which it is.
     header.first_result = module->variable_count;
-    header.result_count = is_kernel ? 0 : read_parameters(reader);
-    header.name = reader_take_word(reader, "a function's name");
+    header.result_count = is_kernel ? 0 : read_parameters(parser);
+    header.name = parser_take_word(parser, "a function's name");
     header.source_name = mangling_source_name(&module->arena, header.name);
-    reader->function = function_named(reader, header.name);
+    parser->function = function_named(parser, header.name);
     for (int i = header.first_result; i < module->variable_count; i++)
-        module->variables[i].function = reader->function;
+        module->variables[i].function = parser->function;
     header.first_parameter = module->variable_count;
-    header.parameter_count = read_parameters(reader);
-    header.max_threads = read_max_threads(&reader->scanner);
+    header.parameter_count = read_parameters(parser);
+    header.max_threads = read_max_threads(&parser->lexer);
     return header;
 }
 
 // The variables of a header that another one replaces are of no use to anyone. They are left with
 // no size, so that they take no room in the function's frame.
-static void retire_header(PtxModule *module, const PtxFunction *header) {
+static void discard_header(PtxModule *module, const PtxFunction *header) {
     for (int i = 0; i < header->result_count + header->parameter_count; i++)
         module->variables[header->first_result + i].bytes = 0;
 }
 
 // function = (".entry" | ".func") header (";" | block)
-void function_read(Reader *reader, bool is_kernel) {
-    Scanner *scanner = &reader->scanner;
-    reader_open_scope(reader);
-    PtxFunction header = read_header(reader, is_kernel);
-    PtxFunction *function = reader_function(reader);
-    if (function->is_defined && !scanner_is(scanner, ";"))
-        scanner_fail(scanner, "`%.100s` is defined twice", header.name);
-    retire_header(reader->module, function->is_defined ? &header : function);
+void function_read(PtxParser *parser, bool is_kernel) {
+    PtxLexer *lexer = &parser->lexer;
+    parser_open_scope(parser);
+    PtxFunction header = read_header(parser, is_kernel);
+    PtxFunction *function = parser_function(parser);
+    if (function->is_defined && !lexer_is(lexer, ";"))
+        lexer_fail(lexer, "`%.100s` is defined twice", header.name);
+    discard_header(parser->module, function->is_defined ? &header : function);
     if (!function->is_defined)
         *function = header;
-    if (!scanner_accept(scanner, ";")) {
-        scanner_expect(scanner, "{");
+    if (!lexer_accept(lexer, ";")) {
+        lexer_expect(lexer, "{");
         function->is_defined = true;
-        place_start_function(reader);
-        read_block(reader, 1);
-        resolve_labels(reader);
+        line_info_start_function(parser);
+        read_block(parser, 1);
+        resolve_labels(parser);
     }
-    reader_close_scope(reader);
-    reader->function = -1;
+    parser_close_scope(parser);
+    parser->function = -1;
 }

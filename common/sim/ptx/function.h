@@ -4,7 +4,7 @@
 #include "common/sim/ptx/parser_state.h"
 
 // Reads what follows `.entry` or `.func`.
-void function_read(Reader *reader, bool is_kernel);
+void function_read(PtxParser *parser, bool is_kernel);
 
 // Reads what follows `.pragma`, which may stand anywhere and changes no result.
-void function_skip_pragma(Scanner *scanner);
+void function_skip_pragma(PtxLexer *lexer);

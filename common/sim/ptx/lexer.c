@@ -10,9 +10,9 @@
 
 enum { TOKEN_MAX_BYTES = 1 << 16 };
 
-void scanner_fail(Scanner *scanner, const char *format, ...) {
-    PtxError *error = scanner->error;
-    error->ptx_line = scanner->line;
+void lexer_fail(PtxLexer *lexer, const char *format, ...) {
+    PtxError *error = lexer->error;
+    error->ptx_line = lexer->line;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
@@ -21,34 +21,34 @@ void scanner_fail(Scanner *scanner, const char *format, ...) {
     for (char *at = error->message; *at; at++)
         if (*at < ' ' || *at > '~')
             *at = '?';
-    longjmp(scanner->give_up, 1);
+    longjmp(lexer->on_error, 1);
 }
 
-void scanner_fail_expecting(Scanner *scanner, const char *what) {
-    if (scanner->kind == TOKEN_END)
-        scanner_fail(scanner, "expected %s, but the text ends", what);
-    scanner_fail(scanner, "expected %s, but found `%.60s`", what, scanner->token.chars);
+void lexer_fail_expecting(PtxLexer *lexer, const char *what) {
+    if (lexer->kind == TOKEN_END)
+        lexer_fail(lexer, "expected %s, but the text ends", what);
+    lexer_fail(lexer, "expected %s, but found `%.60s`", what, lexer->token.chars);
 }
 
-static void skip_block_comment(Scanner *scanner) {
-    for (scanner->next += 2; strncmp(scanner->next, "*/", 2) != 0; scanner->next++) {
-        if (*scanner->next == '\0')
-            scanner_fail(scanner, "a comment never ends");
-        scanner->line += *scanner->next == '\n';
+static void skip_block_comment(PtxLexer *lexer) {
+    for (lexer->next += 2; strncmp(lexer->next, "*/", 2) != 0; lexer->next++) {
+        if (*lexer->next == '\0')
+            lexer_fail(lexer, "a comment never ends");
+        lexer->line += *lexer->next == '\n';
     }
-    scanner->next += 2;
+    lexer->next += 2;
 }
 
-static void skip_blanks(Scanner *scanner) {
+static void skip_blanks(PtxLexer *lexer) {
     for (;;) {
-        const char *at = scanner->next;
+        const char *at = lexer->next;
         if (isspace((unsigned char)*at)) {
-            scanner->line += *at == '\n';
-            scanner->next++;
+            lexer->line += *at == '\n';
+            lexer->next++;
         } else if (at[0] == '/' && at[1] == '/') {
-            scanner->next += strcspn(at, "\n");
+            lexer->next += strcspn(at, "\n");
         } else if (at[0] == '/' && at[1] == '*') {
-            skip_block_comment(scanner);
+            skip_block_comment(lexer);
         } else {
             return;
         }
@@ -82,77 +82,77 @@ static const char *end_of_number(const char *start) {
 }
 
 // nvcc writes the bytes of a path that are not ASCII as three octal digits.
-static char take_escape(Scanner *scanner) {
-    const char *at = scanner->next;
+static char take_escape(PtxLexer *lexer) {
+    const char *at = lexer->next;
     if (strspn(at, "01234567") >= 3) {
-        scanner->next += 3;
+        lexer->next += 3;
         return (at[0] - '0') * 64 + (at[1] - '0') * 8 + (at[2] - '0');
     }
     if (*at == '\0' || *at == '\n')
-        scanner_fail(scanner, "a string never ends");
-    scanner->next++;
+        lexer_fail(lexer, "a string never ends");
+    lexer->next++;
     return *at == 'n' ? '\n' : *at == 't' ? '\t' : *at;
 }
 
-static void scan_string(Scanner *scanner) {
-    scanner->kind = TOKEN_STRING;
-    for (scanner->next++; *scanner->next != '"';) {
-        if (*scanner->next == '\0' || *scanner->next == '\n')
-            scanner_fail(scanner, "a string never ends");
-        char c = *scanner->next++;
+static void scan_string(PtxLexer *lexer) {
+    lexer->kind = TOKEN_STRING;
+    for (lexer->next++; *lexer->next != '"';) {
+        if (*lexer->next == '\0' || *lexer->next == '\n')
+            lexer_fail(lexer, "a string never ends");
+        char c = *lexer->next++;
         if (c == '\\')
-            c = take_escape(scanner);
-        text_add_bytes(&scanner->token, &c, 1);
+            c = take_escape(lexer);
+        text_add_bytes(&lexer->token, &c, 1);
     }
-    scanner->next++;
+    lexer->next++;
 }
 
-static void take_token(Scanner *scanner, TokenKind kind, const char *end) {
-    scanner->kind = kind;
-    text_add_bytes(&scanner->token, scanner->next, end - scanner->next);
-    scanner->next = end;
+static void take_token(PtxLexer *lexer, PtxTokenKind kind, const char *end) {
+    lexer->kind = kind;
+    text_add_bytes(&lexer->token, lexer->next, end - lexer->next);
+    lexer->next = end;
 }
 
-void scanner_advance(Scanner *scanner) {
-    skip_blanks(scanner);
-    const char *at = scanner->next;
-    scanner->token.length = 0;
-    text_add_bytes(&scanner->token, "", 0);
+void lexer_advance(PtxLexer *lexer) {
+    skip_blanks(lexer);
+    const char *at = lexer->next;
+    lexer->token.length = 0;
+    text_add_bytes(&lexer->token, "", 0);
     if (*at == '\0')
-        scanner->kind = TOKEN_END;
+        lexer->kind = TOKEN_END;
     else if (*at == '"')
-        scan_string(scanner);
+        scan_string(lexer);
     else if (is_letter(*at) || *at == '%')
-        take_token(scanner, TOKEN_WORD, end_of_word(at, true));
+        take_token(lexer, TOKEN_WORD, end_of_word(at, true));
     else if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
-        take_token(scanner, TOKEN_NUMBER, end_of_number(at));
+        take_token(lexer, TOKEN_NUMBER, end_of_number(at));
     else if (*at == '.')
-        take_token(scanner, TOKEN_DIRECTIVE, end_of_word(at, false));
+        take_token(lexer, TOKEN_DIRECTIVE, end_of_word(at, false));
     else if (strchr(",;:()[]{}<>+-~!|@=", *at))
-        take_token(scanner, TOKEN_MARK, at + 1);
+        take_token(lexer, TOKEN_PUNCTUATION, at + 1);
     else
-        scanner_fail(scanner, "unexpected character `%c` (byte 0x%02x)", *at, (unsigned char)*at);
-    if (scanner->token.length > TOKEN_MAX_BYTES)
-        scanner_fail(scanner, "a name or a string is longer than %d bytes", TOKEN_MAX_BYTES);
+        lexer_fail(lexer, "unexpected character `%c` (byte 0x%02x)", *at, (unsigned char)*at);
+    if (lexer->token.length > TOKEN_MAX_BYTES)
+        lexer_fail(lexer, "a name or a string is longer than %d bytes", TOKEN_MAX_BYTES);
 }
 
-bool scanner_is(const Scanner *scanner, const char *text) {
-    return scanner->kind != TOKEN_STRING && strcmp(scanner->token.chars, text) == 0;
+bool lexer_is(const PtxLexer *lexer, const char *text) {
+    return lexer->kind != TOKEN_STRING && strcmp(lexer->token.chars, text) == 0;
 }
 
-bool scanner_accept(Scanner *scanner, const char *text) {
-    bool is_there = scanner_is(scanner, text);
+bool lexer_accept(PtxLexer *lexer, const char *text) {
+    bool is_there = lexer_is(lexer, text);
     if (is_there)
-        scanner_advance(scanner);
+        lexer_advance(lexer);
     return is_there;
 }
 
-void scanner_expect(Scanner *scanner, const char *text) {
-    if (scanner_accept(scanner, text))
+void lexer_expect(PtxLexer *lexer, const char *text) {
+    if (lexer_accept(lexer, text))
         return;
     char quoted[40];
     snprintf(quoted, sizeof quoted, "`%s`", text);
-    scanner_fail_expecting(scanner, quoted);
+    lexer_fail_expecting(lexer, quoted);
 }
 
 // The program that we are linked into may have chosen a locale with a decimal comma.
@@ -166,8 +166,8 @@ static uint64_t bits_of_decimal(const char *text, char **end) {
 }
 
 // number = 0f HEX*8 | 0d HEX*16 | decimal fraction | (0x HEX | 0b BINARY | 0 OCTAL | DECIMAL) U?
-static PtxOperand parse_number(Scanner *scanner) {
-    const char *text = scanner->token.chars;
+static PtxOperand parse_number(PtxLexer *lexer) {
+    const char *text = lexer->token.chars;
     int prefix = text[0] == '0' ? text[1] | 0x20 : 0;
     PtxOperand number = {.kind = OPERAND_INTEGER};
     char *end;
@@ -185,19 +185,19 @@ static PtxOperand parse_number(Scanner *scanner) {
         end += *end == 'U';
     }
     if (errno != 0 || *end != '\0')
-        scanner_fail(scanner, "`%.60s` is not a number that PTX can hold", text);
+        lexer_fail(lexer, "`%.60s` is not a number that PTX can hold", text);
     return number;
 }
 
-PtxOperand scanner_take_number(Scanner *scanner) {
-    bool is_negative = scanner_accept(scanner, "-");
-    bool is_inverted = scanner_accept(scanner, "~");
-    if (scanner->kind != TOKEN_NUMBER)
-        scanner_fail_expecting(scanner, "a number");
-    PtxOperand number = parse_number(scanner);
+PtxOperand lexer_take_number(PtxLexer *lexer) {
+    bool is_negative = lexer_accept(lexer, "-");
+    bool is_inverted = lexer_accept(lexer, "~");
+    if (lexer->kind != TOKEN_NUMBER)
+        lexer_fail_expecting(lexer, "a number");
+    PtxOperand number = parse_number(lexer);
     if (is_inverted && number.kind != OPERAND_INTEGER)
-        scanner_fail_expecting(scanner, "an integer");
-    scanner_advance(scanner);
+        lexer_fail_expecting(lexer, "an integer");
+    lexer_advance(lexer);
     if (is_inverted)
         number.value = ~number.value;
     if (is_negative && number.kind == OPERAND_INTEGER)
@@ -207,13 +207,13 @@ PtxOperand scanner_take_number(Scanner *scanner) {
     return number;
 }
 
-uint64_t scanner_take_count(Scanner *scanner, const char *what, uint64_t most) {
-    if (scanner->kind != TOKEN_NUMBER)
-        scanner_fail_expecting(scanner, what);
-    PtxOperand number = parse_number(scanner);
-    if (number.kind != OPERAND_INTEGER || number.value > most)
-        scanner_fail(scanner, "%s must be a whole number up to %" PRIu64 ", not %.40s", what, most,
-                     scanner->token.chars);
-    scanner_advance(scanner);
+uint64_t lexer_take_count(PtxLexer *lexer, const char *what, uint64_t limit) {
+    if (lexer->kind != TOKEN_NUMBER)
+        lexer_fail_expecting(lexer, what);
+    PtxOperand number = parse_number(lexer);
+    if (number.kind != OPERAND_INTEGER || number.value > limit)
+        lexer_fail(lexer, "%s must be a whole number up to %" PRIu64 ", not %.40s", what, limit,
+                   lexer->token.chars);
+    lexer_advance(lexer);
     return number.value;
 }

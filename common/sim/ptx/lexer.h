@@ -11,31 +11,31 @@ typedef enum {
     TOKEN_WORD,      // A name, or an opcode with its modifiers: %r1, %tid.x, ld.global.u32.
     TOKEN_DIRECTIVE, // A dot and a word: .reg, .u32.
     TOKEN_NUMBER,
-    TOKEN_STRING, // The token's text has no quotes, and its escapes are undone.
-    TOKEN_MARK,   // One character of punctuation.
-} TokenKind;
+    TOKEN_STRING,      // The token's text has no quotes, and its escapes are undone.
+    TOKEN_PUNCTUATION, // One character of punctuation.
+} PtxTokenKind;
 
 typedef struct {
     const char *next; // What follows the current token. The text ends in a zero byte.
     int line;
-    TokenKind kind;
+    PtxTokenKind kind;
     Text token;
     PtxError *error;
-    jmp_buf give_up;
-} Scanner;
+    jmp_buf on_error;
+} PtxLexer;
 
-// Fills in the error and jumps to `give_up`. So whoever calls the functions below must keep all
+// Fills in the error and jumps to `on_error`. So whoever calls the functions below must keep all
 // allocated memory where the owner of the scanner can free it.
-_Noreturn void scanner_fail(Scanner *scanner, const char *format, ...) PRINTF_LIKE(2);
-_Noreturn void scanner_fail_expecting(Scanner *scanner, const char *what);
+_Noreturn void lexer_fail(PtxLexer *lexer, const char *format, ...) PRINTF_LIKE(2);
+_Noreturn void lexer_fail_expecting(PtxLexer *lexer, const char *what);
 
-void scanner_advance(Scanner *scanner);
-bool scanner_is(const Scanner *scanner, const char *text);
+void lexer_advance(PtxLexer *lexer);
+bool lexer_is(const PtxLexer *lexer, const char *text);
 // Moves past the current token if it is `text`.
-bool scanner_accept(Scanner *scanner, const char *text);
-void scanner_expect(Scanner *scanner, const char *text);
+bool lexer_accept(PtxLexer *lexer, const char *text);
+void lexer_expect(PtxLexer *lexer, const char *text);
 
 // Takes a constant of any type, with its sign.
-PtxOperand scanner_take_number(Scanner *scanner);
-// Takes an integer from 0 to `most`. `what` names it in the error.
-uint64_t scanner_take_count(Scanner *scanner, const char *what, uint64_t most);
+PtxOperand lexer_take_number(PtxLexer *lexer);
+// Takes an integer from 0 to `limit`. `what` names it in the error.
+uint64_t lexer_take_count(PtxLexer *lexer, const char *what, uint64_t limit);

@@ -8,14 +8,14 @@
 
 typedef struct {
     int file, line, column;
-} Position;
+} SourcePosition;
 
 typedef struct {
     char chars[40];
-} Key;
+} PositionKey;
 
-static Key key_of(int file, int line, int column) {
-    Key key;
+static PositionKey key_of(int file, int line, int column) {
+    PositionKey key;
     snprintf(key.chars, sizeof key.chars, "%d:%d:%d", file, line, column);
     return key;
 }
@@ -23,7 +23,7 @@ static Key key_of(int file, int line, int column) {
 // nvcc finds its headers from its own folder, as bin/../include or bin/../targets, but the
 // preprocessor shortens the paths of those in cccl. Debian puts them all with the system's.
 static bool is_toolkit_path(const char *path) {
-    static const char *const signs[] = {
+    static const char *const markers[] = {
         "/bin/../targets/",      "/bin/../include/",
         "/bin/..//include/",     "/x86_64-linux/include/",
         "/sbsa-linux/include/",  "/aarch64-linux/include/",
@@ -33,13 +33,13 @@ static bool is_toolkit_path(const char *path) {
     };
     if (text_starts_with(path, "/usr/local/cuda") && strstr(path, "/include/"))
         return true;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(path, signs[i]))
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (strstr(path, markers[i]))
             return true;
     return text_starts_with(path, "/usr/include/");
 }
 
-static const PtxLocation *add_place(PtxModule *module, SourceFile file, int line) {
+static const PtxLocation *add_location(PtxModule *module, PtxSourceFile file, int line) {
     PtxLocation *location = arena_new(&module->arena, sizeof *location);
     *location = (PtxLocation){file.path, line, module->location_count, file.in_toolkit};
     module->locations =
@@ -49,75 +49,75 @@ static const PtxLocation *add_place(PtxModule *module, SourceFile file, int line
 }
 
 // file = ".file" NUMBER STRING ("," NUMBER "," NUMBER)?
-void place_read_file(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    reader_count_item(reader);
-    Key key = key_of(scanner_take_count(scanner, "a file's number", INT_MAX), 0, 0);
-    if (scanner->kind != TOKEN_STRING)
-        scanner_fail_expecting(scanner, "a file's name");
-    if (!names_find(&reader->names, NAMES_OF_FILES, key.chars)) {
-        char *path = arena_copy_printable(&reader->module->arena, scanner->token.chars, PATH_MAX);
-        names_set(&reader->names, NAMES_OF_FILES, key.chars, NAME_SOURCE, reader->file_count);
-        reader->files = memory_grow(reader->files, reader->file_count, sizeof *reader->files);
-        reader->files[reader->file_count++] = (SourceFile){path, is_toolkit_path(path)};
+void line_info_read_file(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    parser_count_item(parser);
+    PositionKey key = key_of(lexer_take_count(lexer, "a file's number", INT_MAX), 0, 0);
+    if (lexer->kind != TOKEN_STRING)
+        lexer_fail_expecting(lexer, "a file's name");
+    if (!symbols_find(&parser->symbols, SCOPE_OF_FILES, key.chars)) {
+        char *path = arena_copy_printable(&parser->module->arena, lexer->token.chars, PATH_MAX);
+        symbols_set(&parser->symbols, SCOPE_OF_FILES, key.chars, SYMBOL_SOURCE, parser->file_count);
+        parser->files = memory_grow(parser->files, parser->file_count, sizeof *parser->files);
+        parser->files[parser->file_count++] = (PtxSourceFile){path, is_toolkit_path(path)};
     }
-    scanner_advance(scanner);
-    while (scanner_accept(scanner, ","))
-        scanner_take_number(scanner);
+    lexer_advance(lexer);
+    while (lexer_accept(lexer, ","))
+        lexer_take_number(lexer);
 }
 
-void place_read_files(Reader *reader, const char *text) {
-    add_place(reader->module, (SourceFile){.in_toolkit = true}, 0);
-    Scanner *scanner = &reader->scanner;
+void line_info_read_files(PtxParser *parser, const char *text) {
+    add_location(parser->module, (PtxSourceFile){.in_toolkit = true}, 0);
+    PtxLexer *lexer = &parser->lexer;
     const char *scanned = text; // Nothing is scanned twice, however the text is damaged.
     for (int line = 1; *text; line++) {
         text += strspn(text, " \t");
         if (text_starts_with(text, ".file") && text + strlen(".file") >= scanned) {
-            scanner->next = text;
-            scanner->line = line;
-            scanner_advance(scanner);
-            if (scanner_accept(scanner, ".file"))
-                place_read_file(reader);
-            scanned = scanner->next;
+            lexer->next = text;
+            lexer->line = line;
+            lexer_advance(lexer);
+            if (lexer_accept(lexer, ".file"))
+                line_info_read_file(parser);
+            scanned = lexer->next;
         }
         text += strcspn(text, "\n");
         text += *text == '\n';
     }
 }
 
-static Position read_position(Scanner *scanner) {
-    Position position;
-    position.file = scanner_take_count(scanner, "a file's number", INT_MAX);
-    position.line = scanner_take_count(scanner, "a line's number", INT_MAX);
-    position.column = scanner_take_count(scanner, "a column's number", INT_MAX);
+static SourcePosition read_position(PtxLexer *lexer) {
+    SourcePosition position;
+    position.file = lexer_take_count(lexer, "a file's number", INT_MAX);
+    position.line = lexer_take_count(lexer, "a line's number", INT_MAX);
+    position.column = lexer_take_count(lexer, "a column's number", INT_MAX);
     return position;
 }
 
-static const PtxLocation *place_at(Reader *reader, Position position) {
+static const PtxLocation *location_at(PtxParser *parser, SourcePosition position) {
     if (position.line == 0)
-        return reader->module->locations[0];
-    Key key = key_of(position.file, position.line, 0);
-    const Name *known = names_find(&reader->names, NAMES_OF_PLACES, key.chars);
+        return parser->module->locations[0];
+    PositionKey key = key_of(position.file, position.line, 0);
+    const PtxSymbol *known = symbols_find(&parser->symbols, SCOPE_OF_LOCATIONS, key.chars);
     if (known)
-        return reader->module->locations[known->index];
-    Key file_key = key_of(position.file, 0, 0);
-    const Name *file = names_find(&reader->names, NAMES_OF_FILES, file_key.chars);
+        return parser->module->locations[known->index];
+    PositionKey file_key = key_of(position.file, 0, 0);
+    const PtxSymbol *file = symbols_find(&parser->symbols, SCOPE_OF_FILES, file_key.chars);
     if (file == NULL)
-        scanner_fail(&reader->scanner, "no .file has the number %d", position.file);
-    if (reader->module->location_count > PTX_MAX_SOURCE_LINES)
-        scanner_fail(&reader->scanner, "the module has more than %d source lines",
-                     PTX_MAX_SOURCE_LINES);
+        lexer_fail(&parser->lexer, "no .file has the number %d", position.file);
+    if (parser->module->location_count > PTX_MAX_SOURCE_LINES)
+        lexer_fail(&parser->lexer, "the module has more than %d source lines",
+                   PTX_MAX_SOURCE_LINES);
     const PtxLocation *location =
-        add_place(reader->module, reader->files[file->index], position.line);
-    names_set(&reader->names, NAMES_OF_PLACES, key.chars, NAME_SOURCE, location->index);
+        add_location(parser->module, parser->files[file->index], position.line);
+    symbols_set(&parser->symbols, SCOPE_OF_LOCATIONS, key.chars, SYMBOL_SOURCE, location->index);
     return location;
 }
 
 // The caller may have been inlined too. If so, the latest .loc at its position said where.
-static const PtxLocation *place_of_caller(Reader *reader, Position caller) {
-    Key key = key_of(caller.file, caller.line, caller.column);
-    const Name *site = names_find(&reader->names, NAMES_OF_CALL_SITES, key.chars);
-    return site ? reader->module->locations[site->index] : place_at(reader, caller);
+static const PtxLocation *location_of_caller(PtxParser *parser, SourcePosition caller) {
+    PositionKey key = key_of(caller.file, caller.line, caller.column);
+    const PtxSymbol *call = symbols_find(&parser->symbols, SCOPE_OF_INLINED_CALLS, key.chars);
+    return call ? parser->module->locations[call->index] : location_at(parser, caller);
 }
 
 static bool is_after_label(const PtxFunction *function) {
@@ -127,51 +127,53 @@ static bool is_after_label(const PtxFunction *function) {
 
 // The optimiser gives line 0 to code that it has moved or merged. Such code takes the line before
 // it, or, at the start of a basic block, the line after it.
-static void move_to(Reader *reader, const PtxLocation *location) {
-    PtxFunction *function = reader_function(reader);
+static void set_location(PtxParser *parser, const PtxLocation *location) {
+    PtxFunction *function = parser_function(parser);
     if (location->line == 0) {
-        reader->is_place_stale |= is_after_label(function);
+        parser->is_location_stale |= is_after_label(function);
         return;
     }
-    for (; reader->first_unplaced < function->instruction_count; reader->first_unplaced++)
-        function->instructions[reader->first_unplaced].location = location;
+    for (; parser->first_without_location < function->instruction_count;
+         parser->first_without_location++)
+        function->instructions[parser->first_without_location].location = location;
     if (function->location->line == 0)
         function->location = location;
-    reader->location = location;
-    reader->is_place_stale = false;
+    parser->location = location;
+    parser->is_location_stale = false;
 }
 
 // location = ".loc" position ("," "function_name" WORD ("+" NUMBER)? "," "inlined_at" position)?
-void place_read_location(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    reader_count_item(reader);
-    Position position = read_position(scanner);
-    const PtxLocation *location = place_at(reader, position);
-    if (scanner_accept(scanner, ",")) {
-        scanner_expect(scanner, "function_name");
-        scanner_advance(scanner);
-        if (scanner_accept(scanner, "+"))
-            scanner_take_number(scanner);
-        scanner_expect(scanner, ",");
-        scanner_expect(scanner, "inlined_at");
-        const PtxLocation *caller = place_of_caller(reader, read_position(scanner));
+void line_info_read_loc(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    parser_count_item(parser);
+    SourcePosition position = read_position(lexer);
+    const PtxLocation *location = location_at(parser, position);
+    if (lexer_accept(lexer, ",")) {
+        lexer_expect(lexer, "function_name");
+        lexer_advance(lexer);
+        if (lexer_accept(lexer, "+"))
+            lexer_take_number(lexer);
+        lexer_expect(lexer, ",");
+        lexer_expect(lexer, "inlined_at");
+        const PtxLocation *caller = location_of_caller(parser, read_position(lexer));
         if (location->in_toolkit)
             location = caller;
     }
-    Key key = key_of(position.file, position.line, position.column);
-    names_set(&reader->names, NAMES_OF_CALL_SITES, key.chars, NAME_SOURCE, location->index);
-    move_to(reader, location);
+    PositionKey key = key_of(position.file, position.line, position.column);
+    symbols_set(&parser->symbols, SCOPE_OF_INLINED_CALLS, key.chars, SYMBOL_SOURCE,
+                location->index);
+    set_location(parser, location);
 }
 
-void place_start_function(Reader *reader) {
-    reader->location = reader->module->locations[0];
-    reader->is_place_stale = false;
-    reader->first_unplaced = 0;
+void line_info_start_function(PtxParser *parser) {
+    parser->location = parser->module->locations[0];
+    parser->is_location_stale = false;
+    parser->first_without_location = 0;
 }
 
-void place_instruction(Reader *reader) {
-    PtxFunction *function = reader_function(reader);
-    function->instructions[function->instruction_count - 1].location = reader->location;
-    if (!reader->is_place_stale)
-        reader->first_unplaced = function->instruction_count;
+void line_info_label_instruction(PtxParser *parser) {
+    PtxFunction *function = parser_function(parser);
+    function->instructions[function->instruction_count - 1].location = parser->location;
+    if (!parser->is_location_stale)
+        parser->first_without_location = function->instruction_count;
 }

@@ -4,12 +4,12 @@
 #include "common/sim/ptx/parser_state.h"
 
 // nvcc puts .file after the code that refers to it, so these are all read first.
-void place_read_files(Reader *reader, const char *text);
+void line_info_read_files(PtxParser *parser, const char *text);
 
 // Each reads what follows its directive.
-void place_read_file(Reader *reader);
-void place_read_location(Reader *reader);
+void line_info_read_file(PtxParser *parser);
+void line_info_read_loc(PtxParser *parser);
 
-void place_start_function(Reader *reader);
+void line_info_start_function(PtxParser *parser);
 // Gives the current function's latest instruction its place.
-void place_instruction(Reader *reader);
+void line_info_label_instruction(PtxParser *parser);

@@ -9,21 +9,22 @@
 typedef struct {
     const char *start; // NULL if there is none.
     size_t length;
-} Span;
+} NameSlice;
 
 // identifier = LENGTH CHARACTERS
-static Span identifier_at(const char *at) {
+static NameSlice identifier_at(const char *at) {
     if (!isdigit((unsigned char)*at))
-        return (Span){0};
+        return (NameSlice){0};
     char *start;
     size_t length = strtoul(at, &start, 10);
-    return length > 0 && strnlen(start, length) == length ? (Span){start, length} : (Span){0};
+    return length > 0 && strnlen(start, length) == length ? (NameSlice){start, length}
+                                                          : (NameSlice){0};
 }
 
 // Skips one piece of a nested name whose digits are not an identifier's length.
 static const char *skip_code(const char *at, int *depth) {
     if (at[0] == 'L' && *depth > 1 && at[1] != '_' && at[1] != 'N') { // A literal: Li32E.
-        Span type = identifier_at(at + 1);
+        NameSlice type = identifier_at(at + 1);
         at = type.start ? type.start + type.length : at;
         at += strcspn(at, "E");
         return at + (*at != '\0');
@@ -42,10 +43,10 @@ static const char *skip_code(const char *at, int *depth) {
 }
 
 // nested = "N" (identifier | "I" arguments "E")* "E"
-static Span last_of_nested(const char *at) {
-    Span last = {0};
+static NameSlice last_of_nested(const char *at) {
+    NameSlice last = {0};
     for (int depth = 1; depth > 0 && *at;) {
-        Span word = identifier_at(at);
+        NameSlice word = identifier_at(at);
         if (word.start == NULL && isdigit((unsigned char)*at))
             break;
         if (word.start && depth == 1)
@@ -57,22 +58,22 @@ static Span last_of_nested(const char *at) {
 
 // local = "Z" function "E" identifier discriminator?
 // The function's parameters are hard to skip, so we look for the identifier that ends the name.
-static Span local_identifier(const char *at) {
+static NameSlice local_identifier(const char *at) {
     for (at = strchr(at, 'E'); at != NULL; at = strchr(at + 1, 'E')) {
-        Span word = identifier_at(at + 1);
+        NameSlice word = identifier_at(at + 1);
         const char *rest = word.start ? word.start + word.length : "?";
         if (*rest == '\0' || (*rest == '_' && rest[strspn(rest, "_0123456789")] == '\0'))
             return word;
     }
-    return (Span){0};
+    return (NameSlice){0};
 }
 
 const char *mangling_source_name(PtxArena **arena, const char *mangled) {
-    enum { LONGEST_NAME = 4096 }; // Searching a longer one could take long.
-    if (!text_starts_with(mangled, "_Z") || strlen(mangled) > LONGEST_NAME)
+    enum { MAX_NAME_BYTES = 4096 }; // Searching a longer one could take long.
+    if (!text_starts_with(mangled, "_Z") || strlen(mangled) > MAX_NAME_BYTES)
         return mangled;
     const char *at = mangled + 2;
-    Span name = *at == 'Z' ? local_identifier(at) : (Span){0};
+    NameSlice name = *at == 'Z' ? local_identifier(at) : (NameSlice){0};
     at += strspn(at, "ZL");
     if (name.start == NULL)
         name = *at == 'N' ? last_of_nested(at + 1) : identifier_at(at);

@@ -22,7 +22,7 @@ void ptx_free(PtxModule *module) {
     for (int i = 0; i < module->variable_count; i++) {
         free(module->variables[i].initial);
         free(module->variables[i].pointers);
-        free(module->variables[i].parts);
+        free(module->variables[i].frame_variables);
     }
     free(module->functions);
     free(module->variables);

@@ -74,7 +74,7 @@ typedef struct {
     const char *name;
     size_t offset;
     size_t bytes;
-} PtxPart;
+} PtxFrameVariable;
 
 typedef struct {
     const char *name;        // As in the PTX, and as __cudaRegisterVar gives it.
@@ -89,8 +89,8 @@ typedef struct {
     size_t initial_bytes;
     PtxPointer *pointers;
     int pointer_count;
-    PtxPart *parts; // Of a frame, in order of offset.
-    int part_count;
+    PtxFrameVariable *frame_variables; // Of a frame, in order of offset.
+    int frame_variable_count;
     uint64_t address; // Global and constant variables: whoever loads the module sets this.
 } PtxVariable;
 

@@ -7,58 +7,58 @@
 #include "common/base/memory.h"
 
 // The name under which the range with this prefix is kept. No word has a `<` in it.
-static const char *range_key(Reader *reader, const char *prefix, size_t length) {
-    reader->scratch.length = 0;
-    text_add_bytes(&reader->scratch, prefix, length);
-    text_add_bytes(&reader->scratch, "<", 1);
-    return reader->scratch.chars;
+static const char *range_key(PtxParser *parser, const char *prefix, size_t length) {
+    parser->scratch.length = 0;
+    text_add_bytes(&parser->scratch, prefix, length);
+    text_add_bytes(&parser->scratch, "<", 1);
+    return parser->scratch.chars;
 }
 
 // registers = ".reg" TYPE WORD ("<" NUMBER ">")? ("," ...)* ";"
-void operand_declare_registers(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    if (scanner->kind != TOKEN_DIRECTIVE)
-        scanner_fail_expecting(scanner, "the registers' type");
-    scanner_advance(scanner);
-    if (scanner->kind == TOKEN_DIRECTIVE)
-        scanner_fail(scanner, "vector registers are not supported");
+void operand_declare_registers(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    if (lexer->kind != TOKEN_DIRECTIVE)
+        lexer_fail_expecting(lexer, "the registers' type");
+    lexer_advance(lexer);
+    if (lexer->kind == TOKEN_DIRECTIVE)
+        lexer_fail(lexer, "vector registers are not supported");
     do {
-        const char *name = reader_take_word(reader, "a register's name");
-        if (scanner_accept(scanner, "<")) {
-            int count = scanner_take_count(scanner, "a number of registers", INT_MAX);
-            reader_declare(reader, range_key(reader, name, strlen(name)), NAME_REGISTER_RANGE,
+        const char *name = parser_take_word(parser, "a register's name");
+        if (lexer_accept(lexer, "<")) {
+            int count = lexer_take_count(lexer, "a number of registers", INT_MAX);
+            parser_declare(parser, range_key(parser, name, strlen(name)), SYMBOL_REGISTER_RANGE,
                            count);
-            scanner_expect(scanner, ">");
+            lexer_expect(lexer, ">");
         } else {
-            reader_declare(reader, name, NAME_REGISTER, -1);
+            parser_declare(parser, name, SYMBOL_REGISTER, -1);
         }
-    } while (scanner_accept(scanner, ","));
-    scanner_expect(scanner, ";");
+    } while (lexer_accept(lexer, ","));
+    lexer_expect(lexer, ";");
 }
 
 // A register of a range enters the table only when it is used, so a huge range costs nothing.
-static Name *find_in_range(Reader *reader, int scope, const char *word) {
+static PtxSymbol *find_in_range(PtxParser *parser, int scope, const char *word) {
     size_t length = strlen(word);
     while (length > 0 && word[length - 1] >= '0' && word[length - 1] <= '9')
         length--;
-    const Name *range = names_find(&reader->names, scope, range_key(reader, word, length));
+    const PtxSymbol *range = symbols_find(&parser->symbols, scope, range_key(parser, word, length));
     if (range == NULL || word[length] == '\0' || strtol(word + length, NULL, 10) >= range->index)
         return NULL;
-    return names_set(&reader->names, scope, word, NAME_REGISTER, -1);
+    return symbols_set(&parser->symbols, scope, word, SYMBOL_REGISTER, -1);
 }
 
-static Name *find_name(Reader *reader, const char *word) {
-    Name *name = NULL;
-    for (int scope = reader->scope; scope >= 0 && !name; scope = reader->outer_scope[scope]) {
-        name = names_find(&reader->names, scope, word);
+static PtxSymbol *find_name(PtxParser *parser, const char *word) {
+    PtxSymbol *name = NULL;
+    for (int scope = parser->scope; scope >= 0 && !name; scope = parser->outer_scope[scope]) {
+        name = symbols_find(&parser->symbols, scope, word);
         if (name == NULL)
-            name = find_in_range(reader, scope, word);
+            name = find_in_range(parser, scope, word);
     }
     return name;
 }
 
-static int register_index(Reader *reader, Name *name, const char *word) {
-    PtxFunction *function = reader_function(reader);
+static int register_index(PtxParser *parser, PtxSymbol *name, const char *word) {
+    PtxFunction *function = parser_function(parser);
     if (name->index < 0) {
         function->register_names =
             memory_grow(function->register_names, function->register_count, sizeof(char *));
@@ -68,31 +68,31 @@ static int register_index(Reader *reader, Name *name, const char *word) {
     return name->index;
 }
 
-uint64_t operand_read_offset(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
+uint64_t operand_read_offset(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
     uint64_t offset = 0;
-    while (scanner_accept(scanner, "+") || scanner_is(scanner, "-")) {
-        PtxOperand number = scanner_take_number(scanner);
+    while (lexer_accept(lexer, "+") || lexer_is(lexer, "-")) {
+        PtxOperand number = lexer_take_number(lexer);
         if (number.kind != OPERAND_INTEGER)
-            scanner_fail(scanner, "an offset must be a whole number");
+            lexer_fail(lexer, "an offset must be a whole number");
         offset += number.value;
     }
     return offset;
 }
 
 // Which special registers exist is the interpreter's business: it refuses others by name.
-static PtxOperand read_name(Reader *reader) {
-    const char *word = reader_take_word(reader, "an operand");
-    Name *name = find_name(reader, word);
-    PtxOperand operand = {.kind = OPERAND_LABEL, .index = reader->scope, .name = word};
-    if (name && name->kind == NAME_REGISTER) {
+static PtxOperand read_name(PtxParser *parser) {
+    const char *word = parser_take_word(parser, "an operand");
+    PtxSymbol *name = find_name(parser, word);
+    PtxOperand operand = {.kind = OPERAND_LABEL, .index = parser->scope, .name = word};
+    if (name && name->kind == SYMBOL_REGISTER) {
         operand.kind = OPERAND_REGISTER;
-        operand.index = register_index(reader, name, word);
-    } else if (name && name->kind == NAME_VARIABLE) {
+        operand.index = register_index(parser, name, word);
+    } else if (name && name->kind == SYMBOL_VARIABLE) {
         operand.kind = OPERAND_VARIABLE;
         operand.index = name->index;
-        operand.value = operand_read_offset(reader);
-    } else if (name && name->kind == NAME_FUNCTION) {
+        operand.value = operand_read_offset(parser);
+    } else if (name && name->kind == SYMBOL_FUNCTION) {
         operand.kind = OPERAND_FUNCTION;
         operand.index = name->index;
     } else if (word[0] == '%' || strchr(word, '.')) {
@@ -102,85 +102,86 @@ static PtxOperand read_name(Reader *reader) {
 }
 
 // simple = "_" | number | "!"? WORD offset?
-static PtxOperand read_simple(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    if (scanner_accept(scanner, "_"))
+static PtxOperand read_simple(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    if (lexer_accept(lexer, "_"))
         return (PtxOperand){.kind = OPERAND_NONE};
-    if (scanner_accept(scanner, "WARP_SZ"))
+    if (lexer_accept(lexer, "WARP_SZ"))
         return (PtxOperand){.kind = OPERAND_INTEGER, .value = 32};
-    if (scanner->kind == TOKEN_NUMBER || scanner_is(scanner, "-") || scanner_is(scanner, "~"))
-        return scanner_take_number(scanner);
-    bool is_negated = scanner_accept(scanner, "!");
-    PtxOperand operand = read_name(reader);
+    if (lexer->kind == TOKEN_NUMBER || lexer_is(lexer, "-") || lexer_is(lexer, "~"))
+        return lexer_take_number(lexer);
+    bool is_negated = lexer_accept(lexer, "!");
+    PtxOperand operand = read_name(parser);
     operand.is_negated = is_negated;
     return operand;
 }
 
-static PtxOperand list_of(Reader *reader, const PtxOperand *items, int count) {
-    PtxOperand *copy = arena_copy(&reader->module->arena, items, count * sizeof *items);
+static PtxOperand list_of(PtxParser *parser, const PtxOperand *items, int count) {
+    PtxOperand *copy = arena_copy(&parser->module->arena, items, count * sizeof *items);
     return (PtxOperand){.kind = OPERAND_LIST, .items = copy, .count = count};
 }
 
-static PtxOperand read_list(Reader *reader, PtxOperand (*read_item)(Reader *), const char *closer) {
-    Scanner *scanner = &reader->scanner;
+static PtxOperand read_list(PtxParser *parser, PtxOperand (*read_item)(PtxParser *),
+                            const char *closer) {
+    PtxLexer *lexer = &parser->lexer;
     PtxOperand items[PTX_MAX_OPERANDS];
     int count = 0;
-    for (; !scanner_accept(scanner, closer); count++) {
-        if (count > 0 && !scanner_accept(scanner, ","))
-            scanner_expect(scanner, closer);
+    for (; !lexer_accept(lexer, closer); count++) {
+        if (count > 0 && !lexer_accept(lexer, ","))
+            lexer_expect(lexer, closer);
         if (count == PTX_MAX_OPERANDS)
-            scanner_fail(scanner, "a list has more than %d operands", PTX_MAX_OPERANDS);
-        reader_count_item(reader);
-        items[count] = read_item(reader);
+            lexer_fail(lexer, "a list has more than %d operands", PTX_MAX_OPERANDS);
+        parser_count_item(parser);
+        items[count] = read_item(parser);
     }
-    return list_of(reader, items, count);
+    return list_of(parser, items, count);
 }
 
 // value = simple | "{" simple ("," simple)* "}"
-static PtxOperand read_value(Reader *reader) {
-    bool is_vector = scanner_accept(&reader->scanner, "{");
-    return is_vector ? read_list(reader, read_simple, "}") : read_simple(reader);
+static PtxOperand read_value(PtxParser *parser) {
+    bool is_vector = lexer_accept(&parser->lexer, "{");
+    return is_vector ? read_list(parser, read_simple, "}") : read_simple(parser);
 }
 
 // address = "[" simple offset? ("," value)* "]"
 // Only textures and surfaces have the commas. Their coordinates are dropped, as nothing runs them.
-static PtxOperand read_address(Reader *reader) {
-    PtxOperand address = read_simple(reader);
-    address.value += operand_read_offset(reader);
+static PtxOperand read_address(PtxParser *parser) {
+    PtxOperand address = read_simple(parser);
+    address.value += operand_read_offset(parser);
     address.is_address = true;
-    while (scanner_accept(&reader->scanner, ","))
-        read_value(reader);
-    scanner_expect(&reader->scanner, "]");
+    while (lexer_accept(&parser->lexer, ","))
+        read_value(parser);
+    lexer_expect(&parser->lexer, "]");
     return address;
 }
 
 // operand = address | "(" (simple ("," simple)*)? ")" | value ("|" simple)?
-PtxOperand operand_read(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    if (scanner_accept(scanner, "["))
-        return read_address(reader);
-    if (scanner_accept(scanner, "("))
-        return read_list(reader, read_simple, ")");
-    PtxOperand pair[2] = {read_value(reader)};
-    if (!scanner_accept(scanner, "|"))
+PtxOperand operand_read(PtxParser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    if (lexer_accept(lexer, "["))
+        return read_address(parser);
+    if (lexer_accept(lexer, "("))
+        return read_list(parser, read_simple, ")");
+    PtxOperand pair[2] = {read_value(parser)};
+    if (!lexer_accept(lexer, "|"))
         return pair[0];
-    pair[1] = read_simple(reader);
-    return list_of(reader, pair, 2);
+    pair[1] = read_simple(parser);
+    return list_of(parser, pair, 2);
 }
 
-PtxOperand operand_read_all(Reader *reader, const char *closer) {
-    return read_list(reader, operand_read, closer);
+PtxOperand operand_read_all(PtxParser *parser, const char *closer) {
+    return read_list(parser, operand_read, closer);
 }
 
-void operand_resolve_labels(Reader *reader, PtxOperand *operands, int count) {
+void operand_resolve_labels(PtxParser *parser, PtxOperand *operands, int count) {
     for (PtxOperand *operand = operands; count > 0; operand++, count--) {
-        operand_resolve_labels(reader, operand->items, operand->count);
+        operand_resolve_labels(parser, operand->items, operand->count);
         if (operand->kind != OPERAND_LABEL)
             continue;
-        reader_count_item(reader);
-        const Name *name = reader_find(reader, operand->index, operand->name);
-        if (name == NULL || name->kind != NAME_LABEL)
-            scanner_fail(&reader->scanner, "`%.100s` is not declared", operand->name);
+        parser_count_item(parser);
+        const PtxSymbol *name = parser_find(parser, operand->index, operand->name);
+        if (name == NULL || name->kind != SYMBOL_LABEL)
+            lexer_fail(&parser->lexer, "`%.100s` is not declared", operand->name);
         operand->index = name->index;
     }
 }

@@ -5,44 +5,43 @@
 // Names that were chosen to collide in the symbol table would otherwise take quadratic time.
 #define MAX_LOOKUP_BYTES (UINT64_C(1) << 31)
 
-void reader_count_item(Reader *reader) {
-    if (++reader->item_count > PTX_MAX_ITEMS || reader->names.lookup_bytes > MAX_LOOKUP_BYTES)
-        scanner_fail(&reader->scanner,
-                     "the module is too large: it has too many names and operands");
+void parser_count_item(PtxParser *parser) {
+    if (++parser->item_count > PTX_MAX_ITEMS || parser->symbols.lookup_bytes > MAX_LOOKUP_BYTES)
+        lexer_fail(&parser->lexer, "the module is too large: it has too many names and operands");
 }
 
-const char *reader_take_word(Reader *reader, const char *what) {
-    Scanner *scanner = &reader->scanner;
-    if (scanner->kind != TOKEN_WORD)
-        scanner_fail_expecting(scanner, what);
-    reader_count_item(reader);
-    char *word = arena_copy(&reader->module->arena, scanner->token.chars, scanner->token.length);
-    scanner_advance(scanner);
+const char *parser_take_word(PtxParser *parser, const char *what) {
+    PtxLexer *lexer = &parser->lexer;
+    if (lexer->kind != TOKEN_WORD)
+        lexer_fail_expecting(lexer, what);
+    parser_count_item(parser);
+    char *word = arena_copy(&parser->module->arena, lexer->token.chars, lexer->token.length);
+    lexer_advance(lexer);
     return word;
 }
 
-void reader_open_scope(Reader *reader) {
-    reader_count_item(reader);
-    reader->outer_scope = memory_grow(reader->outer_scope, reader->scope_count, sizeof(int));
-    reader->outer_scope[reader->scope_count] = reader->scope;
-    reader->scope = reader->scope_count++;
+void parser_open_scope(PtxParser *parser) {
+    parser_count_item(parser);
+    parser->outer_scope = memory_grow(parser->outer_scope, parser->scope_count, sizeof(int));
+    parser->outer_scope[parser->scope_count] = parser->scope;
+    parser->scope = parser->scope_count++;
 }
 
-void reader_close_scope(Reader *reader) {
-    reader->scope = reader->outer_scope[reader->scope];
+void parser_close_scope(PtxParser *parser) {
+    parser->scope = parser->outer_scope[parser->scope];
 }
 
-Name *reader_find(Reader *reader, int scope, const char *text) {
-    for (; scope >= 0; scope = reader->outer_scope[scope]) {
-        Name *name = names_find(&reader->names, scope, text);
+PtxSymbol *parser_find(PtxParser *parser, int scope, const char *text) {
+    for (; scope >= 0; scope = parser->outer_scope[scope]) {
+        PtxSymbol *name = symbols_find(&parser->symbols, scope, text);
         if (name != NULL)
             return name;
     }
     return NULL;
 }
 
-void reader_declare(Reader *reader, const char *text, NameKind kind, int index) {
-    if (names_find(&reader->names, reader->scope, text))
-        scanner_fail(&reader->scanner, "`%.100s` is declared twice", text);
-    names_set(&reader->names, reader->scope, text, kind, index);
+void parser_declare(PtxParser *parser, const char *text, SymbolKind kind, int index) {
+    if (symbols_find(&parser->symbols, parser->scope, text))
+        lexer_fail(&parser->lexer, "`%.100s` is declared twice", text);
+    symbols_set(&parser->symbols, parser->scope, text, kind, index);
 }

@@ -15,22 +15,22 @@ enum {
 
 // Scopes above 0 are functions and the blocks inside them. Those below 0 are separate tables.
 enum {
-    NAMES_OF_MODULE = 0,
-    NAMES_OF_FRAMES = -1, // Local variables, which debugging information names from outside.
-    NAMES_OF_FILES = -2,
-    NAMES_OF_PLACES = -3,
-    NAMES_OF_CALL_SITES = -4,
+    SCOPE_OF_MODULE = 0,
+    SCOPE_OF_FRAMES = -1, // Local variables, which debugging information names from outside.
+    SCOPE_OF_FILES = -2,
+    SCOPE_OF_LOCATIONS = -3,
+    SCOPE_OF_INLINED_CALLS = -4,
 };
 
 typedef struct {
     const char *path;
     bool in_toolkit;
-} SourceFile;
+} PtxSourceFile;
 
 typedef struct {
-    Scanner scanner;
+    PtxLexer lexer;
     PtxModule *module;
-    Names names;
+    SymbolTable symbols;
     Text scratch;
     int item_count;
 
@@ -39,27 +39,27 @@ typedef struct {
     int scope;
     int function; // The one being read, or -1.
 
-    SourceFile *files;
+    PtxSourceFile *files;
     int file_count;
     const PtxLocation *location; // Of the latest .loc that had a line.
-    bool is_place_stale;         // A basic block has since begun with line 0.
-    int first_unplaced;          // The instructions from here on wait for the next line.
+    bool is_location_stale;      // A basic block has since begun with line 0.
+    int first_without_location;  // The instructions from here on wait for the next line.
 
     Text debug_abbreviations, debug_entries;
-} Reader;
+} PtxParser;
 
-static inline PtxFunction *reader_function(const Reader *reader) {
-    return &reader->module->functions[reader->function];
+static inline PtxFunction *parser_function(const PtxParser *parser) {
+    return &parser->module->functions[parser->function];
 }
 
 // Call this for anything that the parser stores. It fails if the module has grown too large.
-void reader_count_item(Reader *reader);
+void parser_count_item(PtxParser *parser);
 
 // Returns a copy of the current word that lives as long as the module, and moves past it.
-const char *reader_take_word(Reader *reader, const char *what);
-void reader_open_scope(Reader *reader);
-void reader_close_scope(Reader *reader);
+const char *parser_take_word(PtxParser *parser, const char *what);
+void parser_open_scope(PtxParser *parser);
+void parser_close_scope(PtxParser *parser);
 // Looks in `scope`, then in those around it.
-Name *reader_find(Reader *reader, int scope, const char *text);
+PtxSymbol *parser_find(PtxParser *parser, int scope, const char *text);
 // Fails if the current scope has that name already.
-void reader_declare(Reader *reader, const char *text, NameKind kind, int index);
+void parser_declare(PtxParser *parser, const char *text, SymbolKind kind, int index);

@@ -7,59 +7,61 @@
 #include "common/base/hash.h"
 #include "common/base/memory.h"
 
-static Name **bucket_of(const Names *names, int scope, const char *text) {
+static PtxSymbol **bucket_of(const SymbolTable *symbols, int scope, const char *text) {
     uint64_t hash = hash_string(hash_bytes(HASH_START, &scope, sizeof scope), text);
-    return &names->buckets[(hash ^ hash >> 32) & (names->bucket_count - 1)];
+    return &symbols->buckets[(hash ^ hash >> 32) & (symbols->bucket_count - 1)];
 }
 
-static void insert(Names *names, Name *name) {
-    Name **bucket = bucket_of(names, name->scope, name->text);
-    name->next = *bucket;
-    *bucket = name;
+static void insert(SymbolTable *symbols, PtxSymbol *symbol) {
+    PtxSymbol **bucket = bucket_of(symbols, symbol->scope, symbol->text);
+    symbol->next = *bucket;
+    *bucket = symbol;
 }
 
-static void grow(Names *names) {
-    Name **old = names->buckets;
-    size_t old_count = names->bucket_count;
-    names->bucket_count = old_count ? 2 * old_count : 256;
-    names->buckets = memory_new(names->bucket_count, sizeof(Name *));
+static void grow(SymbolTable *symbols) {
+    PtxSymbol **old = symbols->buckets;
+    size_t old_count = symbols->bucket_count;
+    symbols->bucket_count = old_count ? 2 * old_count : 256;
+    symbols->buckets = memory_new(symbols->bucket_count, sizeof(PtxSymbol *));
     for (size_t i = 0; i < old_count; i++)
-        for (Name *name = old[i], *next; name != NULL; name = next) {
-            next = name->next;
-            insert(names, name);
+        for (PtxSymbol *symbol = old[i], *next; symbol != NULL; symbol = next) {
+            next = symbol->next;
+            insert(symbols, symbol);
         }
     free(old);
 }
 
-Name *names_find(Names *names, int scope, const char *text) {
-    if (names->count == 0)
+PtxSymbol *symbols_find(SymbolTable *symbols, int scope, const char *text) {
+    if (symbols->count == 0)
         return NULL;
     size_t bytes = strlen(text) + 1;
-    names->lookup_bytes += bytes;
-    for (Name *name = *bucket_of(names, scope, text); name != NULL; name = name->next) {
-        names->lookup_bytes += bytes;
-        if (name->scope == scope && strcmp(name->text, text) == 0)
-            return name;
+    symbols->lookup_bytes += bytes;
+    for (PtxSymbol *symbol = *bucket_of(symbols, scope, text); symbol != NULL;
+         symbol = symbol->next) {
+        symbols->lookup_bytes += bytes;
+        if (symbol->scope == scope && strcmp(symbol->text, text) == 0)
+            return symbol;
     }
     return NULL;
 }
 
-Name *names_set(Names *names, int scope, const char *text, NameKind kind, int index) {
-    Name *name = names_find(names, scope, text);
-    if (name == NULL) {
-        if (names->count++ == names->bucket_count)
-            grow(names);
-        name = arena_new(&names->arena, sizeof *name);
-        name->text = arena_copy(&names->arena, text, strlen(text));
-        name->scope = scope;
-        insert(names, name);
+PtxSymbol *symbols_set(SymbolTable *symbols, int scope, const char *text, SymbolKind kind,
+                       int index) {
+    PtxSymbol *symbol = symbols_find(symbols, scope, text);
+    if (symbol == NULL) {
+        if (symbols->count++ == symbols->bucket_count)
+            grow(symbols);
+        symbol = arena_new(&symbols->arena, sizeof *symbol);
+        symbol->text = arena_copy(&symbols->arena, text, strlen(text));
+        symbol->scope = scope;
+        insert(symbols, symbol);
     }
-    name->kind = kind;
-    name->index = index;
-    return name;
+    symbol->kind = kind;
+    symbol->index = index;
+    return symbol;
 }
 
-void names_free(Names *names) {
-    free(names->buckets);
-    arena_free(names->arena);
+void symbols_free(SymbolTable *symbols) {
+    free(symbols->buckets);
+    arena_free(symbols->arena);
 }

@@ -7,31 +7,32 @@
 #include "common/sim/ptx/arena.h"
 
 typedef enum {
-    NAME_REGISTER,       // `index` is -1 until an instruction uses it.
-    NAME_REGISTER_RANGE, // "%r<" for `.reg .b32 %r<9>`; `index` is 9.
-    NAME_VARIABLE,
-    NAME_FUNCTION,
-    NAME_LABEL,
-    NAME_SOURCE, // A source file or a place in one.
-} NameKind;
+    SYMBOL_REGISTER,       // `index` is -1 until an instruction uses it.
+    SYMBOL_REGISTER_RANGE, // "%r<" for `.reg .b32 %r<9>`; `index` is 9.
+    SYMBOL_VARIABLE,
+    SYMBOL_FUNCTION,
+    SYMBOL_LABEL,
+    SYMBOL_SOURCE, // A source file or a place in one.
+} SymbolKind;
 
-typedef struct Name {
+typedef struct PtxSymbol {
     const char *text;
     int scope;
-    NameKind kind;
+    SymbolKind kind;
     int index;
-    struct Name *next; // In its bucket.
-} Name;
+    struct PtxSymbol *next; // In its bucket.
+} PtxSymbol;
 
 // Starts as {0}.
 typedef struct {
-    Name **buckets;
+    PtxSymbol **buckets;
     size_t bucket_count, count;
     uint64_t lookup_bytes; // Hashed and compared so far, for a caller that limits its time.
     PtxArena *arena;
-} Names;
+} SymbolTable;
 
-Name *names_find(Names *names, int scope, const char *text);
+PtxSymbol *symbols_find(SymbolTable *symbols, int scope, const char *text);
 // Replaces whatever the name stood for in this scope. The text is copied.
-Name *names_set(Names *names, int scope, const char *text, NameKind kind, int index);
-void names_free(Names *names);
+PtxSymbol *symbols_set(SymbolTable *symbols, int scope, const char *text, SymbolKind kind,
+                       int index);
+void symbols_free(SymbolTable *symbols);

@@ -82,7 +82,7 @@ static bool run_kernel(FuzzDevice *device, const Kernel *kernel, bool has_checks
                            .arguments = arguments,
                            .find_mapping = find_mapping,
                            .mapping_context = device,
-                           .patience = STALL_LIMIT};
+                           .stall_limit = STALL_LIMIT};
     if (has_checks)
         launch.observers[launch.observer_count++] =
             checks_kernel_begin(device->checks, device->stream, &launch);

@@ -18,24 +18,24 @@ static LaneMask lanes_inside(const Allocation *allocation, const WarpAccess *acc
     return inside;
 }
 
-void global_visit(Visit *visit) {
-    const WarpAccess *access = &visit->event->access;
-    visit->offset_mask = UINT64_MAX;
-    visit->floor = visit->checks->history.floor;
-    for (LaneMask left = visit->mask; left != 0; left &= ~visit->mask) {
+void global_access_check(CheckedAccess *checked) {
+    const WarpAccess *access = &checked->event->access;
+    checked->offset_mask = UINT64_MAX;
+    checked->ordered_below = checked->checks->history.ordered_below;
+    for (LaneMask left = checked->mask; left != 0; left &= ~checked->mask) {
         uint64_t address = access->address[first_lane(left)];
-        Allocation *allocation = heap_find(visit->checks->heap, address);
+        Allocation *allocation = heap_find(checked->checks->heap, address);
         if (allocation == NULL || !allocation_holds(allocation, address, access->bytes)) {
-            visit->mask = 1u << first_lane(left);
-            bounds_report_global(visit);
+            checked->mask = 1u << first_lane(left);
+            bounds_report_global(checked);
             continue;
         }
-        visit->mask = lanes_inside(allocation, access, left);
-        visit->allocation = allocation;
-        visit->shadow = global_shadow(allocation);
-        unwritten_visit(visit);
-        race_visit(visit);
-        if (visit->checks->rival_count > 0)
-            transfer_check_rivals(visit);
+        checked->mask = lanes_inside(allocation, access, left);
+        checked->allocation = allocation;
+        checked->shadow = shadow_of_allocation(allocation);
+        unwritten_check(checked);
+        race_check(checked);
+        if (checked->checks->concurrent_count > 0)
+            transfer_check_concurrent(checked);
     }
 }

@@ -4,4 +4,4 @@
 #include "common/sim/checks/state/check_state.h"
 
 // Takes a visit that has no memory filled in yet.
-void global_visit(Visit *visit);
+void global_access_check(CheckedAccess *checked);

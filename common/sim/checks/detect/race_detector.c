@@ -6,66 +6,69 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-static uint64_t flag_key(const Visit *visit, int lane) {
-    uint64_t address = visit->event->access.address[lane];
-    if (visit->allocation != NULL)
+static uint64_t flag_key(const CheckedAccess *checked, int lane) {
+    uint64_t address = checked->event->access.address[lane];
+    if (checked->allocation != NULL)
         return address;
-    return UINT64_C(1) << 63 | visit->block->order.number << ADDRESS_OFFSET_BITS |
+    return UINT64_C(1) << 63 | checked->block->order.number << ADDRESS_OFFSET_BITS |
            address_offset(address);
 }
 
-INLINE bool precedes(const Visit *visit, int lane, Stamp old) {
-    return old < visit->floor || order_precedes(&visit->block->order, visit->warp, lane, old);
+INLINE bool precedes(const CheckedAccess *checked, int lane, AccessRecord old) {
+    return old < checked->ordered_below ||
+           order_precedes(&checked->block->order, checked->warp, lane, old);
 }
 
-static bool is_atomic(Touch touch) {
-    return touch == TOUCH_ATOMIC_READ || touch_updates(touch);
+static bool is_atomic(AccessRole role) {
+    return role == ROLE_ATOMIC_READ || role_is_atomic_write(role);
 }
 
 // Whether two accesses, neither of them plain, are a way of talking that is meant to be unordered.
-static bool is_signalling(const Visit *visit, Stamp now, Stamp old) {
-    Touch a = stamp_touch(now), b = stamp_touch(old);
-    Reach reach = race_reach(visit, old);
-    if (a == TOUCH_GUESS || b == TOUCH_GUESS)
-        return touch_updates(a) || touch_updates(b);
-    if (a == TOUCH_BLOCK_ATOMIC || b == TOUCH_BLOCK_ATOMIC)
-        return reach <= REACH_BLOCK;
-    if (is_atomic(a) || is_atomic(b) || (a == TOUCH_FLAG_WRITE && b == TOUCH_FLAG_WRITE))
+static bool is_synchronisation(const CheckedAccess *checked, AccessRecord now, AccessRecord old) {
+    AccessRole a = record_role(now), b = record_role(old);
+    RaceScope scope = race_scope(checked, old);
+    if (a == ROLE_CAS_FIRST_READ || b == ROLE_CAS_FIRST_READ)
+        return role_is_atomic_write(a) || role_is_atomic_write(b);
+    if (a == ROLE_BLOCK_ATOMIC || b == ROLE_BLOCK_ATOMIC)
+        return scope <= RACE_SCOPE_BLOCK;
+    if (is_atomic(a) || is_atomic(b) || (a == ROLE_FLAG_WRITE && b == ROLE_FLAG_WRITE))
         return true;
-    if (a != TOUCH_POLL && b != TOUCH_POLL)
+    if (a != ROLE_POLL && b != ROLE_POLL)
         return false;
     // With no fence, a polled word can still carry its own message, as in a decoupled look-back.
-    return a == TOUCH_FLAG_WRITE || b == TOUCH_FLAG_WRITE ||
-           (visit->allocation != NULL && reach > REACH_WARP);
+    return a == ROLE_FLAG_WRITE || b == ROLE_FLAG_WRITE ||
+           (checked->allocation != NULL && scope > RACE_SCOPE_WARP);
 }
 
 // The thread that drew the last ticket, or saw the flag go up, may reset it with a plain store:
 // it has seen the others' writes, although they came after their fences.
-static bool has_observed(const Visit *visit, const Page *page, size_t cell, Stamp now, Stamp old) {
-    int lane = stamp_lane(now);
-    bool is_flag = flags_find(&visit->checks->flags, flag_key(visit, lane)) != NULL;
-    if (!touch_updates(stamp_touch(old)) && stamp_touch(old) != TOUCH_FLAG_WRITE)
+static bool has_observed(const CheckedAccess *checked, const ShadowPage *page, size_t cell,
+                         AccessRecord now, AccessRecord old) {
+    int lane = record_lane(now);
+    bool is_flag = sync_flags_find(&checked->checks->flags, flag_key(checked, lane)) != NULL;
+    if (!role_is_atomic_write(record_role(old)) && record_role(old) != ROLE_FLAG_WRITE)
         return false;
-    if (race_reach(visit, old) == REACH_STREAMS || !(is_flag || touch_writes(stamp_touch(now))))
+    if (race_scope(checked, old) == RACE_SCOPE_STREAMS ||
+        !(is_flag || role_writes(record_role(now))))
         return false;
-    for (Plane plane = PLANE_READ; plane < PLANE_COUNT; plane++) {
-        Stamp seen = page_stamp(page, plane, cell);
-        Touch touch = stamp_touch(seen);
-        if (seen >= stamp_floor(visit->checks->history.start) &&
-            (is_atomic(touch) || touch == TOUCH_POLL) && precedes(visit, lane, seen) &&
-            (visit->allocation != NULL || seen >= visit->floor))
+    for (RecordTable table = TABLE_READ; table < TABLE_COUNT; table++) {
+        AccessRecord seen = page_record(page, table, cell);
+        AccessRole role = record_role(seen);
+        if (seen >= first_record_at(checked->checks->history.start) &&
+            (is_atomic(role) || role == ROLE_POLL) && precedes(checked, lane, seen) &&
+            (checked->allocation != NULL || seen >= checked->ordered_below))
             return true;
     }
     return false;
 }
 
 // Memory does not yet have what the lower lanes of this very store write.
-static bool stores_same_value(const Visit *visit, int lane) {
-    const WarpAccess *access = &visit->event->access;
-    const uint8_t *before = visit->allocation != NULL
+static bool stores_same_value(const CheckedAccess *checked, int lane) {
+    const WarpAccess *access = &checked->event->access;
+    const uint8_t *before = checked->allocation != NULL
                                 ? access->before[lane]
-                                : visit->block->shared.values + visit_offset(visit, lane);
-    for (LaneMask lower = visit->mask & ((1u << lane) - 1); lower != 0;) {
+                                : checked->block->shared.values + checked_offset(checked, lane);
+    for (LaneMask lower = checked->mask & ((1u << lane) - 1); lower != 0;) {
         int other = last_lane(lower);
         if (access->address[other] == access->address[lane]) {
             before = access->stored[other];
@@ -76,215 +79,226 @@ static bool stores_same_value(const Visit *visit, int lane) {
     return memcmp(before, access->stored[lane], access->bytes) == 0;
 }
 
-static Clash clash_of(const Visit *visit, const Page *page, size_t cell, Stamp now, Stamp old) {
-    Touch a = stamp_touch(now), b = stamp_touch(old);
-    if (!touch_writes(a) || !touch_writes(b) || touch_updates(a) || touch_updates(b))
-        return CLASH_PLAIN;
-    for (Plane plane = PLANE_READ; plane <= PLANE_LATER_READ; plane++) {
-        Stamp read = page_stamp(page, plane, cell);
-        if (read >= visit->floor && stamp_site(read) == visit->site &&
-            stamp_site(old) == visit->site)
-            return CLASH_LOST_UPDATE;
+static Conflict classify_conflict(const CheckedAccess *checked, const ShadowPage *page, size_t cell,
+                                  AccessRecord now, AccessRecord old) {
+    AccessRole a = record_role(now), b = record_role(old);
+    if (!role_writes(a) || !role_writes(b) || role_is_atomic_write(a) || role_is_atomic_write(b))
+        return CONFLICT_PLAIN;
+    for (RecordTable table = TABLE_READ; table <= TABLE_LATER_READ; table++) {
+        AccessRecord read = page_record(page, table, cell);
+        if (read >= checked->ordered_below && record_line_id(read) == checked->line_id &&
+            record_line_id(old) == checked->line_id)
+            return CONFLICT_LOST_UPDATE;
     }
-    return stores_same_value(visit, stamp_lane(now)) ? CLASH_SAME_VALUE : CLASH_PLAIN;
+    return stores_same_value(checked, record_lane(now)) ? CONFLICT_SAME_VALUE : CONFLICT_PLAIN;
 }
 
-static void judge(const Visit *visit, const Page *page, size_t cell, Stamp now, Stamp old) {
-    if (!touch_is_plain(stamp_touch(now)) && !touch_is_plain(stamp_touch(old)) &&
-        is_signalling(visit, now, old))
+static void report_unless_intended(const CheckedAccess *checked, const ShadowPage *page,
+                                   size_t cell, AccessRecord now, AccessRecord old) {
+    if (!role_is_plain(record_role(now)) && !role_is_plain(record_role(old)) &&
+        is_synchronisation(checked, now, old))
         return;
-    if (!has_observed(visit, page, cell, now, old))
-        race_report(visit, now, old, clash_of(visit, page, cell, now, old));
+    if (!has_observed(checked, page, cell, now, old))
+        race_report(checked, now, old, classify_conflict(checked, page, cell, now, old));
 }
 
-INLINE void compare(const Visit *visit, const Page *page, Plane plane, size_t cell, Stamp now) {
-    Stamp old = page_stamp(page, plane, cell);
-    if (old < visit->floor ||
-        (stamp_touch(old) == TOUCH_ATOMIC && stamp_touch(now) == TOUCH_ATOMIC))
+INLINE void compare(const CheckedAccess *checked, const ShadowPage *page, RecordTable table,
+                    size_t cell, AccessRecord now) {
+    AccessRecord old = page_record(page, table, cell);
+    if (old < checked->ordered_below ||
+        (record_role(old) == ROLE_ATOMIC && record_role(now) == ROLE_ATOMIC))
         return;
-    if (!precedes(visit, stamp_lane(now), old))
-        judge(visit, page, cell, now, old);
+    if (!precedes(checked, record_lane(now), old))
+        report_unless_intended(checked, page, cell, now, old);
 }
 
 // A stamp that comes before this one has no more to tell: whatever races with it races with this.
-INLINE void keep(const Visit *visit, Page *page, Plane plane, size_t cell, Stamp now) {
-    Stamp *oldest = page_cell(page, plane, cell);
-    if (precedes(visit, stamp_lane(now), *oldest))
+INLINE void store_record(const CheckedAccess *checked, ShadowPage *page, RecordTable table,
+                         size_t cell, AccessRecord now) {
+    AccessRecord *oldest = page_cell(page, table, cell);
+    if (precedes(checked, record_lane(now), *oldest))
         *oldest = now;
     else
-        *page_cell(page, plane + 1, cell) = now;
+        *page_cell(page, table + 1, cell) = now;
 }
 
-INLINE void visit_cell(const Visit *visit, Page *page, size_t cell, Stamp now, Plane plane) {
-    compare(visit, page, PLANE_WRITE, cell, now);
-    if (page->planes[PLANE_ATOMIC] != NULL) {
-        compare(visit, page, PLANE_ATOMIC, cell, now);
-        compare(visit, page, PLANE_LATER_ATOMIC, cell, now);
+INLINE void check_cell(const CheckedAccess *checked, ShadowPage *page, size_t cell,
+                       AccessRecord now, RecordTable table) {
+    compare(checked, page, TABLE_WRITE, cell, now);
+    if (page->tables[TABLE_ATOMIC] != NULL) {
+        compare(checked, page, TABLE_ATOMIC, cell, now);
+        compare(checked, page, TABLE_LATER_ATOMIC, cell, now);
     }
-    if (plane != PLANE_READ && page->planes[PLANE_READ] != NULL) {
-        compare(visit, page, PLANE_READ, cell, now);
-        compare(visit, page, PLANE_LATER_READ, cell, now);
+    if (table != TABLE_READ && page->tables[TABLE_READ] != NULL) {
+        compare(checked, page, TABLE_READ, cell, now);
+        compare(checked, page, TABLE_LATER_READ, cell, now);
     }
-    if (plane == PLANE_WRITE)
-        *page_cell(page, PLANE_WRITE, cell) = now;
+    if (table == TABLE_WRITE)
+        *page_cell(page, TABLE_WRITE, cell) = now;
     else
-        keep(visit, page, plane, cell, now);
+        store_record(checked, page, table, cell, now);
 }
 
 // The cells that one lane's access covers.
 typedef struct {
-    Page *page;
+    ShadowPage *page;
     size_t first, end;
-} Cells;
+} CellRange;
 
-INLINE Cells cells_at(Shadow *shadow, size_t offset, int bytes) {
-    Page *page = &shadow->pages[offset / PAGE_BYTES];
+INLINE CellRange cells_at(DeviceShadow *shadow, size_t offset, int bytes) {
+    ShadowPage *page = &shadow->pages[offset / SHADOW_PAGE_BYTES];
     if (bytes >> page_cell_shift(page) == 0)
         page_split_cells(page, bytes);
-    size_t first = offset % PAGE_BYTES >> page_cell_shift(page);
-    return (Cells){page, first, first + (bytes >> page_cell_shift(page))};
+    size_t first = offset % SHADOW_PAGE_BYTES >> page_cell_shift(page);
+    return (CellRange){page, first, first + (bytes >> page_cell_shift(page))};
 }
 
 // How many lanes, from this one on, each take the next cell of its page.
-INLINE int count_side_by_side(const Visit *visit, LaneMask mask, int lane, Cells cells) {
-    const WarpAccess *access = &visit->event->access;
+INLINE int count_consecutive_lanes(const CheckedAccess *checked, LaneMask mask, int lane,
+                                   CellRange cells) {
+    const WarpAccess *access = &checked->event->access;
     if (cells.end != cells.first + 1)
         return 1;
     size_t most = __builtin_ctzll(~(uint64_t)(mask >> lane)), count = 1;
-    size_t room = (PAGE_BYTES >> page_cell_shift(cells.page)) - cells.first;
-    most = most < room ? most : room;
+    size_t capacity = (SHADOW_PAGE_BYTES >> page_cell_shift(cells.page)) - cells.first;
+    most = most < capacity ? most : capacity;
     const uint64_t *address = access->address + lane;
     while (count < most && address[count] - address[count - 1] == (uint64_t)access->bytes)
         count++;
     return count;
 }
 
-INLINE bool are_old(const Visit *visit, Cells cells, Plane plane) {
-    const Stamp *stamps = cells.page->planes[plane];
-    for (size_t cell = cells.first; stamps != NULL && cell < cells.end; cell++)
-        if (stamps[cell] >= visit->floor)
+INLINE bool are_all_ordered(const CheckedAccess *checked, CellRange cells, RecordTable table) {
+    const AccessRecord *records = cells.page->tables[table];
+    for (size_t cell = cells.first; records != NULL && cell < cells.end; cell++)
+        if (records[cell] >= checked->ordered_below)
             return false;
     return true;
 }
 
 // Stamps a cell for each lane, all at once, if nothing in those cells could race with them.
-INLINE bool stamp_side_by_side(const Visit *visit, Cells cells, Stamp now, Plane plane) {
-    if (!are_old(visit, cells, PLANE_WRITE) || cells.page->planes[PLANE_ATOMIC] != NULL ||
-        !are_old(visit, cells, PLANE_READ) ||
-        (plane != PLANE_READ && !are_old(visit, cells, PLANE_LATER_READ)))
+INLINE bool record_consecutive_lanes(const CheckedAccess *checked, CellRange cells,
+                                     AccessRecord now, RecordTable table) {
+    if (!are_all_ordered(checked, cells, TABLE_WRITE) || cells.page->tables[TABLE_ATOMIC] != NULL ||
+        !are_all_ordered(checked, cells, TABLE_READ) ||
+        (table != TABLE_READ && !are_all_ordered(checked, cells, TABLE_LATER_READ)))
         return false;
-    Stamp *stamps = page_cell(cells.page, plane, cells.first);
+    AccessRecord *records = page_cell(cells.page, table, cells.first);
     for (size_t i = 0; i < cells.end - cells.first; i++)
-        stamps[i] = now + i;
+        records[i] = now + i;
     return true;
 }
 
 // This is the checks' inner loop. It is inlined so that each plane gets a copy with no spare tests.
-INLINE void visit_lanes(const Visit *visit, LaneMask mask, Touch touch, Plane plane) {
-    Stamp stamp = stamp_make(order_now(&visit->block->order, visit->warp), visit->site, touch);
+INLINE void check_lanes(const CheckedAccess *checked, LaneMask mask, AccessRole role,
+                        RecordTable table) {
+    AccessRecord record =
+        record_make(order_now(&checked->block->order, checked->warp), checked->line_id, role);
     while (mask != 0) {
         int lane = first_lane(mask);
-        Cells cells =
-            cells_at(visit->shadow, visit_offset(visit, lane), visit->event->access.bytes);
-        int lanes = count_side_by_side(visit, mask, lane, cells);
+        CellRange cells =
+            cells_at(checked->shadow, checked_offset(checked, lane), checked->event->access.bytes);
+        int lanes = count_consecutive_lanes(checked, mask, lane, cells);
         int step = lanes > 1; // Or else all the cells are this one lane's.
         mask &= ~(UINT32_MAX >> (WARP_LANES - lanes) << lane);
         cells.end += lanes - 1;
-        if (lanes > 1 && stamp_side_by_side(visit, cells, stamp + lane, plane))
+        if (lanes > 1 && record_consecutive_lanes(checked, cells, record + lane, table))
             continue;
         for (size_t cell = cells.first; cell < cells.end; cell++, lane += step)
-            visit_cell(visit, cells.page, cell, stamp + lane, plane);
+            check_cell(checked, cells.page, cell, record + lane, table);
     }
 }
 
-static void visit_reads(const Visit *visit, LaneMask mask, Touch touch) {
-    const WarpAccess *access = &visit->event->access;
+static void check_reads(const CheckedAccess *checked, LaneMask mask, AccessRole role) {
+    const WarpAccess *access = &checked->event->access;
     // A cell keeps only two readers, and without partial syncs the others fare as these two do.
-    if (mask != 0 && access->lowest == access->highest && visit->warp->met == NULL &&
-        visit->warp->news == NULL)
+    if (mask != 0 && access->lowest == access->highest && checked->warp->lane_synced == NULL &&
+        checked->warp->clocks == NULL)
         mask = 1u << first_lane(mask) | 1u << last_lane(mask);
-    visit_lanes(visit, mask, touch, PLANE_READ);
+    check_lanes(checked, mask, role, TABLE_READ);
 }
 
-static void visit_writes(const Visit *visit, LaneMask mask, Touch touch) {
-    visit_lanes(visit, mask, touch, PLANE_WRITE);
+static void check_writes(const CheckedAccess *checked, LaneMask mask, AccessRole role) {
+    check_lanes(checked, mask, role, TABLE_WRITE);
 }
 
-static void acquire(const Visit *visit) {
-    FOR_EACH_LANE(lane, visit->checks->flags.count > 0 ? visit->mask : 0) {
-        const Flag *flag = flags_find(&visit->checks->flags, flag_key(visit, lane));
+static void acquire(const CheckedAccess *checked) {
+    FOR_EACH_LANE(lane, checked->checks->flags.count > 0 ? checked->mask : 0) {
+        const SyncFlag *flag = sync_flags_find(&checked->checks->flags, flag_key(checked, lane));
         if (flag != NULL)
-            order_acquire(&visit->block->order, visit->warp, lane, flag);
+            order_acquire(&checked->block->order, checked->warp, lane, flag);
     }
 }
 
 // Returns the lanes that had fenced.
-static LaneMask release(const Visit *visit, LaneMask mask) {
-    const BlockOrder *order = &visit->block->order;
+static LaneMask release(const CheckedAccess *checked, LaneMask mask) {
+    const BlockOrder *order = &checked->block->order;
     LaneMask fenced = 0;
-    if (visit->warp->news == NULL && order->news.fenced_for_block == NULL)
+    if (checked->warp->clocks == NULL && order->clocks.fenced_for_block == NULL)
         return 0;
     FOR_EACH_LANE(lane, mask) {
-        if (!order_has_fenced(order, visit->warp, lane))
+        if (!order_has_fenced(order, checked->warp, lane))
             continue;
-        order_release(order, visit->warp, lane,
-                      flags_add(&visit->checks->flags, flag_key(visit, lane)));
+        order_release(order, checked->warp, lane,
+                      sync_flags_add(&checked->checks->flags, flag_key(checked, lane)));
         fenced |= 1u << lane;
     }
     return fenced;
 }
 
-static void visit_volatile(const Visit *visit) {
-    if (visit->event->access.kind == ACCESS_LOAD) {
-        visit->checks->has_signalled |= visit_usage(visit).decides_branch;
-        acquire(visit);
-        visit_reads(visit, visit->mask,
-                    visit_usage(visit).decides_branch ? TOUCH_POLL : TOUCH_VOLATILE_READ);
+static void check_volatile(const CheckedAccess *checked) {
+    if (checked->event->access.kind == ACCESS_LOAD) {
+        checked->checks->may_use_flags |= checked_load_use(checked).decides_branch;
+        acquire(checked);
+        check_reads(checked, checked->mask,
+                    checked_load_use(checked).decides_branch ? ROLE_POLL : ROLE_VOLATILE_READ);
         return;
     }
-    LaneMask fenced = release(visit, visit->mask);
-    visit_writes(visit, fenced, TOUCH_FLAG_WRITE);
-    visit_writes(visit, visit->mask & ~fenced, TOUCH_VOLATILE_WRITE);
+    LaneMask fenced = release(checked, checked->mask);
+    check_writes(checked, fenced, ROLE_FLAG_WRITE);
+    check_writes(checked, checked->mask & ~fenced, ROLE_VOLATILE_WRITE);
 }
 
-static void visit_atomic(const Visit *visit) {
-    const WarpAccess *access = &visit->event->access;
+static void check_atomic(const CheckedAccess *checked) {
+    const WarpAccess *access = &checked->event->access;
     LaneMask writers = access->kind == ACCESS_LOAD    ? 0
-                       : access->kind == ACCESS_STORE ? visit->mask
-                                                      : visit->mask & access->written;
+                       : access->kind == ACCESS_STORE ? checked->mask
+                                                      : checked->mask & access->written;
     if (access->order == ORDER_RELEASE || access->order == ORDER_ACQUIRE_RELEASE)
-        order_fence(&visit->block->order, visit->warp, visit->mask, access->scope);
-    visit->checks->has_used_global_atomics |= visit->allocation != NULL;
-    release(visit, writers);
+        order_fence(&checked->block->order, checked->warp, checked->mask, access->scope);
+    checked->checks->has_used_global_atomics |= checked->allocation != NULL;
+    release(checked, writers);
     if (access->kind == ACCESS_LOAD || (access->kind == ACCESS_ATOMIC && access->returns_value)) {
-        visit->checks->has_signalled |= access->is_exchange || visit_usage(visit).is_compared;
-        acquire(visit);
+        checked->checks->may_use_flags |=
+            access->is_exchange || checked_load_use(checked).is_compared;
+        acquire(checked);
     }
-    visit_reads(visit, visit->mask & ~writers, TOUCH_ATOMIC_READ);
-    bool is_narrow = access->scope == SCOPE_BLOCK && visit->allocation != NULL;
-    visit_lanes(visit, writers, is_narrow ? TOUCH_BLOCK_ATOMIC : TOUCH_ATOMIC, PLANE_ATOMIC);
+    check_reads(checked, checked->mask & ~writers, ROLE_ATOMIC_READ);
+    bool is_narrow = access->scope == SCOPE_BLOCK && checked->allocation != NULL;
+    check_lanes(checked, writers, is_narrow ? ROLE_BLOCK_ATOMIC : ROLE_ATOMIC, TABLE_ATOMIC);
 }
 
-void race_visit(const Visit *visit) {
-    const WarpAccess *access = &visit->event->access;
+void race_check(const CheckedAccess *checked) {
+    const WarpAccess *access = &checked->event->access;
     if (access->kind == ACCESS_ATOMIC || access->order > ORDER_VOLATILE)
-        visit_atomic(visit);
+        check_atomic(checked);
     else if (access->order == ORDER_VOLATILE)
-        visit_volatile(visit);
+        check_volatile(checked);
     else if (access->kind == ACCESS_LOAD)
-        visit_reads(visit, visit->mask, visit_usage(visit).is_guess ? TOUCH_GUESS : TOUCH_READ);
+        check_reads(checked, checked->mask,
+                    checked_load_use(checked).starts_cas_loop ? ROLE_CAS_FIRST_READ : ROLE_READ);
     else
-        visit_writes(visit, visit->mask, TOUCH_WRITE);
+        check_writes(checked, checked->mask, ROLE_WRITE);
 }
 
-void race_stamp_put_off(Block *block, const PutOffRead *read) {
-    Visit visit = {.block = block,
-                   .warp = &block->order.warps[read->warp],
-                   .floor = stamp_floor(block->order.synced)};
+void race_record_deferred(BlockChecks *block, const DeferredRead *read) {
+    CheckedAccess checked = {.block = block,
+                             .warp = &block->order.warps[read->warp],
+                             .ordered_below = first_record_at(block->order.synced)};
     FOR_EACH_LANE(lane, read->mask) {
-        Cells cells =
+        CellRange cells =
             cells_at(block->shared.shadow, address_offset(read->address[lane]), read->bytes);
         for (size_t cell = cells.first; cell < cells.end; cell++)
-            keep(&visit, cells.page, PLANE_READ, cell, read->stamp + lane);
+            store_record(&checked, cells.page, TABLE_READ, cell, read->record + lane);
     }
 }

@@ -4,7 +4,7 @@
 #include "common/sim/checks/state/check_state.h"
 
 // Compares the access with the stamps in its cells, leaves its own, and follows its flags.
-void race_visit(const Visit *visit);
+void race_check(const CheckedAccess *checked);
 
 // Only leaves the stamps of a read that was found harmless when it was made.
-void race_stamp_put_off(Block *block, const PutOffRead *read);
+void race_record_deferred(BlockChecks *block, const DeferredRead *read);

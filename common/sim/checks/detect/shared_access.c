@@ -10,91 +10,92 @@
 #include "common/sim/checks/detect/race_detector.h"
 #include "common/sim/checks/detect/unwritten_read.h"
 
-enum { ZONES = 64, MOST_PUT_OFF = 8192 };
+enum { SEGMENTS = 64, MAX_DEFERRED_READS = 8192 };
 
-void shared_free(SharedMemory *shared) {
+void shared_free(SharedShadow *shared) {
     shadow_free(shared->shadow);
     free(shared->values);
-    free(shared->put_off);
-    *shared = (SharedMemory){0};
+    free(shared->deferred);
+    *shared = (SharedShadow){0};
 }
 
 // The last block's stamps can stay: they are older than this block's start.
-void shared_start(SharedMemory *shared, uint32_t bytes) {
+void shared_start(SharedShadow *shared, uint32_t bytes) {
     if (shared->shadow == NULL || shared->bytes != bytes) {
         shared_free(shared);
         shared->shadow = shadow_new(0, bytes);
         shared->values = memory_new(bytes + 1, 1);
         shared->bytes = bytes;
-        while (bytes > (uint32_t)ZONES << shared->zone_shift)
-            shared->zone_shift++;
+        while (bytes > (uint32_t)SEGMENTS << shared->segment_shift)
+            shared->segment_shift++;
     }
-    shadow_mark(shared->shadow, 0, shared->shadow->page_count * PAGE_BYTES, false);
-    shared->full_zones = 0;
+    shadow_mark(shared->shadow, 0, shared->shadow->page_count * SHADOW_PAGE_BYTES, false);
+    shared->full_segments = 0;
     shared_barrier(shared);
 }
 
-void shared_barrier(SharedMemory *shared) {
-    shared->changed_zones = 0;
-    shared->put_off_zones = 0;
-    shared->put_off_count = 0;
+void shared_barrier(SharedShadow *shared) {
+    shared->changed_segments = 0;
+    shared->deferred_segments = 0;
+    shared->deferred_count = 0;
 }
 
-void shared_catch_up(Block *block) {
-    SharedMemory *shared = &block->shared;
-    for (int i = 0; i < shared->put_off_count; i++)
-        race_stamp_put_off(block, &shared->put_off[i]);
-    shared->put_off_zones = 0;
-    shared->put_off_count = 0;
+void shared_record_deferred(BlockChecks *block) {
+    SharedShadow *shared = &block->shared;
+    for (int i = 0; i < shared->deferred_count; i++)
+        race_record_deferred(block, &shared->deferred[i]);
+    shared->deferred_segments = 0;
+    shared->deferred_count = 0;
 }
 
 // The zones from the visit's lowest byte to its highest, or all if that is not known.
-static uint64_t zones_of(const Visit *visit) {
-    const WarpAccess *access = &visit->event->access;
-    int shift = visit->block->shared.zone_shift;
-    if (visit->mask != visit->event->mask ||
+static uint64_t segments_of(const CheckedAccess *checked) {
+    const WarpAccess *access = &checked->event->access;
+    int shift = checked->block->shared.segment_shift;
+    if (checked->mask != checked->event->mask ||
         (access->lowest ^ access->highest) >> ADDRESS_OFFSET_BITS != 0)
         return UINT64_MAX;
     int first = address_offset(access->lowest) >> shift;
     int last = (address_offset(access->highest) + access->bytes - 1) >> shift;
-    return (UINT64_MAX << first) & (UINT64_MAX >> (ZONES - 1 - last));
+    return (UINT64_MAX << first) & (UINT64_MAX >> (SEGMENTS - 1 - last));
 }
 
-static bool are_full(SharedMemory *shared, uint64_t zones) {
-    for (uint64_t left = zones & ~shared->full_zones; left != 0; left &= left - 1) {
-        size_t start = (size_t)__builtin_ctzll(left) << shared->zone_shift;
-        size_t bytes = (size_t)1 << shared->zone_shift;
+static bool are_full(SharedShadow *shared, uint64_t segments) {
+    for (uint64_t left = segments & ~shared->full_segments; left != 0; left &= left - 1) {
+        size_t start = (size_t)__builtin_ctzll(left) << shared->segment_shift;
+        size_t bytes = (size_t)1 << shared->segment_shift;
         if (start < shared->bytes) {
             bytes = bytes < shared->bytes - start ? bytes : shared->bytes - start;
-            if (shadow_run(shared->shadow, start, bytes, true) < bytes)
+            if (shadow_run_length(shared->shadow, start, bytes, true) < bytes)
                 return false;
         }
-        shared->full_zones |= left & -left;
+        shared->full_segments |= left & -left;
     }
     return true;
 }
 
-static void put_off(const Visit *visit, uint64_t zones) {
-    SharedMemory *shared = &visit->block->shared;
-    const WarpAccess *access = &visit->event->access;
-    if (shared->put_off == NULL)
-        shared->put_off = memory_resize(NULL, MOST_PUT_OFF, sizeof(PutOffRead));
-    if (shared->put_off_count == MOST_PUT_OFF)
-        shared_catch_up(visit->block);
-    shared->put_off_zones |= zones;
-    PutOffRead *read = &shared->put_off[shared->put_off_count++];
-    read->stamp = stamp_make(order_now(&visit->block->order, visit->warp), visit->site, TOUCH_READ);
-    read->mask = visit->mask;
-    read->warp = visit->event->warp;
+static void defer_read(const CheckedAccess *checked, uint64_t segments) {
+    SharedShadow *shared = &checked->block->shared;
+    const WarpAccess *access = &checked->event->access;
+    if (shared->deferred == NULL)
+        shared->deferred = memory_resize(NULL, MAX_DEFERRED_READS, sizeof(DeferredRead));
+    if (shared->deferred_count == MAX_DEFERRED_READS)
+        shared_record_deferred(checked->block);
+    shared->deferred_segments |= segments;
+    DeferredRead *read = &shared->deferred[shared->deferred_count++];
+    read->record =
+        record_make(order_now(&checked->block->order, checked->warp), checked->line_id, ROLE_READ);
+    read->mask = checked->mask;
+    read->warp = checked->event->warp;
     read->bytes = access->bytes;
     for (int lane = 0; lane < WARP_LANES; lane++)
         read->address[lane] = access->address[lane];
 }
 
-static void keep_values(const Visit *visit) {
-    const WarpAccess *access = &visit->event->access;
-    uint8_t *values = visit->block->shared.values;
-    FOR_EACH_LANE(lane, visit->mask) {
+static void keep_values(const CheckedAccess *checked) {
+    const WarpAccess *access = &checked->event->access;
+    uint8_t *values = checked->block->shared.values;
+    FOR_EACH_LANE(lane, checked->mask) {
         uint8_t *value = values + address_offset(access->address[lane]);
         if (access->bytes == sizeof(float)) // A size that is known here needs no call.
             memcpy(value, access->stored[lane], sizeof(float));
@@ -103,26 +104,26 @@ static void keep_values(const Visit *visit) {
     }
 }
 
-void shared_visit(Visit *visit) {
-    SharedMemory *shared = &visit->block->shared;
-    const WarpAccess *access = &visit->event->access;
-    visit->shadow = shared->shadow;
-    visit->offset_mask = address_offset(UINT64_MAX);
-    visit->floor = stamp_floor(visit->block->order.synced);
-    uint64_t zones = zones_of(visit);
+void shared_access_check(CheckedAccess *checked) {
+    SharedShadow *shared = &checked->block->shared;
+    const WarpAccess *access = &checked->event->access;
+    checked->shadow = shared->shadow;
+    checked->offset_mask = address_offset(UINT64_MAX);
+    checked->ordered_below = first_record_at(checked->block->order.synced);
+    uint64_t segments = segments_of(checked);
     bool is_load = access->kind == ACCESS_LOAD;
-    if ((zones & ~shared->full_zones) != 0 && !(is_load && are_full(shared, zones)))
-        unwritten_visit(visit);
-    if (is_load && access->order == ORDER_PLAIN && !visit_usage(visit).is_guess &&
-        (zones & shared->changed_zones) == 0) {
-        put_off(visit, zones);
+    if ((segments & ~shared->full_segments) != 0 && !(is_load && are_full(shared, segments)))
+        unwritten_check(checked);
+    if (is_load && access->order == ORDER_PLAIN && !checked_load_use(checked).starts_cas_loop &&
+        (segments & shared->changed_segments) == 0) {
+        defer_read(checked, segments);
         return;
     }
-    if (!is_load && (zones & shared->put_off_zones) != 0)
-        shared_catch_up(visit->block);
-    race_visit(visit);
+    if (!is_load && (segments & shared->deferred_segments) != 0)
+        shared_record_deferred(checked->block);
+    race_check(checked);
     if (!is_load)
-        shared->changed_zones |= zones;
+        shared->changed_segments |= segments;
     if (access->kind == ACCESS_STORE)
-        keep_values(visit);
+        keep_values(checked);
 }

@@ -5,10 +5,10 @@
 #include "common/sim/checks/state/check_state.h"
 
 // Lists those that may run at the same time as the work that has just begun.
-void transfer_find_rivals(DeviceChecks *checks);
+void transfer_find_concurrent(DeviceChecks *checks);
 
 // Reports a kernel's access that races with one of them.
-void transfer_check_rivals(const Visit *visit);
+void transfer_check_concurrent(const CheckedAccess *checked);
 
 // Implements checks_transfer.
 void transfer_check(DeviceChecks *checks, Timeline *stream, const Transfer *transfer);

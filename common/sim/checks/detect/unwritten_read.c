@@ -22,30 +22,31 @@ static const char *advice_for(Space space) {
 }
 
 // Padding lies among members that have been written.
-static bool is_near_written(const Visit *visit, int lane) {
+static bool is_near_written(const CheckedAccess *checked, int lane) {
     enum { NEAR_BYTES = 16 };
-    if (visit->shadow == NULL)
+    if (checked->shadow == NULL)
         return true;
-    size_t offset = visit_offset(visit, lane);
+    size_t offset = checked_offset(checked, lane);
     size_t before = offset < NEAR_BYTES ? offset : NEAR_BYTES;
-    return shadow_run(visit->shadow, offset - before, before, false) < before;
+    return shadow_run_length(checked->shadow, offset - before, before, false) < before;
 }
 
-static void report_read(const Visit *visit, int lane) {
+static void report_read(const CheckedAccess *checked, int lane) {
     // A race that comes to light later may be the real cause.
-    Report report = {.kind = KIND_UNWRITTEN_READ,
-                     .site = visit->site,
-                     .rank = 1,
-                     .hold = visit->allocation != NULL ? HOLD_FOR_STREAMS : HOLD_FOR_KERNEL};
-    if (!findings_want(&visit->checks->findings, &report) ||
-        (visit_usage(visit).copies_struct && is_near_written(visit, lane)))
+    PendingFinding finding = {.kind = KIND_UNWRITTEN_READ,
+                              .line_id = checked->line_id,
+                              .priority = 1,
+                              .delay = checked->allocation != NULL ? DELAY_TO_HOST_WAIT
+                                                                   : DELAY_TO_KERNEL_END};
+    if (!findings_want(&checked->checks->findings, &finding) ||
+        (checked_load_use(checked).copies_struct && is_near_written(checked, lane)))
         return;
-    describe_access(&report.summary, visit->event, lane);
-    text_add(&report.summary, " that nothing has written, at byte %" PRId64 " of ",
-             describe_offset(visit, lane));
-    describe_memory(&report.summary, visit, lane, visit->site);
-    text_add(&report.advice, "%s", advice_for(visit->event->access.space));
-    findings_add(&visit->checks->findings, &report);
+    describe_access(&finding.summary, checked->event, lane);
+    text_add(&finding.summary, " that nothing has written, at byte %" PRId64 " of ",
+             describe_offset(checked, lane));
+    describe_memory(&finding.summary, checked, lane, checked->line_id);
+    text_add(&finding.advice, "%s", advice_for(checked->event->access.space));
+    findings_add(&checked->checks->findings, &finding);
 }
 
 static bool needs_old_value(const WarpAccess *access) {
@@ -53,46 +54,47 @@ static bool needs_old_value(const WarpAccess *access) {
 }
 
 // A quick test, which holds for nearly every access to an array that has been filled.
-static bool is_in_written_pages(const Visit *visit) {
-    const WarpAccess *access = &visit->event->access;
-    const Shadow *shadow = visit->shadow;
-    if (visit->mask != visit->event->mask || access->highest - access->lowest > PAGE_BYTES)
+static bool is_in_written_pages(const CheckedAccess *checked) {
+    const WarpAccess *access = &checked->event->access;
+    const DeviceShadow *shadow = checked->shadow;
+    if (checked->mask != checked->event->mask ||
+        access->highest - access->lowest > SHADOW_PAGE_BYTES)
         return false;
-    size_t first = ((access->lowest - shadow->base) & visit->offset_mask) / PAGE_BYTES;
-    size_t last = ((access->highest - shadow->base) & visit->offset_mask) / PAGE_BYTES;
-    return shadow->pages[first].written_bytes == PAGE_BYTES &&
-           shadow->pages[last].written_bytes == PAGE_BYTES;
+    size_t first = ((access->lowest - shadow->base) & checked->offset_mask) / SHADOW_PAGE_BYTES;
+    size_t last = ((access->highest - shadow->base) & checked->offset_mask) / SHADOW_PAGE_BYTES;
+    return shadow->pages[first].written_bytes == SHADOW_PAGE_BYTES &&
+           shadow->pages[last].written_bytes == SHADOW_PAGE_BYTES;
 }
 
-void unwritten_visit(const Visit *visit) {
-    const WarpAccess *access = &visit->event->access;
-    if (is_in_written_pages(visit))
+void unwritten_check(const CheckedAccess *checked) {
+    const WarpAccess *access = &checked->event->access;
+    if (is_in_written_pages(checked))
         return;
-    FOR_EACH_LANE(lane, needs_old_value(access) ? visit->mask : 0) {
-        if (!shadow_has_any_written(visit->shadow, visit_offset(visit, lane), access->bytes))
-            report_read(visit, lane);
+    FOR_EACH_LANE(lane, needs_old_value(access) ? checked->mask : 0) {
+        if (!shadow_has_any_written(checked->shadow, checked_offset(checked, lane), access->bytes))
+            report_read(checked, lane);
     }
-    FOR_EACH_LANE(lane, access->kind != ACCESS_LOAD ? visit->mask : 0) {
-        shadow_write(visit->shadow, visit_offset(visit, lane), access->bytes);
+    FOR_EACH_LANE(lane, access->kind != ACCESS_LOAD ? checked->mask : 0) {
+        shadow_write(checked->shadow, checked_offset(checked, lane), access->bytes);
     }
 }
 
-static LaneMask *stack_bytes(Stacks *stacks, size_t offset, size_t bytes) {
+static LaneMask *stack_bytes(WarpStacks *stacks, size_t offset, size_t bytes) {
     if (offset + bytes > stacks->bytes) {
-        size_t room = 2 * (offset + bytes);
-        stacks->written = memory_resize(stacks->written, room, sizeof(LaneMask));
-        memset(stacks->written + stacks->bytes, 0, (room - stacks->bytes) * sizeof(LaneMask));
-        stacks->bytes = room;
+        size_t capacity = 2 * (offset + bytes);
+        stacks->written = memory_resize(stacks->written, capacity, sizeof(LaneMask));
+        memset(stacks->written + stacks->bytes, 0, (capacity - stacks->bytes) * sizeof(LaneMask));
+        stacks->bytes = capacity;
     }
     return stacks->written + offset;
 }
 
 // These lanes all use the same place in their own stacks.
-static void visit_stack_place(const Visit *visit, LaneMask lanes) {
-    const Event *event = visit->event;
+static void check_stack_offset(const CheckedAccess *checked, LaneMask lanes) {
+    const Event *event = checked->event;
     const WarpAccess *access = &event->access;
     LaneMask *written =
-        stack_bytes(&visit->block->stacks[event->warp],
+        stack_bytes(&checked->block->stacks[event->warp],
                     address_offset(access->address[first_lane(lanes)]), access->bytes);
     LaneMask unwritten = lanes;
     for (int i = 0; i < access->bytes; i++) {
@@ -102,20 +104,20 @@ static void visit_stack_place(const Visit *visit, LaneMask lanes) {
     }
     // NVIDIA's own functions pass half-filled objects about.
     if (unwritten != 0 && needs_old_value(access) && !event->instruction->ptx->location->in_toolkit)
-        report_read(visit, first_lane(unwritten));
+        report_read(checked, first_lane(unwritten));
 }
 
-void unwritten_visit_stack(const Visit *visit) {
-    if (visit->event->access.lowest == visit->event->access.highest) {
-        visit_stack_place(visit, visit->mask);
+void unwritten_check_stack(const CheckedAccess *checked) {
+    if (checked->event->access.lowest == checked->event->access.highest) {
+        check_stack_offset(checked, checked->mask);
         return;
     }
-    FOR_EACH_LANE(lane, visit->mask) {
-        visit_stack_place(visit, 1u << lane);
+    FOR_EACH_LANE(lane, checked->mask) {
+        check_stack_offset(checked, 1u << lane);
     }
 }
 
-void unwritten_enter_frame(Stacks *stacks, const Event *event) {
+void unwritten_enter_frame(WarpStacks *stacks, const Event *event) {
     if (event->frame.bytes == 0)
         return;
     LaneMask *written =

@@ -5,8 +5,8 @@
 #include "common/sim/checks/state/check_state.h"
 
 // For global and shared memory: checks a load, notes a store, and does both for an atomic.
-void unwritten_visit(const Visit *visit);
+void unwritten_check(const CheckedAccess *checked);
 
 // For the threads' stacks.
-void unwritten_visit_stack(const Visit *visit);
-void unwritten_enter_frame(Stacks *stacks, const Event *event);
+void unwritten_check_stack(const CheckedAccess *checked);
+void unwritten_enter_frame(WarpStacks *stacks, const Event *event);

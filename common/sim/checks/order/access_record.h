@@ -7,59 +7,60 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef uint64_t Stamp;
-typedef uint64_t Time;
+typedef uint64_t AccessRecord;
+typedef uint64_t LogicalTime;
 
 typedef enum {
-    TOUCH_READ,
-    TOUCH_VOLATILE_READ,
-    TOUCH_POLL,        // A volatile read whose value decides a branch, as a flag's does.
-    TOUCH_GUESS,       // The read that starts a compare-and-swap loop.
-    TOUCH_ATOMIC_READ, // Also a compare-and-swap that failed.
-    TOUCH_WRITE,
-    TOUCH_VOLATILE_WRITE,
-    TOUCH_FLAG_WRITE, // A volatile write that comes after a fence.
-    TOUCH_ATOMIC,
-    TOUCH_BLOCK_ATOMIC, // Atomic only towards its own block, as atomicAdd_block is.
-} Touch;
+    ROLE_READ,
+    ROLE_VOLATILE_READ,
+    ROLE_POLL,           // A volatile read whose value decides a branch, as a flag's does.
+    ROLE_CAS_FIRST_READ, // The read that starts a compare-and-swap loop.
+    ROLE_ATOMIC_READ,    // Also a compare-and-swap that failed.
+    ROLE_WRITE,
+    ROLE_VOLATILE_WRITE,
+    ROLE_FLAG_WRITE, // A volatile write that comes after a fence.
+    ROLE_ATOMIC,
+    ROLE_BLOCK_ATOMIC, // Atomic only towards its own block, as atomicAdd_block is.
+} AccessRole;
 
-enum { STAMP_TOUCH_AT = 5, STAMP_SITE_AT = 9, STAMP_TIME_AT = 28 };
-enum { STAMP_SITES = 1 << (STAMP_TIME_AT - STAMP_SITE_AT) };
+enum { RECORD_ROLE_SHIFT = 5, RECORD_LINE_SHIFT = 9, RECORD_TIME_SHIFT = 28 };
+enum { RECORD_MAX_LINES = 1 << (RECORD_TIME_SHIFT - RECORD_LINE_SHIFT) };
 
 // Every stamp of this time or later is at least this, and every earlier one is less.
-static inline Stamp stamp_floor(Time time) {
-    return time << STAMP_TIME_AT;
+static inline AccessRecord first_record_at(LogicalTime time) {
+    return time << RECORD_TIME_SHIFT;
 }
 
 // The stamp of lane 0. Add a lane's number to get its own.
-static inline Stamp stamp_make(Time time, int site, Touch touch) {
-    return stamp_floor(time) | (Stamp)site << STAMP_SITE_AT | (Stamp)touch << STAMP_TOUCH_AT;
+static inline AccessRecord record_make(LogicalTime time, int line_id, AccessRole role) {
+    return first_record_at(time) | (AccessRecord)line_id << RECORD_LINE_SHIFT |
+           (AccessRecord)role << RECORD_ROLE_SHIFT;
 }
 
-static inline Time stamp_time(Stamp stamp) {
-    return stamp >> STAMP_TIME_AT;
+static inline LogicalTime record_time(AccessRecord record) {
+    return record >> RECORD_TIME_SHIFT;
 }
 
-static inline int stamp_site(Stamp stamp) {
-    return (stamp >> STAMP_SITE_AT) % STAMP_SITES;
+static inline int record_line_id(AccessRecord record) {
+    return (record >> RECORD_LINE_SHIFT) % RECORD_MAX_LINES;
 }
 
-static inline Touch stamp_touch(Stamp stamp) {
-    return (stamp % (1 << STAMP_SITE_AT)) >> STAMP_TOUCH_AT;
+static inline AccessRole record_role(AccessRecord record) {
+    return (record % (1 << RECORD_LINE_SHIFT)) >> RECORD_ROLE_SHIFT;
 }
 
-static inline int stamp_lane(Stamp stamp) {
-    return stamp % (1 << STAMP_TOUCH_AT);
+static inline int record_lane(AccessRecord record) {
+    return record % (1 << RECORD_ROLE_SHIFT);
 }
 
-static inline bool touch_writes(Touch touch) {
-    return touch >= TOUCH_WRITE;
+static inline bool role_writes(AccessRole role) {
+    return role >= ROLE_WRITE;
 }
 
-static inline bool touch_is_plain(Touch touch) {
-    return touch == TOUCH_READ || touch == TOUCH_WRITE;
+static inline bool role_is_plain(AccessRole role) {
+    return role == ROLE_READ || role == ROLE_WRITE;
 }
 
-static inline bool touch_updates(Touch touch) {
-    return touch >= TOUCH_ATOMIC;
+static inline bool role_is_atomic_write(AccessRole role) {
+    return role >= ROLE_ATOMIC;
 }

@@ -13,66 +13,67 @@ enum {
     KEYS_PER_BLOCK = 2 * FIRST_WARP_KEY,
 };
 
-static uint64_t block_key(uint64_t owner) {
-    return owner / BLOCK_MAX_WARPS * KEYS_PER_BLOCK + WHOLE_BLOCK_KEY;
+static uint64_t block_key(uint64_t warp_id) {
+    return warp_id / BLOCK_MAX_WARPS * KEYS_PER_BLOCK + WHOLE_BLOCK_KEY;
 }
 
-static uint64_t warp_key(uint64_t owner) {
-    return owner / BLOCK_MAX_WARPS * KEYS_PER_BLOCK + FIRST_WARP_KEY + owner % BLOCK_MAX_WARPS;
+static uint64_t warp_key(uint64_t warp_id) {
+    return warp_id / BLOCK_MAX_WARPS * KEYS_PER_BLOCK + FIRST_WARP_KEY + warp_id % BLOCK_MAX_WARPS;
 }
 
-static uint64_t thread_key(uint64_t owner, int lane) {
-    return owner / BLOCK_MAX_WARPS * KEYS_PER_BLOCK + owner % BLOCK_MAX_WARPS * WARP_LANES + lane;
+static uint64_t thread_key(uint64_t warp_id, int lane) {
+    return warp_id / BLOCK_MAX_WARPS * KEYS_PER_BLOCK + warp_id % BLOCK_MAX_WARPS * WARP_LANES +
+           lane;
 }
 
-static void news_merge(News *news, const News *other) {
-    knowledge_merge(&news->learnt, other->learnt);
-    knowledge_merge(&news->fenced_for_block, other->fenced_for_block);
-    knowledge_merge(&news->fenced_for_all, other->fenced_for_all);
+static void clocks_merge(FenceClocks *clocks, const FenceClocks *other) {
+    vector_clock_merge(&clocks->acquired, other->acquired);
+    vector_clock_merge(&clocks->fenced_for_block, other->fenced_for_block);
+    vector_clock_merge(&clocks->fenced_for_all, other->fenced_for_all);
 }
 
-static void news_drop(News *news) {
-    knowledge_drop(&news->learnt);
-    knowledge_drop(&news->fenced_for_block);
-    knowledge_drop(&news->fenced_for_all);
+static void clocks_release(FenceClocks *clocks) {
+    vector_clock_release(&clocks->acquired);
+    vector_clock_release(&clocks->fenced_for_block);
+    vector_clock_release(&clocks->fenced_for_all);
 }
 
-static News *news_of(WarpOrder *warp, int lane) {
-    if (warp->news == NULL)
-        warp->news = memory_new(WARP_LANES, sizeof(News));
-    return &warp->news[lane];
+static FenceClocks *lane_clocks(WarpOrder *warp, int lane) {
+    if (warp->clocks == NULL)
+        warp->clocks = memory_new(WARP_LANES, sizeof(FenceClocks));
+    return &warp->clocks[lane];
 }
 
 // Neighbouring lanes mostly hold the very same maps, which need merging only once.
-static void gather_news(News *all, const WarpOrder *warp, LaneMask mask) {
-    const News *last = NULL;
+static void merge_lane_clocks(FenceClocks *all, const WarpOrder *warp, LaneMask mask) {
+    const FenceClocks *last = NULL;
     FOR_EACH_LANE(lane, mask) {
-        if (last == NULL || memcmp(last, &warp->news[lane], sizeof *last) != 0)
-            news_merge(all, &warp->news[lane]);
-        last = &warp->news[lane];
+        if (last == NULL || memcmp(last, &warp->clocks[lane], sizeof *last) != 0)
+            clocks_merge(all, &warp->clocks[lane]);
+        last = &warp->clocks[lane];
     }
 }
 
-static void forget_lanes(WarpOrder *warp) {
-    for (int lane = 0; warp->news != NULL && lane < WARP_LANES; lane++)
-        news_drop(&warp->news[lane]);
-    free(warp->news);
-    free(warp->met);
-    warp->news = NULL;
-    warp->met = NULL;
+static void free_lane_state(WarpOrder *warp) {
+    for (int lane = 0; warp->clocks != NULL && lane < WARP_LANES; lane++)
+        clocks_release(&warp->clocks[lane]);
+    free(warp->clocks);
+    free(warp->lane_synced);
+    warp->clocks = NULL;
+    warp->lane_synced = NULL;
 }
 
-void order_block_start(BlockOrder *block, History *history, const Event *event) {
+void order_block_start(BlockOrder *block, StreamHistory *history, const Event *event) {
     Dim3 grid = event->launch->grid;
     block->history = history;
     block->number = event->block->number;
-    block->height = knowledge_height((uint64_t)grid.x * grid.y * grid.z * KEYS_PER_BLOCK - 1);
+    block->height = vector_clock_height((uint64_t)grid.x * grid.y * grid.z * KEYS_PER_BLOCK - 1);
     block->synced = history->next_time;
     block->warp_count = event->block->warp_count;
     for (int i = 0; i < block->warp_count; i++) {
         int threads = event->block->thread_count - i * WARP_LANES;
         block->warps[i] = (WarpOrder){
-            .owner = block->number * BLOCK_MAX_WARPS + i,
+            .warp_id = block->number * BLOCK_MAX_WARPS + i,
             .lanes = threads < WARP_LANES ? (1u << threads) - 1 : ~0u,
         };
     }
@@ -80,35 +81,35 @@ void order_block_start(BlockOrder *block, History *history, const Event *event) 
 
 void order_block_end(BlockOrder *block) {
     for (int i = 0; i < block->warp_count; i++)
-        forget_lanes(&block->warps[i]);
-    news_drop(&block->news);
+        free_lane_state(&block->warps[i]);
+    clocks_release(&block->clocks);
 }
 
 void order_barrier(BlockOrder *block) {
     block->synced = block->history->next_time;
     for (int i = 0; i < block->warp_count; i++) {
         WarpOrder *warp = &block->warps[i];
-        if (warp->news != NULL)
-            gather_news(&block->news, warp, warp->lanes);
-        if (warp->news != NULL || warp->met != NULL)
-            forget_lanes(warp);
+        if (warp->clocks != NULL)
+            merge_lane_clocks(&block->clocks, warp, warp->lanes);
+        if (warp->clocks != NULL || warp->lane_synced != NULL)
+            free_lane_state(warp);
     }
 }
 
 // Each lane also comes after all that the others had met before.
-static void meet(WarpOrder *warp, LaneMask mask, Time now) {
-    if (warp->met == NULL)
-        warp->met = memory_new(WARP_LANES, sizeof *warp->met);
-    Time met[WARP_LANES] = {0};
+static void sync_some_lanes(WarpOrder *warp, LaneMask mask, LogicalTime now) {
+    if (warp->lane_synced == NULL)
+        warp->lane_synced = memory_new(WARP_LANES, sizeof *warp->lane_synced);
+    LogicalTime lane_synced[WARP_LANES] = {0};
     FOR_EACH_LANE(lane, mask) {
-        met[lane] = now;
+        lane_synced[lane] = now;
         FOR_EACH_LANE(other, warp->lanes & ~mask) {
-            if (met[other] < warp->met[lane][other])
-                met[other] = warp->met[lane][other];
+            if (lane_synced[other] < warp->lane_synced[lane][other])
+                lane_synced[other] = warp->lane_synced[lane][other];
         }
     }
     FOR_EACH_LANE(lane, mask) {
-        memcpy(warp->met[lane], met, sizeof met);
+        memcpy(warp->lane_synced[lane], lane_synced, sizeof lane_synced);
     }
 }
 
@@ -117,86 +118,89 @@ void order_syncwarp(BlockOrder *block, WarpOrder *warp, LaneMask mask) {
     if (mask == warp->lanes)
         warp->synced = block->history->next_time;
     else
-        meet(warp, mask, block->history->next_time);
-    if (warp->news == NULL)
+        sync_some_lanes(warp, mask, block->history->next_time);
+    if (warp->clocks == NULL)
         return;
-    News all = {0};
-    gather_news(&all, warp, mask);
+    FenceClocks all = {0};
+    merge_lane_clocks(&all, warp, mask);
     FOR_EACH_LANE(lane, mask) {
-        news_drop(&warp->news[lane]);
-        news_merge(&warp->news[lane], &all);
+        clocks_release(&warp->clocks[lane]);
+        clocks_merge(&warp->clocks[lane], &all);
     }
-    news_drop(&all);
+    clocks_release(&all);
 }
 
-static void add_own_past(Knowledge **past, const BlockOrder *block, const WarpOrder *warp,
-                         int lane) {
-    knowledge_add(past, block->height, thread_key(warp->owner, lane), block->history->next_time);
-    for (int other = 0; warp->met != NULL && other < WARP_LANES; other++)
-        knowledge_add(past, block->height, thread_key(warp->owner, other), warp->met[lane][other]);
+static void add_lane_history(VectorClock **past, const BlockOrder *block, const WarpOrder *warp,
+                             int lane) {
+    vector_clock_raise(past, block->height, thread_key(warp->warp_id, lane),
+                       block->history->next_time);
+    for (int other = 0; warp->lane_synced != NULL && other < WARP_LANES; other++)
+        vector_clock_raise(past, block->height, thread_key(warp->warp_id, other),
+                           warp->lane_synced[lane][other]);
 }
 
 // Lanes that fence together are taken as one, so that a fence by every thread stays cheap.
-void order_fence(BlockOrder *block, WarpOrder *warp, LaneMask mask, Scope scope) {
-    Knowledge *past = NULL;
-    knowledge_merge(&past, block->news.learnt);
-    knowledge_add(&past, block->height, block_key(warp->owner), block->synced);
-    knowledge_add(&past, block->height, warp_key(warp->owner),
-                  mask == warp->lanes ? block->history->next_time : warp->synced);
+void order_fence(BlockOrder *block, WarpOrder *warp, LaneMask mask, MemoryScope scope) {
+    VectorClock *past = NULL;
+    vector_clock_merge(&past, block->clocks.acquired);
+    vector_clock_raise(&past, block->height, block_key(warp->warp_id), block->synced);
+    vector_clock_raise(&past, block->height, warp_key(warp->warp_id),
+                       mask == warp->lanes ? block->history->next_time : warp->synced);
     FOR_EACH_LANE(lane, mask) {
-        knowledge_merge(&past, news_of(warp, lane)->learnt);
+        vector_clock_merge(&past, lane_clocks(warp, lane)->acquired);
         if (mask != warp->lanes)
-            add_own_past(&past, block, warp, lane);
+            add_lane_history(&past, block, warp, lane);
     }
     FOR_EACH_LANE(lane, mask) {
-        News *news = news_of(warp, lane);
-        knowledge_drop(&news->fenced_for_block);
-        knowledge_merge(&news->fenced_for_block, past);
+        FenceClocks *clocks = lane_clocks(warp, lane);
+        vector_clock_release(&clocks->fenced_for_block);
+        vector_clock_merge(&clocks->fenced_for_block, past);
         if (scope != SCOPE_BLOCK) {
-            knowledge_drop(&news->fenced_for_all);
-            knowledge_merge(&news->fenced_for_all, past);
+            vector_clock_release(&clocks->fenced_for_all);
+            vector_clock_merge(&clocks->fenced_for_all, past);
         }
     }
-    knowledge_drop(&past);
+    vector_clock_release(&past);
     warp->time = 0;
 }
 
 bool order_has_fenced(const BlockOrder *block, const WarpOrder *warp, int lane) {
-    return block->news.fenced_for_block != NULL ||
-           (warp->news != NULL && warp->news[lane].fenced_for_block != NULL);
+    return block->clocks.fenced_for_block != NULL ||
+           (warp->clocks != NULL && warp->clocks[lane].fenced_for_block != NULL);
 }
 
-static void leave_news(Flag *flag, const News *news) {
-    knowledge_merge(&flag->for_all, news->fenced_for_all);
-    if (news->fenced_for_block != news->fenced_for_all)
-        knowledge_merge(&flag->for_block, news->fenced_for_block);
+static void publish_clocks(SyncFlag *flag, const FenceClocks *clocks) {
+    vector_clock_merge(&flag->for_all, clocks->fenced_for_all);
+    if (clocks->fenced_for_block != clocks->fenced_for_all)
+        vector_clock_merge(&flag->for_block, clocks->fenced_for_block);
 }
 
-void order_release(const BlockOrder *block, const WarpOrder *warp, int lane, Flag *flag) {
+void order_release(const BlockOrder *block, const WarpOrder *warp, int lane, SyncFlag *flag) {
     if (flag->block != block->number)
-        knowledge_drop(&flag->for_block);
+        vector_clock_release(&flag->for_block);
     flag->block = block->number;
-    leave_news(flag, &block->news);
-    if (warp->news != NULL)
-        leave_news(flag, &warp->news[lane]);
+    publish_clocks(flag, &block->clocks);
+    if (warp->clocks != NULL)
+        publish_clocks(flag, &warp->clocks[lane]);
 }
 
-void order_acquire(const BlockOrder *block, WarpOrder *warp, int lane, const Flag *flag) {
-    News *news = news_of(warp, lane);
-    knowledge_merge(&news->learnt, flag->for_all);
+void order_acquire(const BlockOrder *block, WarpOrder *warp, int lane, const SyncFlag *flag) {
+    FenceClocks *clocks = lane_clocks(warp, lane);
+    vector_clock_merge(&clocks->acquired, flag->for_all);
     if (flag->block == block->number)
-        knowledge_merge(&news->learnt, flag->for_block);
+        vector_clock_merge(&clocks->acquired, flag->for_block);
 }
 
-static bool knows(const Knowledge *knowledge, uint64_t owner, Stamp old) {
-    Time time = stamp_time(old);
-    return time < knowledge_get(knowledge, thread_key(owner, stamp_lane(old))) ||
-           time < knowledge_get(knowledge, warp_key(owner)) ||
-           time < knowledge_get(knowledge, block_key(owner));
+static bool clock_covers(const VectorClock *clock, uint64_t warp_id, AccessRecord old) {
+    LogicalTime time = record_time(old);
+    return time < vector_clock_get(clock, thread_key(warp_id, record_lane(old))) ||
+           time < vector_clock_get(clock, warp_key(warp_id)) ||
+           time < vector_clock_get(clock, block_key(warp_id));
 }
 
-bool order_has_learnt(const BlockOrder *block, const WarpOrder *warp, int lane, Stamp old) {
-    uint64_t owner = history_owner(block->history, stamp_time(old));
-    return knows(block->news.learnt, owner, old) ||
-           (warp->news != NULL && knows(warp->news[lane].learnt, owner, old));
+bool order_has_acquired(const BlockOrder *block, const WarpOrder *warp, int lane,
+                        AccessRecord old) {
+    uint64_t warp_id = history_warp_at(block->history, record_time(old));
+    return clock_covers(block->clocks.acquired, warp_id, old) ||
+           (warp->clocks != NULL && clock_covers(warp->clocks[lane].acquired, warp_id, old));
 }

@@ -12,63 +12,65 @@
 
 // What a thread, or a whole block, has learnt, and what its fences have gathered.
 typedef struct {
-    Knowledge *learnt;
-    Knowledge *fenced_for_block; // By fences of any scope.
-    Knowledge *fenced_for_all;
-} News;
+    VectorClock *acquired;
+    VectorClock *fenced_for_block; // By fences of any scope.
+    VectorClock *fenced_for_all;
+} FenceClocks;
 
 typedef struct {
-    uint64_t owner; // As in History.
+    uint64_t warp_id; // As in History.
     LaneMask lanes;
-    Time time;               // Of its accesses now; 0 if it needs a new one.
-    Time synced;             // Its last __syncwarp of all lanes.
-    Time (*met)[WARP_LANES]; // [lane][other] The same for parts of the warp, or NULL.
-    News *news;              // [lane] Since the last barrier, or NULL.
+    LogicalTime time;   // Of its accesses now; 0 if it needs a new one.
+    LogicalTime synced; // Its last __syncwarp of all lanes.
+    LogicalTime (
+        *lane_synced)[WARP_LANES]; // [lane][other] The same for parts of the warp, or NULL.
+    FenceClocks *clocks;           // [lane] Since the last barrier, or NULL.
 } WarpOrder;
 
 typedef struct {
-    History *history;
+    StreamHistory *history;
     uint64_t number;
-    int height;  // Of this launch's Knowledge.
-    Time synced; // Its last barrier, or its start.
-    News news;   // Of all its threads, up to the last barrier.
+    int height;         // Of this launch's Knowledge.
+    LogicalTime synced; // Its last barrier, or its start.
+    FenceClocks clocks; // Of all its threads, up to the last barrier.
     int warp_count;
     WarpOrder warps[BLOCK_MAX_WARPS];
 } BlockOrder;
 
-void order_block_start(BlockOrder *block, History *history, const Event *event);
+void order_block_start(BlockOrder *block, StreamHistory *history, const Event *event);
 void order_block_end(BlockOrder *block);
 void order_barrier(BlockOrder *block);
 void order_syncwarp(BlockOrder *block, WarpOrder *warp, LaneMask mask);
-void order_fence(BlockOrder *block, WarpOrder *warp, LaneMask mask, Scope scope);
+void order_fence(BlockOrder *block, WarpOrder *warp, LaneMask mask, MemoryScope scope);
 
 // Whether a write by this lane has anything to leave at its address.
 bool order_has_fenced(const BlockOrder *block, const WarpOrder *warp, int lane);
-void order_release(const BlockOrder *block, const WarpOrder *warp, int lane, Flag *flag);
-void order_acquire(const BlockOrder *block, WarpOrder *warp, int lane, const Flag *flag);
+void order_release(const BlockOrder *block, const WarpOrder *warp, int lane, SyncFlag *flag);
+void order_acquire(const BlockOrder *block, WarpOrder *warp, int lane, const SyncFlag *flag);
 
 // The slow part of order_precedes.
-bool order_has_learnt(const BlockOrder *block, const WarpOrder *warp, int lane, Stamp old);
+bool order_has_acquired(const BlockOrder *block, const WarpOrder *warp, int lane, AccessRecord old);
 
-static inline Time order_now(const BlockOrder *block, WarpOrder *warp) {
+static inline LogicalTime order_now(const BlockOrder *block, WarpOrder *warp) {
     if (warp->time < block->synced)
-        warp->time = history_tick(block->history, warp->owner);
+        warp->time = history_new_time(block->history, warp->warp_id);
     return warp->time;
 }
 
 // Whether `old`, which is not below the history's floor, comes before what the lane does now.
 static inline bool order_precedes(const BlockOrder *block, const WarpOrder *warp, int lane,
-                                  Stamp old) {
-    const History *history = block->history;
-    Time time = stamp_time(old);
+                                  AccessRecord old) {
+    const StreamHistory *history = block->history;
+    LogicalTime time = record_time(old);
     if (time < history->start)
-        return timeline_holds(history->stream, history_work_at(history, time));
-    uint64_t owner = history_owner(history, time);
-    if (owner / BLOCK_MAX_WARPS == block->number && time < block->synced)
+        return timeline_includes(history->stream, history_operation_at(history, time));
+    uint64_t warp_id = history_warp_at(history, time);
+    if (warp_id / BLOCK_MAX_WARPS == block->number && time < block->synced)
         return true;
-    if (owner == warp->owner && (stamp_lane(old) == lane || time < warp->synced ||
-                                 (warp->met != NULL && time < warp->met[lane][stamp_lane(old)])))
+    if (warp_id == warp->warp_id &&
+        (record_lane(old) == lane || time < warp->synced ||
+         (warp->lane_synced != NULL && time < warp->lane_synced[lane][record_lane(old)])))
         return true;
-    return (warp->news != NULL || block->news.learnt != NULL) &&
-           order_has_learnt(block, warp, lane, old);
+    return (warp->clocks != NULL || block->clocks.acquired != NULL) &&
+           order_has_acquired(block, warp, lane, old);
 }

@@ -17,7 +17,7 @@ void timeline_free(Timeline *timeline) {
 static void widen(Timeline *timeline, size_t stream_count) {
     if (stream_count <= timeline->stream_count)
         return;
-    timeline->latest = memory_resize(timeline->latest, stream_count, sizeof(Time));
+    timeline->latest = memory_resize(timeline->latest, stream_count, sizeof(LogicalTime));
     while (timeline->stream_count < stream_count)
         timeline->latest[timeline->stream_count++] = 0;
 }
@@ -27,86 +27,89 @@ void timeline_follow(Timeline *later, const Timeline *earlier) {
     for (size_t i = 0; i < earlier->stream_count; i++)
         if (later->latest[i] < earlier->latest[i])
             later->latest[i] = earlier->latest[i];
-    if (later->works_before < earlier->works_before)
-        later->works_before = earlier->works_before;
+    if (later->operations_before < earlier->operations_before)
+        later->operations_before = earlier->operations_before;
 }
 
 void timeline_record(Timeline *event, const Timeline *stream) {
     event->stream_count = 0;
-    event->works_before = 0;
+    event->operations_before = 0;
     timeline_follow(event, stream);
 }
 
-void history_init(History *history) {
-    *history = (History){.first_time = 1, .next_time = 1};
+void history_init(StreamHistory *history) {
+    *history = (StreamHistory){.first_time = 1, .next_time = 1};
 }
 
-void history_free(History *history) {
+void history_free(StreamHistory *history) {
     free(history->host.latest);
-    free(history->works);
-    free(history->owners);
+    free(history->operations);
+    free(history->warp_ids);
 }
 
-// The place in `works` of the first that the timeline does not hold.
-static size_t first_missing(const History *history, const Timeline *timeline) {
+// The place in `operations` of the first that the timeline does not hold.
+static size_t first_missing(const StreamHistory *history, const Timeline *timeline) {
     size_t at = 0;
-    if (timeline->works_before > history->works_forgotten)
-        at = timeline->works_before - history->works_forgotten;
-    while (at < history->work_count && timeline_holds(timeline, &history->works[at]))
+    if (timeline->operations_before > history->operations_forgotten)
+        at = timeline->operations_before - history->operations_forgotten;
+    while (at < history->operation_count && timeline_includes(timeline, &history->operations[at]))
         at++;
     return at;
 }
 
-bool history_is_settled(const History *history) {
-    return first_missing(history, &history->host) == history->work_count;
+bool history_is_complete(const StreamHistory *history) {
+    return first_missing(history, &history->host) == history->operation_count;
 }
 
-void history_wait_for_all(History *history) {
-    free(history->works);
-    free(history->owners);
-    history->works = NULL;
-    history->owners = NULL;
-    history->works_forgotten += history->work_count;
-    history->work_count = 0;
+void history_wait_for_all(StreamHistory *history) {
+    free(history->operations);
+    free(history->warp_ids);
+    history->operations = NULL;
+    history->warp_ids = NULL;
+    history->operations_forgotten += history->operation_count;
+    history->operation_count = 0;
     history->first_time = history->next_time;
 }
 
-Work *history_begin(History *history, Timeline *stream) {
-    history->host.works_before = history->works_forgotten + first_missing(history, &history->host);
-    if (history_is_settled(history))
+StreamOperation *history_begin(StreamHistory *history, Timeline *stream) {
+    history->host.operations_before =
+        history->operations_forgotten + first_missing(history, &history->host);
+    if (history_is_complete(history))
         history_wait_for_all(history);
     if (stream->stream == 0)
         stream->stream = ++history->stream_count;
     timeline_follow(stream, &history->host);
     history->stream = stream;
-    history->first_rival = first_missing(history, stream);
-    history->start = history_tick(history, 0);
-    stream->works_before = history->works_forgotten + history->first_rival;
+    history->first_concurrent = first_missing(history, stream);
+    history->start = history_new_time(history, 0);
+    stream->operations_before = history->operations_forgotten + history->first_concurrent;
     widen(stream, stream->stream + 1);
     stream->latest[stream->stream] = history->start;
 
-    history->works = memory_grow(history->works, history->work_count, sizeof(Work));
-    Work *work = &history->works[history->work_count++];
-    *work = (Work){.first_time = history->start, .stream = stream->stream};
-    history->floor = stamp_floor(history->works[history->first_rival].first_time);
-    return work;
+    history->operations =
+        memory_grow(history->operations, history->operation_count, sizeof(StreamOperation));
+    StreamOperation *operation = &history->operations[history->operation_count++];
+    *operation = (StreamOperation){.first_time = history->start, .stream = stream->stream};
+    history->ordered_below =
+        first_record_at(history->operations[history->first_concurrent].first_time);
+    return operation;
 }
 
-Time history_tick(History *history, uint64_t owner) {
+LogicalTime history_new_time(StreamHistory *history, uint64_t warp_id) {
     size_t count = history->next_time - history->first_time;
-    history->owners = memory_grow(history->owners, count, sizeof *history->owners);
-    history->owners[count] = owner;
+    history->warp_ids = memory_grow(history->warp_ids, count, sizeof *history->warp_ids);
+    history->warp_ids[count] = warp_id;
     return history->next_time++;
 }
 
-const Work *history_work_at(const History *history, Time time) {
-    size_t low = history->first_rival, high = history->work_count - 1;
+const StreamOperation *history_operation_at(const StreamHistory *history, LogicalTime time) {
+    size_t low = history->first_concurrent, high = history->operation_count - 1;
     while (low < high) {
         size_t middle = (low + high + 1) / 2;
-        if (history->works[middle].first_time <= time)
+        if (history->operations[middle].first_time <= time)
             low = middle;
         else
             high = middle - 1;
     }
-    return &history->works[low];
+    return &history->operations[low];
 }

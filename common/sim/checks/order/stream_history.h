@@ -8,55 +8,57 @@
 
 struct Timeline {
     size_t stream; // From 1, once work has run in it.
-    Time *latest;  // [stream] The first time of the last work there that comes before this point.
+    LogicalTime
+        *latest; // [stream] The first time of the last work there that comes before this point.
     size_t stream_count;
-    size_t works_before; // So many of the program's first works are known to come before it.
+    size_t operations_before; // So many of the program's first works are known to come before it.
 };
 
 typedef struct {
-    Time first_time; // It owns the times from this one to the next work's.
+    LogicalTime first_time; // It owns the times from this one to the next work's.
     size_t stream;
     const char *kernel_name; // NULL for a copy or a set.
     Dim3 grid, block;
     Transfer transfer;
     Stack called_at; // Of a copy or a set.
-} Work;
+} StreamOperation;
 
 typedef struct {
     Timeline host;
     size_t stream_count;
-    Work *works; // The last is running.
-    size_t work_count, works_forgotten;
-    uint64_t *owners; // [time - first_time] The block's number * BLOCK_MAX_WARPS + the warp's.
-    Time first_time, next_time;
+    StreamOperation *operations; // The last is running.
+    size_t operation_count, operations_forgotten;
+    uint64_t *warp_ids; // [time - first_time] The block's number * BLOCK_MAX_WARPS + the warp's.
+    LogicalTime first_time, next_time;
 
     // About the work that is running:
     const Timeline *stream;
-    size_t first_rival; // The first of `works` that does not come before it: itself, if all do.
-    Time start;
-    Stamp floor; // Every stamp below this comes before it.
-} History;
+    size_t first_concurrent; // The first of `operations` that does not come before it: itself, if
+                             // all do.
+    LogicalTime start;
+    AccessRecord ordered_below; // Every stamp below this comes before it.
+} StreamHistory;
 
-void history_init(History *history);
-void history_free(History *history);
+void history_init(StreamHistory *history);
+void history_free(StreamHistory *history);
 
 // Starts the stream's next work, for the caller to describe.
-Work *history_begin(History *history, Timeline *stream);
-void history_wait_for_all(History *history);
+StreamOperation *history_begin(StreamHistory *history, Timeline *stream);
+void history_wait_for_all(StreamHistory *history);
 // Whether the host has waited for all work so far.
-bool history_is_settled(const History *history);
+bool history_is_complete(const StreamHistory *history);
 
 // Gives a new time to a warp of the running kernel.
-Time history_tick(History *history, uint64_t owner);
+LogicalTime history_new_time(StreamHistory *history, uint64_t warp_id);
 
 // These take a time that is not below the floor.
-const Work *history_work_at(const History *history, Time time);
+const StreamOperation *history_operation_at(const StreamHistory *history, LogicalTime time);
 
-static inline uint64_t history_owner(const History *history, Time time) {
-    return history->owners[time - history->first_time];
+static inline uint64_t history_warp_at(const StreamHistory *history, LogicalTime time) {
+    return history->warp_ids[time - history->first_time];
 }
 
-static inline bool timeline_holds(const Timeline *timeline, const Work *work) {
-    return work->stream < timeline->stream_count &&
-           work->first_time <= timeline->latest[work->stream];
+static inline bool timeline_includes(const Timeline *timeline, const StreamOperation *operation) {
+    return operation->stream < timeline->stream_count &&
+           operation->first_time <= timeline->latest[operation->stream];
 }

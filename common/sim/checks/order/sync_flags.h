@@ -7,19 +7,19 @@
 
 typedef struct {
     uint64_t key; // Never 0.
-    Knowledge *for_all;
-    Knowledge *for_block; // From __threadfence_block: only `block` learns it.
+    VectorClock *for_all;
+    VectorClock *for_block; // From __threadfence_block: only `block` learns it.
     uint64_t block;
-} Flag;
+} SyncFlag;
 
 // A hash table, which starts as {0}.
 typedef struct {
-    Flag *slots;
+    SyncFlag *slots;
     size_t slot_count, count;
-} Flags;
+} SyncFlagTable;
 
 // NULL if there is none.
-Flag *flags_find(const Flags *flags, uint64_t key);
+SyncFlag *sync_flags_find(const SyncFlagTable *flags, uint64_t key);
 // Finds the flag or makes it. Other flags may move.
-Flag *flags_add(Flags *flags, uint64_t key);
-void flags_clear(Flags *flags);
+SyncFlag *sync_flags_add(SyncFlagTable *flags, uint64_t key);
+void sync_flags_clear(SyncFlagTable *flags);

@@ -5,111 +5,111 @@
 
 #include "common/base/memory.h"
 
-enum { DIGIT_BITS = 3, BRANCHES = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 3, CHILD_COUNT = 1 << DIGIT_BITS };
 
-struct Knowledge {
-    int holders;
+struct VectorClock {
+    int references;
     int height; // 0 for a leaf, which has times instead of children.
     union {
-        Knowledge *children[BRANCHES];
-        Time times[BRANCHES];
+        VectorClock *children[CHILD_COUNT];
+        LogicalTime times[CHILD_COUNT];
     };
 };
 
 static int digit(uint64_t key, int height) {
-    return (key >> (height * DIGIT_BITS)) % BRANCHES;
+    return (key >> (height * DIGIT_BITS)) % CHILD_COUNT;
 }
 
-int knowledge_height(uint64_t largest_key) {
+int vector_clock_height(uint64_t largest_key) {
     int height = 0;
     while ((largest_key >>= DIGIT_BITS) != 0)
         height++;
     return height;
 }
 
-Time knowledge_get(const Knowledge *knowledge, uint64_t key) {
-    while (knowledge != NULL && knowledge->height > 0)
-        knowledge = knowledge->children[digit(key, knowledge->height)];
-    return knowledge != NULL ? knowledge->times[digit(key, 0)] : 0;
+LogicalTime vector_clock_get(const VectorClock *clock, uint64_t key) {
+    while (clock != NULL && clock->height > 0)
+        clock = clock->children[digit(key, clock->height)];
+    return clock != NULL ? clock->times[digit(key, 0)] : 0;
 }
 
-static Knowledge *hold(Knowledge *node) {
+static VectorClock *retain(VectorClock *node) {
     if (node != NULL)
-        node->holders++;
+        node->references++;
     return node;
 }
 
-static void drop_children(Knowledge *node) {
-    for (int i = 0; node->height > 0 && i < BRANCHES; i++)
+static void release_children(VectorClock *node) {
+    for (int i = 0; node->height > 0 && i < CHILD_COUNT; i++)
         if (node->children[i] != NULL)
-            knowledge_drop(&node->children[i]);
+            vector_clock_release(&node->children[i]);
 }
 
-void knowledge_drop(Knowledge **knowledge) {
-    Knowledge *node = *knowledge;
-    *knowledge = NULL;
-    if (node == NULL || --node->holders > 0)
+void vector_clock_release(VectorClock **clock) {
+    VectorClock *node = *clock;
+    *clock = NULL;
+    if (node == NULL || --node->references > 0)
         return;
-    drop_children(node);
+    release_children(node);
     free(node);
 }
 
 // A node with the same contents that nobody else holds, and so may be changed.
-static Knowledge *own(Knowledge *node, int height) {
-    if (node != NULL && node->holders == 1)
+static VectorClock *make_unique(VectorClock *node, int height) {
+    if (node != NULL && node->references == 1)
         return node;
-    Knowledge *copy = memory_new(1, sizeof *copy);
+    VectorClock *copy = memory_new(1, sizeof *copy);
     if (node != NULL) {
         *copy = *node;
-        node->holders--;
+        node->references--;
     }
-    copy->holders = 1;
+    copy->references = 1;
     copy->height = height;
-    for (int i = 0; height > 0 && i < BRANCHES; i++)
-        hold(copy->children[i]);
+    for (int i = 0; height > 0 && i < CHILD_COUNT; i++)
+        retain(copy->children[i]);
     return copy;
 }
 
-void knowledge_add(Knowledge **knowledge, int height, uint64_t key, Time time) {
-    if (knowledge_get(*knowledge, key) >= time)
+void vector_clock_raise(VectorClock **clock, int height, uint64_t key, LogicalTime time) {
+    if (vector_clock_get(*clock, key) >= time)
         return;
     for (; height > 0; height--) {
-        *knowledge = own(*knowledge, height);
-        knowledge = &(*knowledge)->children[digit(key, height)];
+        *clock = make_unique(*clock, height);
+        clock = &(*clock)->children[digit(key, height)];
     }
-    *knowledge = own(*knowledge, 0);
-    (*knowledge)->times[digit(key, 0)] = time;
+    *clock = make_unique(*clock, 0);
+    (*clock)->times[digit(key, 0)] = time;
 }
 
-static bool has_same_contents(const Knowledge *a, const Knowledge *b) {
+static bool has_same_contents(const VectorClock *a, const VectorClock *b) {
     return memcmp(a->times, b->times, sizeof a->times) == 0;
 }
 
 // Gives back `a` or `b` itself wherever it can: shared nodes are what make the next merge quick.
-static Knowledge *merged(Knowledge *a, Knowledge *b) {
+static VectorClock *merged(VectorClock *a, VectorClock *b) {
     if (a == b || a == NULL || b == NULL)
-        return hold(a != NULL ? a : b);
-    Knowledge both = {.holders = 1, .height = a->height};
-    for (int i = 0; i < BRANCHES; i++) {
+        return retain(a != NULL ? a : b);
+    VectorClock both = {.references = 1, .height = a->height};
+    for (int i = 0; i < CHILD_COUNT; i++) {
         if (both.height > 0)
             both.children[i] = merged(a->children[i], b->children[i]);
         else
             both.times[i] = a->times[i] > b->times[i] ? a->times[i] : b->times[i];
     }
-    Knowledge *same = has_same_contents(&both, b) ? b : has_same_contents(&both, a) ? a : NULL;
+    VectorClock *same = has_same_contents(&both, b) ? b : has_same_contents(&both, a) ? a : NULL;
     if (same != NULL) {
-        drop_children(&both);
-        return hold(same);
+        release_children(&both);
+        return retain(same);
     }
-    Knowledge *node = memory_new(1, sizeof *node);
+    VectorClock *node = memory_new(1, sizeof *node);
     *node = both;
     return node;
 }
 
-void knowledge_merge(Knowledge **knowledge, Knowledge *other) {
-    if (other == NULL || other == *knowledge)
+void vector_clock_merge(VectorClock **clock, VectorClock *other) {
+    if (other == NULL || other == *clock)
         return;
-    Knowledge *both = merged(*knowledge, other);
-    knowledge_drop(knowledge);
-    *knowledge = both;
+    VectorClock *both = merged(*clock, other);
+    vector_clock_release(clock);
+    *clock = both;
 }

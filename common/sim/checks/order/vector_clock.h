@@ -8,17 +8,17 @@
 
 #include "common/sim/checks/order/access_record.h"
 
-typedef struct Knowledge Knowledge;
+typedef struct VectorClock VectorClock;
 
 // The height that has room for keys up to this one.
-int knowledge_height(uint64_t largest_key);
+int vector_clock_height(uint64_t largest_key);
 
 // 0 if the key is not there.
-Time knowledge_get(const Knowledge *knowledge, uint64_t key);
+LogicalTime vector_clock_get(const VectorClock *clock, uint64_t key);
 
 // These replace *knowledge with a map that has the later time for each key.
-void knowledge_add(Knowledge **knowledge, int height, uint64_t key, Time time);
-void knowledge_merge(Knowledge **knowledge, Knowledge *other);
+void vector_clock_raise(VectorClock **clock, int height, uint64_t key, LogicalTime time);
+void vector_clock_merge(VectorClock **clock, VectorClock *other);
 
 // Lets go of the map, and leaves NULL.
-void knowledge_drop(Knowledge **knowledge);
+void vector_clock_release(VectorClock **clock);

@@ -5,7 +5,7 @@
 #include "common/sim/checks/state/check_state.h"
 
 // A global address that no live allocation wholly holds.
-void bounds_report_global(const Visit *visit);
+void bounds_report_global(const CheckedAccess *checked);
 // A shared or local address outside the variable that it was made from.
-void bounds_report_variable(const Visit *visit);
-void bounds_report_misaligned(const Visit *visit);
+void bounds_report_variable(const CheckedAccess *checked);
+void bounds_report_misaligned(const CheckedAccess *checked);

@@ -31,24 +31,26 @@ void describe_event_thread(Text *text, const Event *event, int thread) {
     describe_thread(text, event->launch->grid, event->launch->block, event->block->number, thread);
 }
 
-const char *describe_verb(Touch touch) {
-    return touch_updates(touch) ? "atomically updates" : touch_writes(touch) ? "writes" : "reads";
+const char *describe_verb(AccessRole role) {
+    return role_is_atomic_write(role) ? "atomically updates"
+           : role_writes(role)        ? "writes"
+                                      : "reads";
 }
 
 void describe_access(Text *text, const Event *event, int lane) {
-    static const Touch touches[] = {
-        [ACCESS_LOAD] = TOUCH_READ, [ACCESS_STORE] = TOUCH_WRITE, [ACCESS_ATOMIC] = TOUCH_ATOMIC};
+    static const AccessRole roles[] = {
+        [ACCESS_LOAD] = ROLE_READ, [ACCESS_STORE] = ROLE_WRITE, [ACCESS_ATOMIC] = ROLE_ATOMIC};
     const WarpAccess *access = &event->access;
     describe_event_thread(text, event, event->warp * WARP_LANES + lane);
-    text_add(text, " %s %d byte%s", describe_verb(touches[access->kind]), access->bytes,
+    text_add(text, " %s %d byte%s", describe_verb(roles[access->kind]), access->bytes,
              plural(access->bytes));
 }
 
-void describe_line(Text *text, const Findings *findings, int site, int from_site) {
-    const Site *to = &findings->sites[site], *from = &findings->sites[from_site];
+void describe_line(Text *text, const FindingFilter *findings, int line_id, int from_line_id) {
+    const FindingLine *to = &findings->lines[line_id], *from = &findings->lines[from_line_id];
     if (to->file == NULL)
         text_add(text, "an unknown line");
-    else if (site == from_site)
+    else if (line_id == from_line_id)
         text_add(text, "this line");
     else if (from->file != NULL && strcmp(file_name(to->file), file_name(from->file)) == 0)
         text_add(text, "line %d", to->line);
@@ -56,37 +58,37 @@ void describe_line(Text *text, const Findings *findings, int site, int from_site
         text_add(text, "line %d of %s", to->line, file_name(to->file));
 }
 
-void describe_allocation(Text *text, Findings *findings, const Allocation *allocation,
-                         int from_site) {
+void describe_allocation(Text *text, FindingFilter *findings, const Allocation *allocation,
+                         int from_line_id) {
     if (allocation->name != NULL) {
         text_add(text, "`%s`", allocation->name);
         return;
     }
-    int site = findings_call_site(findings, &allocation->made_at);
-    if (site == 0) {
+    int line_id = findings_line_of_stack(findings, &allocation->made_at);
+    if (line_id == 0) {
         text_add(text, "an array of %zu byte%s", allocation->bytes, plural(allocation->bytes));
         return;
     }
     text_add(text, "the array allocated on ");
-    describe_line(text, findings, site, from_site);
+    describe_line(text, findings, line_id, from_line_id);
 }
 
-void describe_memory(Text *text, const Visit *visit, int lane, int from_site) {
-    bool is_shared = visit->event->access.space == SPACE_SHARED;
-    Extent extent;
-    if (visit->allocation != NULL)
-        describe_allocation(text, &visit->checks->findings, visit->allocation, from_site);
-    else if (event_extent(visit->event, lane, &extent) && extent.name != NULL)
+void describe_memory(Text *text, const CheckedAccess *checked, int lane, int from_line_id) {
+    bool is_shared = checked->event->access.space == SPACE_SHARED;
+    VariableExtent extent;
+    if (checked->allocation != NULL)
+        describe_allocation(text, &checked->checks->findings, checked->allocation, from_line_id);
+    else if (event_extent(checked->event, lane, &extent) && extent.name != NULL)
         text_add(text, "%s `%s`", is_shared ? "shared" : "local", extent.name);
     else
         text_add(text, is_shared ? "shared memory" : "its local variables");
 }
 
-int64_t describe_offset(const Visit *visit, int lane) {
-    uint64_t address = visit->event->access.address[lane];
-    Extent extent;
-    if (visit->allocation != NULL)
-        return address - visit->allocation->address;
-    return event_extent(visit->event, lane, &extent) ? address - extent.address
-                                                     : address_offset(address);
+int64_t describe_offset(const CheckedAccess *checked, int lane) {
+    uint64_t address = checked->event->access.address[lane];
+    VariableExtent extent;
+    if (checked->allocation != NULL)
+        return address - checked->allocation->address;
+    return event_extent(checked->event, lane, &extent) ? address - extent.address
+                                                       : address_offset(address);
 }

@@ -9,18 +9,18 @@ void describe_event_thread(Text *text, const Event *event, int thread);
 // "thread 5 of block 0 reads 4 bytes"
 void describe_access(Text *text, const Event *event, int lane);
 // "reads", "writes" or "atomically updates"
-const char *describe_verb(Touch touch);
+const char *describe_verb(AccessRole role);
 
-// "line 12", and its file if that is not the file of `from_site`.
-void describe_line(Text *text, const Findings *findings, int site, int from_site);
+// "line 12", and its file if that is not the file of `from_line_id`.
+void describe_line(Text *text, const FindingFilter *findings, int line_id, int from_line_id);
 
 // "`input`", or "the array allocated on line 12"
-void describe_allocation(Text *text, Findings *findings, const Allocation *allocation,
-                         int from_site);
+void describe_allocation(Text *text, FindingFilter *findings, const Allocation *allocation,
+                         int from_line_id);
 // The same, or "shared `tile`", for whatever memory this lane's address was made from.
-void describe_memory(Text *text, const Visit *visit, int lane, int from_site);
+void describe_memory(Text *text, const CheckedAccess *checked, int lane, int from_line_id);
 // How far into that memory the lane's address is, in bytes.
-int64_t describe_offset(const Visit *visit, int lane);
+int64_t describe_offset(const CheckedAccess *checked, int lane);
 
 // "" for one, else "s".
 const char *plural(uint64_t count);

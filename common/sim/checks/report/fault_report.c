@@ -4,14 +4,14 @@
 #include "common/sim/checks/report/describe.h"
 
 typedef struct {
-    Kind kind;
+    CheckKind kind;
     const char *what;   // Follows the thread's name.
     const char *others; // Comes before the other line, if there is one.
     const char *advice;
-} Wording;
+} FaultWording;
 
 // Bad addresses have none: the access before the fault has been explained already.
-static const Wording wordings[] = {
+static const FaultWording wordings[] = {
     [FAULT_ASSERT] = {KIND_ASSERT, "fails this assertion", NULL,
                       "The kernel stops, and every later CUDA call returns cudaErrorAssert.\nPrint "
                       "the values in the condition, for this thread, to see why it is false."},
@@ -66,28 +66,28 @@ static const Wording wordings[] = {
          "nothing, such as 0 for a sum."},
 };
 
-void faults_report(Findings *findings, const Event *event) {
+void faults_report(FindingFilter *findings, const Event *event) {
     const Fault *fault = &event->fault;
     if (fault->kind >= COUNT_OF(wordings) || wordings[fault->kind].what == NULL)
         return;
-    const Wording *wording = &wordings[fault->kind];
-    Report report = {.kind = wording->kind, .rank = 1};
-    report.site = findings_site(findings, event->location->file, event->location->line);
+    const FaultWording *wording = &wordings[fault->kind];
+    PendingFinding finding = {.kind = wording->kind, .priority = 1};
+    finding.line_id = findings_line_id(findings, event->location->file, event->location->line);
     if (event->block != NULL)
-        describe_event_thread(&report.summary, event, fault->thread);
+        describe_event_thread(&finding.summary, event, fault->thread);
     else
-        text_add(&report.summary, "the kernel");
-    text_add(&report.summary, " %s", wording->what);
+        text_add(&finding.summary, "the kernel");
+    text_add(&finding.summary, " %s", wording->what);
     if (fault->kind == FAULT_BARRIER_SKIPPED && fault->count > 1)
-        text_add(&report.summary, ", one of %d that do", fault->count);
+        text_add(&finding.summary, ", one of %d that do", fault->count);
     if (fault->kind == FAULT_UNSUPPORTED && fault->detail != NULL)
-        text_add(&report.summary, ": %s", fault->detail);
+        text_add(&finding.summary, ": %s", fault->detail);
     if (wording->others != NULL && fault->other_location != NULL) {
-        report.other_site =
-            findings_site(findings, fault->other_location->file, fault->other_location->line);
-        text_add(&report.summary, "%s", wording->others);
-        describe_line(&report.summary, findings, report.other_site, report.site);
+        finding.other_line_id =
+            findings_line_id(findings, fault->other_location->file, fault->other_location->line);
+        text_add(&finding.summary, "%s", wording->others);
+        describe_line(&finding.summary, findings, finding.other_line_id, finding.line_id);
     }
-    text_add(&report.advice, "%s", wording->advice);
-    findings_add(findings, &report);
+    text_add(&finding.advice, "%s", wording->advice);
+    findings_add(findings, &finding);
 }

@@ -3,4 +3,4 @@
 
 #include "common/sim/checks/state/check_state.h"
 
-void faults_report(Findings *findings, const Event *event);
+void faults_report(FindingFilter *findings, const Event *event);

@@ -4,24 +4,26 @@
 #include "common/sim/checks/state/check_state.h"
 
 // The smallest group that holds both threads.
-typedef enum { REACH_WARP, REACH_BLOCK, REACH_GRID, REACH_STREAMS } Reach;
+typedef enum { RACE_SCOPE_WARP, RACE_SCOPE_BLOCK, RACE_SCOPE_GRID, RACE_SCOPE_STREAMS } RaceScope;
 
 typedef enum {
-    CLASH_PLAIN,
-    CLASH_SAME_VALUE,  // Two stores of one value.
-    CLASH_LOST_UPDATE, // Two threads read and then write on one line, as in `count += 1`.
-} Clash;
+    CONFLICT_PLAIN,
+    CONFLICT_SAME_VALUE,  // Two stores of one value.
+    CONFLICT_LOST_UPDATE, // Two threads read and then write on one line, as in `count += 1`.
+} Conflict;
 
-Reach race_reach(const Visit *visit, Stamp old);
+RaceScope race_scope(const CheckedAccess *checked, AccessRecord old);
 
 // `now` is the stamp of a lane of the visit.
-void race_report(const Visit *visit, Stamp now, Stamp old, Clash clash);
+void race_report(const CheckedAccess *checked, AccessRecord now, AccessRecord old,
+                 Conflict conflict);
 
 // One side of a race between streams: a thread's stamp, or else a copy or a set.
 typedef struct {
-    Stamp stamp;
-    const Work *transfer;
+    AccessRecord record;
+    const StreamOperation *transfer;
     bool writes; // Of a transfer.
-} Party;
+} RaceSide;
 
-void race_report_streams(DeviceChecks *checks, const Allocation *allocation, Party now, Party old);
+void race_report_streams(DeviceChecks *checks, const Allocation *allocation, RaceSide now,
+                         RaceSide old);

@@ -6,7 +6,7 @@
 #include "common/base/memory.h"
 #include "common/sim/checks/order/access_record.h"
 
-enum { RANK_FINAL = UINT8_MAX };
+enum { PRIORITY_FINAL = UINT8_MAX };
 
 static const struct {
     const char *name;
@@ -34,34 +34,35 @@ static const struct {
     [KIND_UNSUPPORTED] = {"unsupported", SEVERITY_UNSUPPORTED},
 };
 
-static void report_free(Report *report) {
-    text_free(&report->summary);
-    text_free(&report->advice);
+static void pending_free(PendingFinding *finding) {
+    text_free(&finding->summary);
+    text_free(&finding->advice);
 }
 
-void findings_init(Findings *findings) {
-    *findings = (Findings){.sites = memory_grow(NULL, 0, sizeof(Site)), .site_count = 1};
+void findings_init(FindingFilter *findings) {
+    *findings =
+        (FindingFilter){.lines = memory_grow(NULL, 0, sizeof(FindingLine)), .line_count = 1};
 }
 
-void findings_free(Findings *findings) {
-    for (int i = 0; i < findings->site_count; i++)
-        free(findings->sites[i].file);
-    for (size_t i = 0; i < findings->held_count; i++)
-        report_free(&findings->held[i]);
-    free(findings->sites);
+void findings_free(FindingFilter *findings) {
+    for (int i = 0; i < findings->line_count; i++)
+        free(findings->lines[i].file);
+    for (size_t i = 0; i < findings->delayed_count; i++)
+        pending_free(&findings->delayed[i]);
+    free(findings->lines);
     free(findings->calls);
-    free(findings->held);
+    free(findings->delayed);
 }
 
-int findings_site(Findings *findings, const char *file, int line) {
-    for (int i = 1; file != NULL && i < findings->site_count; i++)
-        if (findings->sites[i].line == line && strcmp(findings->sites[i].file, file) == 0)
+int findings_line_id(FindingFilter *findings, const char *file, int line) {
+    for (int i = 1; file != NULL && i < findings->line_count; i++)
+        if (findings->lines[i].line == line && strcmp(findings->lines[i].file, file) == 0)
             return i;
-    if (file == NULL || findings->site_count == STAMP_SITES)
+    if (file == NULL || findings->line_count == RECORD_MAX_LINES)
         return 0;
-    findings->sites = memory_grow(findings->sites, findings->site_count, sizeof(Site));
-    findings->sites[findings->site_count] = (Site){.file = text_copy(file), .line = line};
-    return findings->site_count++;
+    findings->lines = memory_grow(findings->lines, findings->line_count, sizeof(FindingLine));
+    findings->lines[findings->line_count] = (FindingLine){.file = text_copy(file), .line = line};
+    return findings->line_count++;
 }
 
 static bool is_same_stack(const Stack *a, const Stack *b) {
@@ -69,62 +70,63 @@ static bool is_same_stack(const Stack *a, const Stack *b) {
            memcmp(a->addresses, b->addresses, a->count * sizeof a->addresses[0]) == 0;
 }
 
-int findings_call_site(Findings *findings, const Stack *stack) {
+int findings_line_of_stack(FindingFilter *findings, const Stack *stack) {
     for (size_t i = 0; i < findings->call_count; i++)
         if (is_same_stack(&findings->calls[i].stack, stack))
-            return findings->calls[i].site;
+            return findings->calls[i].line_id;
     SourceLine found;
-    int site = 0;
+    int line_id = 0;
     if (stack->count > 0 && evidence_find_line(stack, &found))
-        site = findings_site(findings, found.file, found.line);
-    findings->calls = memory_grow(findings->calls, findings->call_count, sizeof(CallSite));
-    findings->calls[findings->call_count++] = (CallSite){*stack, site};
-    return site;
+        line_id = findings_line_id(findings, found.file, found.line);
+    findings->calls = memory_grow(findings->calls, findings->call_count, sizeof(StackLine));
+    findings->calls[findings->call_count++] = (StackLine){*stack, line_id};
+    return line_id;
 }
 
-static void send(Findings *findings, Report *report) {
-    Site *site = &findings->sites[report->site];
-    site->ranks[report->kind] = RANK_FINAL;
+static void send(FindingFilter *findings, PendingFinding *finding) {
+    FindingLine *line = &findings->lines[finding->line_id];
+    line->priorities[finding->kind] = PRIORITY_FINAL;
     evidence_finding(&(Finding){
-        .severity = kinds[report->kind].severity,
-        .kind = kinds[report->kind].name,
-        .file = site->file,
-        .line = site->line,
-        .other_line = findings->sites[report->other_site].line,
-        .summary = text_chars(&report->summary),
-        .advice = text_chars(&report->advice),
+        .severity = kinds[finding->kind].severity,
+        .kind = kinds[finding->kind].name,
+        .file = line->file,
+        .line = line->line,
+        .other_line = findings->lines[finding->other_line_id].line,
+        .summary = text_chars(&finding->summary),
+        .advice = text_chars(&finding->advice),
     });
-    report_free(report);
+    pending_free(finding);
 }
 
 // A held report stays in the list when it is bettered or explained, but no longer has its line's
 // rank, and so is never sent.
-void findings_add(Findings *findings, Report *report) {
-    if (!findings_want(findings, report)) {
-        report_free(report);
-    } else if (report->hold == HOLD_NOT) {
-        send(findings, report);
+void findings_add(FindingFilter *findings, PendingFinding *finding) {
+    if (!findings_want(findings, finding)) {
+        pending_free(finding);
+    } else if (finding->delay == DELAY_NONE) {
+        send(findings, finding);
     } else {
-        findings->sites[report->site].ranks[report->kind] = report->rank;
-        findings->held = memory_resize(findings->held, findings->held_count + 1, sizeof *report);
-        findings->held[findings->held_count++] = *report;
+        findings->lines[finding->line_id].priorities[finding->kind] = finding->priority;
+        findings->delayed =
+            memory_resize(findings->delayed, findings->delayed_count + 1, sizeof *finding);
+        findings->delayed[findings->delayed_count++] = *finding;
     }
 }
 
-void findings_explain(Findings *findings, Kind kind, int site) {
-    findings->sites[site].ranks[kind] = RANK_FINAL;
+void findings_suppress(FindingFilter *findings, CheckKind kind, int line_id) {
+    findings->lines[line_id].priorities[kind] = PRIORITY_FINAL;
 }
 
-void findings_release(Findings *findings, Hold hold) {
+void findings_send_delayed(FindingFilter *findings, FindingDelay delay) {
     size_t kept = 0;
-    for (size_t i = 0; i < findings->held_count; i++) {
-        Report *report = &findings->held[i];
-        if (findings->sites[report->site].ranks[report->kind] != report->rank)
-            report_free(report);
-        else if (report->hold <= hold)
-            send(findings, report);
+    for (size_t i = 0; i < findings->delayed_count; i++) {
+        PendingFinding *finding = &findings->delayed[i];
+        if (findings->lines[finding->line_id].priorities[finding->kind] != finding->priority)
+            pending_free(finding);
+        else if (finding->delay <= delay)
+            send(findings, finding);
         else
-            findings->held[kept++] = *report;
+            findings->delayed[kept++] = *finding;
     }
-    findings->held_count = kept;
+    findings->delayed_count = kept;
 }

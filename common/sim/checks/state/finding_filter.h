@@ -30,53 +30,53 @@ typedef enum {
     KIND_STACK_OVERFLOW,
     KIND_UNSUPPORTED,
     KIND_COUNT,
-} Kind;
+} CheckKind;
 
 // A line of a kernel, or of the host's code. Site 0 is the unknown line.
 typedef struct {
     char *file;
     int line;
-    uint8_t ranks[KIND_COUNT]; // Of the best finding so far, or 0.
-} Site;
+    uint8_t priorities[KIND_COUNT]; // Of the best finding so far, or 0.
+} FindingLine;
 
-typedef enum { HOLD_NOT, HOLD_FOR_KERNEL, HOLD_FOR_STREAMS } Hold;
+typedef enum { DELAY_NONE, DELAY_TO_KERNEL_END, DELAY_TO_HOST_WAIT } FindingDelay;
 
 typedef struct {
-    Kind kind;
-    int site, other_site;
-    int rank; // While it is held, one of a higher rank replaces it. At least 1.
-    Hold hold;
+    CheckKind kind;
+    int line_id, other_line_id;
+    int priority; // While it is held, one of a higher rank replaces it. At least 1.
+    FindingDelay delay;
     Text summary, advice;
-} Report;
+} PendingFinding;
 
 typedef struct {
     Stack stack;
-    int site;
-} CallSite;
+    int line_id;
+} StackLine;
 
 typedef struct {
-    Site *sites;
-    int site_count;
-    CallSite *calls; // Finding a stack's line is slow, so the answers are kept.
+    FindingLine *lines;
+    int line_count;
+    StackLine *calls; // Finding a stack's line is slow, so the answers are kept.
     size_t call_count;
-    Report *held;
-    size_t held_count;
-} Findings;
+    PendingFinding *delayed;
+    size_t delayed_count;
+} FindingFilter;
 
-void findings_init(Findings *findings);
-void findings_free(Findings *findings);
+void findings_init(FindingFilter *findings);
+void findings_free(FindingFilter *findings);
 
-int findings_site(Findings *findings, const char *file, int line);
-int findings_call_site(Findings *findings, const Stack *stack);
+int findings_line_id(FindingFilter *findings, const char *file, int line);
+int findings_line_of_stack(FindingFilter *findings, const Stack *stack);
 
 // Ask before wording a report: a faulty line may run millions of times.
-static inline bool findings_want(const Findings *findings, const Report *report) {
-    return findings->sites[report->site].ranks[report->kind] < report->rank;
+static inline bool findings_want(const FindingFilter *findings, const PendingFinding *finding) {
+    return findings->lines[finding->line_id].priorities[finding->kind] < finding->priority;
 }
 
 // Takes over the report's texts.
-void findings_add(Findings *findings, Report *report);
+void findings_add(FindingFilter *findings, PendingFinding *finding);
 // Another finding explains this kind at this line: drop it if it is held, and want it no more.
-void findings_explain(Findings *findings, Kind kind, int site);
+void findings_suppress(FindingFilter *findings, CheckKind kind, int line_id);
 // Sends what was held for no longer than this.
-void findings_release(Findings *findings, Hold hold);
+void findings_send_delayed(FindingFilter *findings, FindingDelay delay);

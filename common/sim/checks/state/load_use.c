@@ -22,26 +22,26 @@ static bool is_a(const PtxInstruction *instruction, const char *opcode_start) {
     return text_starts_with(instruction->opcode, opcode_start);
 }
 
-// `holds` says, for each register, whether it has the loaded value or one made from it.
-static bool is_held(const PtxOperand *operand, const bool *holds) {
+// `has_value` says, for each register, whether it has the loaded value or one made from it.
+static bool carries_value(const PtxOperand *operand, const bool *has_value) {
     for (int i = 0; operand->kind == OPERAND_LIST && i < operand->count; i++)
-        if (is_held(&operand->items[i], holds))
+        if (carries_value(&operand->items[i], has_value))
             return true;
-    return operand->kind == OPERAND_REGISTER && !operand->is_address && holds[operand->index];
+    return operand->kind == OPERAND_REGISTER && !operand->is_address && has_value[operand->index];
 }
 
-static void set_held(const PtxOperand *operand, bool *holds) {
+static void mark_value(const PtxOperand *operand, bool *has_value) {
     for (int i = 0; operand->kind == OPERAND_LIST && i < operand->count; i++)
-        set_held(&operand->items[i], holds);
+        mark_value(&operand->items[i], has_value);
     if (operand->kind == OPERAND_REGISTER && !operand->is_address)
-        holds[operand->index] = true;
+        has_value[operand->index] = true;
 }
 
-static bool uses_held(const PtxInstruction *instruction, const bool *holds) {
+static bool uses_value(const PtxInstruction *instruction, const bool *has_value) {
     for (int i = 1; i < instruction->operand_count; i++)
-        if (is_held(&instruction->operands[i], holds))
+        if (carries_value(&instruction->operands[i], has_value))
             return true;
-    return is_held(&instruction->guard, holds);
+    return carries_value(&instruction->guard, has_value);
 }
 
 // Follows plain jumps, and falls through conditional ones. NULL at the function's end.
@@ -56,37 +56,37 @@ static const PtxInstruction *after(const PtxFunction *function, const PtxInstruc
 typedef struct {
     const PtxModule *module;
     const PtxInstruction *instruction;
-    const bool *holds;
-} Use;
+    const bool *has_value;
+} ValueUse;
 
-typedef bool Test(Use use);
+typedef bool UseTest(ValueUse use);
 
 // The first instruction that uses the value, or what is made from it, and passes the test.
 // A call uses its arguments, and its result is taken to be made from them.
 static const PtxInstruction *find_user(const PtxModule *module, const PtxFunction *function,
-                                       const PtxInstruction *load, Test *test) {
-    bool *holds = memory_new(function->register_count + 1, sizeof *holds);
-    set_held(&load->operands[0], holds);
+                                       const PtxInstruction *load, UseTest *test) {
+    bool *has_value = memory_new(function->register_count + 1, sizeof *has_value);
+    mark_value(&load->operands[0], has_value);
     bool is_argument = false;
     const PtxInstruction *at = after(function, load), *found = NULL;
     for (int i = 0; i < LOOK_AHEAD && at != NULL && found == NULL; i++, at = after(function, at)) {
         bool is_calling = is_a(at, "call") || is_a(at, "ld.param");
-        bool uses = uses_held(at, holds) || (is_argument && is_calling);
+        bool uses = uses_value(at, has_value) || (is_argument && is_calling);
         if (is_a(at, "st.param"))
             is_argument |= uses;
         else if (!is_calling)
             is_argument = false;
-        if (uses && test((Use){module, at, holds}))
+        if (uses && test((ValueUse){module, at, has_value}))
             found = at;
         else if (uses && at->operand_count > 0)
-            set_held(&at->operands[0], holds);
+            mark_value(&at->operands[0], has_value);
     }
-    free(holds);
+    free(has_value);
     return found;
 }
 
 // A value that is returned gets the benefit of the doubt.
-static bool is_branch_or_result(Use use) {
+static bool is_branch_or_result(ValueUse use) {
     const PtxOperand *target = use.instruction->operands;
     if (is_a(use.instruction, "st.param") && use.instruction->operand_count > 0 &&
         target->kind == OPERAND_VARIABLE)
@@ -94,16 +94,16 @@ static bool is_branch_or_result(Use use) {
     return is_a(use.instruction, "bra");
 }
 
-static bool is_comparison(Use use) {
+static bool is_comparison(ValueUse use) {
     return is_a(use.instruction, "setp");
 }
 
-static bool is_more_than_a_move(Use use) {
+static bool is_more_than_a_move(ValueUse use) {
     return !is_a(use.instruction, "mov");
 }
 
 // In a -G build atomicCAS is a call, which only its name gives away.
-static bool is_swap(Use use) {
+static bool is_swap(ValueUse use) {
     const PtxInstruction *instruction = use.instruction;
     for (int i = 0; is_a(instruction, "call") && i < instruction->operand_count; i++)
         if (instruction->operands[i].kind == OPERAND_FUNCTION)
@@ -112,10 +112,10 @@ static bool is_swap(Use use) {
 }
 
 // A choice by another condition, `c ? value : other` or `c && value > 0`, or a use beyond doubt.
-static bool is_choice_or_effect(Use use) {
+static bool is_choice_or_effect(ValueUse use) {
     const PtxInstruction *instruction = use.instruction;
     if (is_a(instruction, "selp") && instruction->operand_count == 4)
-        return !is_held(&instruction->operands[3], use.holds);
+        return !carries_value(&instruction->operands[3], use.has_value);
     return is_a(instruction, "and.pred") || is_a(instruction, "or.pred") ||
            is_a(instruction, "st") || is_a(instruction, "bra") || is_a(instruction, "atom");
 }
@@ -152,14 +152,14 @@ static bool copies_struct(const PtxModule *module, const PtxFunction *function,
     return false;
 }
 
-Usage usage_of(const PtxModule *module, const PtxInstruction *load) {
+LoadUse load_use_of(const PtxModule *module, const PtxInstruction *load) {
     const PtxFunction *function = function_of(module, load);
     if (function == NULL || load->operand_count < 2)
-        return (Usage){0};
-    return (Usage){
+        return (LoadUse){0};
+    return (LoadUse){
         .decides_branch = find_user(module, function, load, is_branch_or_result) != NULL,
         .copies_struct = is_a(load, "ld") && copies_struct(module, function, load),
-        .is_guess = is_a(load, "ld") && find_user(module, function, load, is_swap) != NULL,
+        .starts_cas_loop = is_a(load, "ld") && find_user(module, function, load, is_swap) != NULL,
         .may_be_ignored = may_be_ignored(module, function, load),
         .is_compared = find_user(module, function, load, is_comparison) != NULL,
     };

@@ -8,10 +8,10 @@ typedef struct {
     // It is a step in copying a whole struct, whose padding and unused members may be unwritten.
     bool copies_struct;
     // It is the first guess of a compare-and-swap loop, which does not mind if it is out of date.
-    bool is_guess;
+    bool starts_cas_loop;
     // The optimiser may have moved it out of an `if`, so that threads make it only to ignore it.
     bool may_be_ignored;
     bool is_compared;
-} Usage;
+} LoadUse;
 
-Usage usage_of(const PtxModule *module, const PtxInstruction *load);
+LoadUse load_use_of(const PtxModule *module, const PtxInstruction *load);

@@ -9,28 +9,28 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-Shadow *shadow_new(uint64_t address, size_t bytes) {
+DeviceShadow *shadow_new(uint64_t address, size_t bytes) {
     uint64_t base = address - address % 64;
-    size_t page_count = (address - base + bytes) / PAGE_BYTES + 1;
-    Shadow *shadow = memory_new(1, sizeof(Shadow) + page_count * sizeof(Page));
+    size_t page_count = (address - base + bytes) / SHADOW_PAGE_BYTES + 1;
+    DeviceShadow *shadow = memory_new(1, sizeof(DeviceShadow) + page_count * sizeof(ShadowPage));
     shadow->base = base;
     shadow->page_count = page_count;
     return shadow;
 }
 
-void shadow_free(Shadow *shadow) {
+void shadow_free(DeviceShadow *shadow) {
     for (size_t i = 0; shadow != NULL && i < shadow->page_count; i++) {
-        for (int plane = 0; plane < PLANE_COUNT; plane++)
-            free(shadow->pages[i].planes[plane]);
+        for (int table = 0; table < TABLE_COUNT; table++)
+            free(shadow->pages[i].tables[table]);
         free(shadow->pages[i].written_bits);
     }
     free(shadow);
 }
 
-static void mark_bits(Page *page, size_t at, size_t end, bool written) {
+static void mark_bits(ShadowPage *page, size_t at, size_t end, bool written) {
     if (page->written_bits == NULL) {
-        page->written_bits = memory_resize(NULL, PAGE_BYTES / 8, 1);
-        memset(page->written_bits, page->written_bytes > 0 ? 0xff : 0, PAGE_BYTES / 8);
+        page->written_bits = memory_resize(NULL, SHADOW_PAGE_BYTES / 8, 1);
+        memset(page->written_bits, page->written_bytes > 0 ? 0xff : 0, SHADOW_PAGE_BYTES / 8);
     }
     while (at < end) {
         size_t count = smaller(end - at, 64 - at % 64);
@@ -42,36 +42,36 @@ static void mark_bits(Page *page, size_t at, size_t end, bool written) {
     }
 }
 
-void shadow_mark(Shadow *shadow, size_t offset, size_t bytes, bool written) {
-    int when_whole = written ? PAGE_BYTES : 0;
+void shadow_mark(DeviceShadow *shadow, size_t offset, size_t bytes, bool written) {
+    int when_whole = written ? SHADOW_PAGE_BYTES : 0;
     for (size_t end = offset + bytes, count = 0; offset < end; offset += count) {
-        Page *page = &shadow->pages[offset / PAGE_BYTES];
-        size_t at = offset % PAGE_BYTES;
-        count = smaller(end - offset, PAGE_BYTES - at);
+        ShadowPage *page = &shadow->pages[offset / SHADOW_PAGE_BYTES];
+        size_t at = offset % SHADOW_PAGE_BYTES;
+        count = smaller(end - offset, SHADOW_PAGE_BYTES - at);
         if (page->written_bytes == when_whole)
             continue;
-        if (count == PAGE_BYTES)
+        if (count == SHADOW_PAGE_BYTES)
             page->written_bytes = when_whole;
         else
             mark_bits(page, at, at + count, written);
-        if (page->written_bytes == 0 || page->written_bytes == PAGE_BYTES) {
+        if (page->written_bytes == 0 || page->written_bytes == SHADOW_PAGE_BYTES) {
             free(page->written_bits);
             page->written_bits = NULL;
         }
     }
 }
 
-size_t shadow_run(const Shadow *shadow, size_t offset, size_t bytes, bool written) {
+size_t shadow_run_length(const DeviceShadow *shadow, size_t offset, size_t bytes, bool written) {
     size_t at = offset;
     while (at < offset + bytes) {
-        const Page *page = &shadow->pages[at / PAGE_BYTES];
+        const ShadowPage *page = &shadow->pages[at / SHADOW_PAGE_BYTES];
         if (page->written_bits == NULL) {
             if ((page->written_bytes > 0) != written)
                 break;
-            at += PAGE_BYTES - at % PAGE_BYTES;
+            at += SHADOW_PAGE_BYTES - at % SHADOW_PAGE_BYTES;
             continue;
         }
-        uint64_t word = page->written_bits[at % PAGE_BYTES / 64];
+        uint64_t word = page->written_bits[at % SHADOW_PAGE_BYTES / 64];
         uint64_t others = (written ? ~word : word) >> at % 64;
         if (others != 0)
             return smaller(at + __builtin_ctzll(others) - offset, bytes);
@@ -80,29 +80,30 @@ size_t shadow_run(const Shadow *shadow, size_t offset, size_t bytes, bool writte
     return smaller(at - offset, bytes);
 }
 
-void page_add_plane(Page *page, Plane plane) {
-    page->planes[plane] = memory_new(PAGE_BYTES >> page_cell_shift(page), sizeof(Stamp));
+void page_add_table(ShadowPage *page, RecordTable table) {
+    page->tables[table] =
+        memory_new(SHADOW_PAGE_BYTES >> page_cell_shift(page), sizeof(AccessRecord));
 }
 
-void page_split_cells(Page *page, int access_bytes) {
+void page_split_cells(ShadowPage *page, int access_bytes) {
     int more = page_cell_shift(page) - __builtin_ctz(access_bytes);
     page->splits += more;
-    for (int plane = 0; plane < PLANE_COUNT; plane++) {
-        Stamp *wide = page->planes[plane];
+    for (int table = 0; table < TABLE_COUNT; table++) {
+        AccessRecord *wide = page->tables[table];
         if (wide == NULL)
             continue;
-        page_add_plane(page, plane);
-        for (int cell = 0; cell < PAGE_BYTES >> page_cell_shift(page); cell++)
-            page->planes[plane][cell] = wide[cell >> more];
+        page_add_table(page, table);
+        for (int cell = 0; cell < SHADOW_PAGE_BYTES >> page_cell_shift(page); cell++)
+            page->tables[table][cell] = wide[cell >> more];
         free(wide);
     }
 }
 
-Shadow *global_shadow(Allocation *allocation) {
+DeviceShadow *shadow_of_allocation(Allocation *allocation) {
     if (allocation->shadow == NULL) {
-        Shadow *shadow = shadow_new(allocation->address, allocation->bytes);
+        DeviceShadow *shadow = shadow_new(allocation->address, allocation->bytes);
         if (allocation->kind != ALLOCATION_DEVICE)
-            shadow_mark(shadow, 0, shadow->page_count * PAGE_BYTES, true);
+            shadow_mark(shadow, 0, shadow->page_count * SHADOW_PAGE_BYTES, true);
         allocation->shadow = shadow;
     }
     return allocation->shadow;

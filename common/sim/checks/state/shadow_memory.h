@@ -7,74 +7,75 @@
 #include "common/sim/checks/order/access_record.h"
 #include "common/sim/memory/heap.h"
 
-enum { PAGE_BYTES = 4096, WIDEST_CELL_SHIFT = 2 };
+enum { SHADOW_PAGE_BYTES = 4096, WIDEST_CELL_SHIFT = 2 };
 
 // A cell keeps its last write. Of reads, which many threads may make at once, it keeps the oldest
 // that may still matter and the latest of the others; of atomics likewise.
 typedef enum {
-    PLANE_WRITE,
-    PLANE_READ,
-    PLANE_LATER_READ,
-    PLANE_ATOMIC,
-    PLANE_LATER_ATOMIC,
-    PLANE_COUNT,
-} Plane;
+    TABLE_WRITE,
+    TABLE_READ,
+    TABLE_LATER_READ,
+    TABLE_ATOMIC,
+    TABLE_LATER_ATOMIC,
+    TABLE_COUNT,
+} RecordTable;
 
 typedef struct {
-    Stamp *planes[PLANE_COUNT]; // [plane][cell] NULL until it has a stamp.
-    uint64_t *written_bits;     // A bit a byte. NULL while all or none are written.
+    AccessRecord *tables[TABLE_COUNT]; // [plane][cell] NULL until it has a stamp.
+    uint64_t *written_bits;            // A bit a byte. NULL while all or none are written.
     int written_bytes;
     int splits; // A cell is 4 bytes, halved this often to suit the narrowest access so far.
-} Page;
+} ShadowPage;
 
 // Offsets count from `base`, which is aligned, so that no aligned access straddles two pages.
 typedef struct {
     uint64_t base;
     size_t page_count;
-    Page pages[];
-} Shadow;
+    ShadowPage pages[];
+} DeviceShadow;
 
 // All of it starts unwritten.
-Shadow *shadow_new(uint64_t address, size_t bytes);
-void shadow_free(Shadow *shadow);
+DeviceShadow *shadow_new(uint64_t address, size_t bytes);
+void shadow_free(DeviceShadow *shadow);
 // The allocation's shadow, made if need be.
-Shadow *global_shadow(Allocation *allocation);
+DeviceShadow *shadow_of_allocation(Allocation *allocation);
 
-void shadow_mark(Shadow *shadow, size_t offset, size_t bytes, bool written);
+void shadow_mark(DeviceShadow *shadow, size_t offset, size_t bytes, bool written);
 // How many of these bytes, from the first on, are written (or, if `written` is false, are not).
-size_t shadow_run(const Shadow *shadow, size_t offset, size_t bytes, bool written);
+size_t shadow_run_length(const DeviceShadow *shadow, size_t offset, size_t bytes, bool written);
 
-void page_add_plane(Page *page, Plane plane);
-void page_split_cells(Page *page, int access_bytes);
+void page_add_table(ShadowPage *page, RecordTable table);
+void page_split_cells(ShadowPage *page, int access_bytes);
 
-static inline int page_cell_shift(const Page *page) {
+static inline int page_cell_shift(const ShadowPage *page) {
     return WIDEST_CELL_SHIFT - page->splits;
 }
 
-static inline Stamp page_stamp(const Page *page, Plane plane, size_t cell) {
-    return page->planes[plane] != NULL ? page->planes[plane][cell] : 0;
+static inline AccessRecord page_record(const ShadowPage *page, RecordTable table, size_t cell) {
+    return page->tables[table] != NULL ? page->tables[table][cell] : 0;
 }
 
-static inline Stamp *page_cell(Page *page, Plane plane, size_t cell) {
-    if (page->planes[plane] == NULL)
-        page_add_plane(page, plane);
-    return &page->planes[plane][cell];
+static inline AccessRecord *page_cell(ShadowPage *page, RecordTable table, size_t cell) {
+    if (page->tables[table] == NULL)
+        page_add_table(page, table);
+    return &page->tables[table][cell];
 }
 
 // These two take one lane's aligned access.
-static inline bool shadow_has_any_written(const Shadow *shadow, size_t offset, int bytes) {
-    const Page *page = &shadow->pages[offset / PAGE_BYTES];
+static inline bool shadow_has_any_written(const DeviceShadow *shadow, size_t offset, int bytes) {
+    const ShadowPage *page = &shadow->pages[offset / SHADOW_PAGE_BYTES];
     if (page->written_bits == NULL)
         return page->written_bytes > 0;
-    return (page->written_bits[offset % PAGE_BYTES / 64] >> offset % 64) & ((1u << bytes) - 1);
+    return (page->written_bits[offset % SHADOW_PAGE_BYTES / 64] >> offset % 64) &
+           ((1u << bytes) - 1);
 }
 
-static inline void shadow_write(Shadow *shadow, size_t offset, int bytes) {
-    Page *page = &shadow->pages[offset / PAGE_BYTES];
-    if (page->written_bytes == PAGE_BYTES)
+static inline void shadow_write(DeviceShadow *shadow, size_t offset, int bytes) {
+    ShadowPage *page = &shadow->pages[offset / SHADOW_PAGE_BYTES];
+    if (page->written_bytes == SHADOW_PAGE_BYTES)
         return;
-    if (page->written_bits != NULL && page->written_bytes + bytes < PAGE_BYTES) {
-        uint64_t *word = &page->written_bits[offset % PAGE_BYTES / 64];
+    if (page->written_bits != NULL && page->written_bytes + bytes < SHADOW_PAGE_BYTES) {
+        uint64_t *word = &page->written_bits[offset % SHADOW_PAGE_BYTES / 64];
         uint64_t bits = (uint64_t)((1u << bytes) - 1) << offset % 64;
         if ((*word & bits) == bits)
             return;

@@ -9,37 +9,37 @@
 #include "common/sim/exec/decode/variable_layout.h"
 #include "common/sim/exec/state/execution.h"
 
-static const Operation *const TABLES[] = {INTEGER_OPERATIONS, REAL_OPERATIONS, BIT_OPERATIONS,
-                                          COMPARE_OPERATIONS, CONVERT_OPERATIONS};
+static const ArithmeticOperation *const TABLES[] = {
+    INTEGER_OPERATIONS, FLOAT_OPERATIONS, BIT_OPERATIONS, COMPARE_OPERATIONS, CONVERT_OPERATIONS};
 
-uint64_t arithmetic_on_pair(LaneFunction *function, const Form *form, Values *values) {
-    Form half = *form;
+uint64_t arithmetic_on_pair(LaneFunction *function, const OpForm *form, LaneValues *values) {
+    OpForm half = *form;
     half.source = (PtxType){TYPE_FLOAT, 16};
     half.type = form->type.kind == TYPE_HALF_PAIR ? half.source : (PtxType){form->type.kind, 16};
     bool c_is_pair = form->comparison == 0;
-    Values low = {values->a & 0xffff, values->b & 0xffff, .c = values->c & 0xffff};
-    Values high = {values->a >> 16, values->b >> 16, .c = values->c >> (c_is_pair ? 16 : 0)};
+    LaneValues low = {values->a & 0xffff, values->b & 0xffff, .c = values->c & 0xffff};
+    LaneValues high = {values->a >> 16, values->b >> 16, .c = values->c >> (c_is_pair ? 16 : 0)};
     values->more[0] = function(&half, &high);
     return (function(&half, &low) & 0xffff) | values->more[0] << 16;
 }
 
-static const Op *step_each_lane(Run *run, const Op *op, LaneMask mask) {
-    const Form *form = &op->form;
+static const Op *execute_each_lane(Execution *exec, const Op *op, LaneMask mask) {
+    const OpForm *form = &op->form;
     if (form->rounding != FE_TONEAREST)
         fesetround(form->rounding);
     FOR_EACH_LANE(lane, mask) {
-        Values values = {run_read(run, op->sources[0], lane),
-                         .b = run_read(run, op->sources[1], lane)};
+        LaneValues values = {exec_read(exec, op->sources[0], lane),
+                             .b = exec_read(exec, op->sources[1], lane)};
         if (op->sources[2].bits != 0) {
-            values.c = run_read(run, op->sources[2], lane);
-            values.d = run_read(run, op->sources[3], lane);
+            values.c = exec_read(exec, op->sources[2], lane);
+            values.d = exec_read(exec, op->sources[3], lane);
         }
         uint64_t result = form->source.kind == TYPE_HALF_PAIR
                               ? arithmetic_on_pair(op->each_lane, form, &values)
                               : op->each_lane(form, &values);
-        run_write(run, op->results[0], lane, result);
+        exec_write(exec, op->results[0], lane, result);
         for (int i = 1; i < 4 && op->results[i].bits != 0; i++)
-            run_write(run, op->results[i], lane, values.more[i - 1]);
+            exec_write(exec, op->results[i], lane, values.more[i - 1]);
     }
     if (form->rounding != FE_TONEAREST)
         fesetround(FE_TONEAREST);
@@ -47,11 +47,11 @@ static const Op *step_each_lane(Run *run, const Op *op, LaneMask mask) {
 }
 
 // Computing all lanes and keeping some is quicker than picking them out.
-static const Op *step_some_lanes(Run *run, const Op *op, LaneMask mask) {
-    Row result[2];
-    op->whole_rows(result, run_rows(run, op->sources[0]), run_rows(run, op->sources[1]),
-                   run_rows(run, op->sources[2]));
-    rows_copy(run_rows(run, op->results[0]), result, 1 + op->results[0].is_wide, mask);
+static const Op *execute_some_lanes(Execution *exec, const Op *op, LaneMask mask) {
+    LaneVector result[2];
+    op->whole_warp(result, exec_vectors(exec, op->sources[0]), exec_vectors(exec, op->sources[1]),
+                   exec_vectors(exec, op->sources[2]));
+    vectors_copy(exec_vectors(exec, op->results[0]), result, 1 + op->results[0].is_wide, mask);
     return op + 1;
 }
 
@@ -61,19 +61,19 @@ void arithmetic_use(Op *op, LaneFunction *function, const char *opcode) {
     for (size_t i = 0; i < COUNT_OF(op->sources); i++)
         is_plain &= !op->sources[i].is_negated;
     op->each_lane = function;
-    op->whole_rows = is_plain && opcode != NULL ? vector_function(opcode) : NULL;
-    op->step = op->whole_rows != NULL ? step_some_lanes : step_each_lane;
+    op->whole_warp = is_plain && opcode != NULL ? simd_function(opcode) : NULL;
+    op->execute = op->whole_warp != NULL ? execute_some_lanes : execute_each_lane;
 }
 
 LaneFunction *arithmetic_function(const char *name, PtxType type) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
-        for (const Operation *operation = TABLES[i]; operation->name != NULL; operation++)
+        for (const ArithmeticOperation *operation = TABLES[i]; operation->name != NULL; operation++)
             if (operation->types >> type.kind & 1 && strcmp(operation->name, name) == 0)
                 return operation->function;
     return NULL;
 }
 
-static void take_comparison(Decoder *decoder, Form *form) {
+static void take_comparison(Decoder *decoder, OpForm *form) {
     // In the order of their sets of outcomes, from IS_LESS alone upwards.
     static const char *const names[] = {"lt",  "eq",  "le",  "gt",  "ne",  "ge",  "num", "nan",
                                         "ltu", "equ", "leu", "gtu", "neu", "geu", NULL};
@@ -82,11 +82,11 @@ static void take_comparison(Decoder *decoder, Form *form) {
     if (form->comparison == 0)
         form->comparison = 1 + decoder_take_one(decoder, unsigned_names);
     if (form->comparison == 0)
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
     form->combine = 1 + decoder_take_one(decoder, (const char *const[]){"and", "or", "xor", NULL});
 }
 
-static void take_modifiers(Decoder *decoder, int allowed, Form *form) {
+static void take_modifiers(Decoder *decoder, int allowed, OpForm *form) {
     static const char *const names[] = {"rn", "rz", "rm", "rp", "rni", "rzi", "rmi", "rpi", NULL};
     static const int directions[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     int rounding = allowed & ROUNDS ? decoder_take_one(decoder, names) : -1;
@@ -98,7 +98,7 @@ static void take_modifiers(Decoder *decoder, int allowed, Form *form) {
         take_comparison(decoder, form);
 }
 
-static PtxType type_of(const Form *form, char letter) {
+static PtxType type_of(const OpForm *form, char letter) {
     return letter == 't'   ? form->type
            : letter == 's' ? form->source
            : letter == 'w' ? (PtxType){form->type.kind, form->type.bits < 32 ? 32 : 64}
@@ -108,7 +108,7 @@ static PtxType type_of(const Form *form, char letter) {
 
 static void decode_operands(Decoder *decoder, const char *letters) {
     Op *op = decoder->op;
-    Operand carry = operand_at(BANK_FRAME, ROW_CARRY, TYPE_PRED);
+    Operand carry = operand_at(STORAGE_FRAME, VECTOR_CARRY, TYPE_PRED);
     if (letters[0] == 'p')
         decoder_result_pair(decoder, decoder_operand(decoder, 0), TYPE_PRED);
     else
@@ -133,12 +133,12 @@ static void tag_local_variable(Decoder *decoder) {
     if (strcmp(decoder->ptx->opcode, "add.u64") != 0 || base->kind != OPERAND_REGISTER ||
         offset->kind != OPERAND_INTEGER || decoder->registers[base->index].frame == 0)
         return;
-    uint64_t tag =
-        layout_part_tag(decoder, decoder->registers[base->index].frame - 1, offset->value);
+    uint64_t tag = layout_frame_variable_tag(decoder, decoder->registers[base->index].frame - 1,
+                                             offset->value);
     decoder->op->sources[1] = decoder_constant(decoder, offset->value + tag, TYPE_U64);
 }
 
-static void decode_operation(Decoder *decoder, const Operation *operation) {
+static void decode_operation(Decoder *decoder, const ArithmeticOperation *operation) {
     Op *op = decoder->op;
     take_modifiers(decoder, operation->modifiers, &op->form);
     decode_operands(decoder, operation->operands);
@@ -151,17 +151,18 @@ static void decode_operation(Decoder *decoder, const Operation *operation) {
 }
 
 bool arithmetic_decode(Decoder *decoder) {
-    Form *form = &decoder->op->form;
+    OpForm *form = &decoder->op->form;
     form->type = decoder_take_type(decoder);
     PtxType second = decoder_take_type(decoder);
     form->source = second.kind == TYPE_NONE ? form->type : second;
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
-        for (const Operation *operation = TABLES[i]; operation->name != NULL; operation++) {
+        for (const ArithmeticOperation *operation = TABLES[i]; operation->name != NULL;
+             operation++) {
             if (operation->types >> form->source.kind & 1 &&
                 decoder_take_name(decoder, operation->name)) {
                 if ((second.kind != TYPE_NONE) != (strchr(operation->operands, 's') != NULL) ||
                     (form->type.kind == TYPE_HALF_PAIR && form->source.kind != TYPE_HALF_PAIR))
-                    decoder_refuse(decoder, NULL);
+                    decoder_reject(decoder, NULL);
                 decode_operation(decoder, operation);
                 return true;
             }

@@ -10,7 +10,7 @@ bool arithmetic_decode(Decoder *decoder);
 LaneFunction *arithmetic_function(const char *name, PtxType type);
 
 // Applies a function of halves to both halves of a pair.
-uint64_t arithmetic_on_pair(LaneFunction *function, const Form *form, Values *values);
+uint64_t arithmetic_on_pair(LaneFunction *function, const OpForm *form, LaneValues *values);
 
 // Makes the op, whose operands are decoded, run `function`. If vector.c has this opcode, that
 // version runs instead.

@@ -10,13 +10,13 @@ static uint64_t at_most(uint64_t value, uint64_t limit) {
 }
 
 // Unlike C's, a shift by the width or more is defined: everything is shifted out.
-static uint64_t shift_right(const Form *form, Values *v) {
+static uint64_t shift_right(const OpForm *form, LaneValues *v) {
     if (form->type.kind == TYPE_SIGNED)
         return (int64_t)v->a >> at_most(v->b, 63);
     return v->b >= 64 ? 0 : v->a >> v->b;
 }
 
-static uint64_t reverse(const Form *form, Values *v) {
+static uint64_t reverse(const OpForm *form, LaneValues *v) {
     uint64_t reversed = 0;
     for (int i = 0; i < form->type.bits; i++)
         reversed = reversed << 1 | (v->a >> i & 1);
@@ -24,36 +24,36 @@ static uint64_t reverse(const Form *form, Values *v) {
 }
 
 // The place of the highest bit that is not a sign bit, or -1.
-static int highest_bit(const Form *form, uint64_t value) {
+static int highest_bit(const OpForm *form, uint64_t value) {
     if (form->type.kind == TYPE_SIGNED && (int64_t)value < 0)
         value = ~value;
     return value == 0 ? -1 : 63 - __builtin_clzll(value);
 }
 
-static uint64_t find_shift(const Form *form, Values *v) {
-    int place = highest_bit(form, v->a);
-    return place < 0 ? -1 : form->type.bits - 1 - place;
+static uint64_t find_shift(const OpForm *form, LaneValues *v) {
+    int bit_index = highest_bit(form, v->a);
+    return bit_index < 0 ? -1 : form->type.bits - 1 - bit_index;
 }
 
 // The place of the c-th set bit of a, counting up from place b, or down if c is negative.
-static uint64_t find_nth(const Form *form, Values *v) {
+static uint64_t find_nth(const OpForm *form, LaneValues *v) {
     (void)form;
     int64_t wanted = (int32_t)v->c, direction = wanted < 0 ? -1 : 1;
     if (wanted == 0)
         return v->b < 32 && v->a >> v->b & 1 ? v->b : UINT32_MAX;
-    for (uint64_t place = v->b; place < 32; place += direction)
-        if (v->a >> place & 1 && (wanted -= direction) == 0)
-            return place;
+    for (uint64_t bit_index = v->b; bit_index < 32; bit_index += direction)
+        if (v->a >> bit_index & 1 && (wanted -= direction) == 0)
+            return bit_index;
     return UINT32_MAX;
 }
 
-static uint64_t extract_field(const Form *form, Values *v) {
+static uint64_t extract_field(const OpForm *form, LaneValues *v) {
     uint64_t start = v->b & 0xff, length = v->c & 0xff;
-    uint64_t field = shift_right(form, &(Values){.a = v->a, .b = start});
+    uint64_t field = shift_right(form, &(LaneValues){.a = v->a, .b = start});
     return length == 0 ? 0 : extend(field, at_most(length, 64), form->type.kind == TYPE_SIGNED);
 }
 
-static uint64_t insert_field(const Form *form, Values *v) {
+static uint64_t insert_field(const OpForm *form, LaneValues *v) {
     uint64_t start = v->c & 0xff, length = v->d & 0xff;
     if (start >= (uint64_t)form->type.bits)
         return v->b;
@@ -62,7 +62,7 @@ static uint64_t insert_field(const Form *form, Values *v) {
 }
 
 // Each digit of c picks one of the eight bytes of b and a, or, from 8 up, that byte's sign.
-static uint64_t permute(const Form *form, Values *v) {
+static uint64_t permute(const OpForm *form, LaneValues *v) {
     (void)form;
     uint64_t bytes = v->b << 32 | v->a, result = 0;
     for (int i = 0; i < 4; i++) {
@@ -73,7 +73,7 @@ static uint64_t permute(const Form *form, Values *v) {
 }
 
 // d is the truth table of any function of three bits.
-static uint64_t look_up(const Form *form, Values *v) {
+static uint64_t look_up(const OpForm *form, LaneValues *v) {
     (void)form;
     uint64_t result = 0;
     for (int i = 0; i < 8; i++)
@@ -82,9 +82,9 @@ static uint64_t look_up(const Form *form, Values *v) {
     return result;
 }
 
-LANE_FUNCTION(both, (v->a & v->b))
-LANE_FUNCTION(either, v->a | v->b)
-LANE_FUNCTION(differ, v->a ^ v->b)
+LANE_FUNCTION(bit_and, (v->a & v->b))
+LANE_FUNCTION(bit_or, v->a | v->b)
+LANE_FUNCTION(bit_xor, v->a ^ v->b)
 LANE_FUNCTION(invert, ~v->a)
 LANE_FUNCTION(is_zero, v->a == 0)
 LANE_FUNCTION(shift_left, v->b >= 64 ? 0 : v->a << v->b)
@@ -98,10 +98,10 @@ LANE_FUNCTION(find_highest, highest_bit(form, v->a))
 LANE_FUNCTION(mask_clamp, v->a >= 32 ? 0 : low_bits(v->b) << v->a)
 LANE_FUNCTION(mask_wrap, low_bits(v->b % 32) << v->a % 32)
 
-const Operation BIT_OPERATIONS[] = {
-    {"and", "t=tt", both, INTEGERS | PREDICATES, UNIT_INTEGER, 0, 0},
-    {"or", "t=tt", either, INTEGERS | PREDICATES, UNIT_INTEGER, 0, 0},
-    {"xor", "t=tt", differ, INTEGERS | PREDICATES, UNIT_INTEGER, 0, 0},
+const ArithmeticOperation BIT_OPERATIONS[] = {
+    {"and", "t=tt", bit_and, INTEGERS | PREDICATES, UNIT_INTEGER, 0, 0},
+    {"or", "t=tt", bit_or, INTEGERS | PREDICATES, UNIT_INTEGER, 0, 0},
+    {"xor", "t=tt", bit_xor, INTEGERS | PREDICATES, UNIT_INTEGER, 0, 0},
     {"not", "t=t", invert, INTEGERS | PREDICATES, UNIT_INTEGER, 0, 0},
     {"cnot", "t=t", is_zero, INTEGERS, UNIT_INTEGER, 0, 0},
     {"lop3", "t=tttu", look_up, INTEGERS, UNIT_INTEGER, 0, 0},

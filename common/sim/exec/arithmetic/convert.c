@@ -12,14 +12,13 @@ static int64_t smallest(PtxType type) {
     return type.kind == TYPE_SIGNED ? (int64_t)~largest(type) : 0;
 }
 
-static uint64_t from_integer(const Form *form, Values *v) {
+static uint64_t from_integer(const OpForm *form, LaneValues *v) {
     bool is_negative = form->source.kind == TYPE_SIGNED && (int64_t)v->a < 0;
     // Going through a double would round a 64-bit number twice.
     if (form->type.kind == TYPE_FLOAT && form->type.bits == 32)
-        return real_result(form, is_negative ? (float)(int64_t)v->a : (float)v->a);
+        return fp_result(form, is_negative ? (float)(int64_t)v->a : (float)v->a);
     if (form->type.kind == TYPE_FLOAT)
-        return v->a == 0 ? 0
-                         : real_result(form, is_negative ? (double)(int64_t)v->a : (double)v->a);
+        return v->a == 0 ? 0 : fp_result(form, is_negative ? (double)(int64_t)v->a : (double)v->a);
     if (!form->saturates)
         return v->a;
     if (is_negative)
@@ -28,7 +27,7 @@ static uint64_t from_integer(const Form *form, Values *v) {
 }
 
 // Where C leaves the result undefined, a GPU gives the nearest number that fits.
-static uint64_t real_to_integer(const Form *form, double value) {
+static uint64_t float_to_integer(const OpForm *form, double value) {
     PtxType type = form->type;
     if (isnan(value))
         return type.bits == 64 || form->source.bits == 64 ? UINT64_C(1) << (type.bits - 1) : 0;
@@ -40,7 +39,7 @@ static uint64_t real_to_integer(const Form *form, double value) {
 }
 
 // On its way to or from a double, a NaN keeps its sign and its leading digits, and is made quiet.
-static uint64_t resized_nan(const Form *form, uint64_t nan) {
+static uint64_t resized_nan(const OpForm *form, uint64_t nan) {
     int from = form->source.bits, to = form->type.bits;
     // Flushing a float is arithmetic, which has only one NaN.
     if (from == 32 && form->flushes)
@@ -52,20 +51,20 @@ static uint64_t resized_nan(const Form *form, uint64_t nan) {
     return sign << (to - 1) | exponent_and_quiet | digits;
 }
 
-static uint64_t from_real(const Form *form, Values *v) {
-    double value = real_source(form, v->a);
+static uint64_t from_float(const OpForm *form, LaneValues *v) {
+    double value = fp_source(form, v->a);
     if (form->to_integer)
         value = nearbyint(value);
     if (form->type.kind != TYPE_FLOAT)
-        return real_to_integer(form, value);
+        return float_to_integer(form, value);
     bool has_one_double = (form->source.bits == 64) != (form->type.bits == 64);
     if (isnan(value) && has_one_double && !form->saturates)
         return resized_nan(form, v->a);
-    return real_result(form, value);
+    return fp_result(form, value);
 }
 
-const Operation CONVERT_OPERATIONS[] = {
+const ArithmeticOperation CONVERT_OPERATIONS[] = {
     {"cvt", "t=s", from_integer, INTEGERS, UNIT_SPECIAL, ROUNDS | FLUSHES | SATURATES, 0},
-    {"cvt", "t=s", from_real, 1 << TYPE_FLOAT, UNIT_SPECIAL, ROUNDS | FLUSHES | SATURATES, 0},
+    {"cvt", "t=s", from_float, 1 << TYPE_FLOAT, UNIT_SPECIAL, ROUNDS | FLUSHES | SATURATES, 0},
     {0},
 };

@@ -7,13 +7,13 @@
 #include "common/sim/exec/code/float_bits.h"
 
 // Defines a LaneFunction from an expression of the doubles a, b and c.
-#define REAL_FUNCTION(name, expression)                                                            \
-    static uint64_t name(const Form *form, Values *v) {                                            \
-        double a = real_source(form, v->a), b = real_source(form, v->b);                           \
-        double c = real_source(form, v->c), result = expression;                                   \
+#define FLOAT_FUNCTION(name, expression)                                                           \
+    static uint64_t name(const OpForm *form, LaneValues *v) {                                      \
+        double a = fp_source(form, v->a), b = fp_source(form, v->b);                               \
+        double c = fp_source(form, v->c), result = expression;                                     \
         if (form->type.bits == 64 && isnan(result))                                                \
             return double_result(result, a, b, c);                                                 \
-        return real_result(form, result);                                                          \
+        return fp_result(form, result);                                                            \
     }
 
 // These prefer a number to a NaN, and put -0 below +0.
@@ -26,75 +26,75 @@ static double greater(double a, double b) {
 }
 
 // With .ftz, a tiny product is flushed even if it would round up to the least normal number.
-static double product(const Form *form, double a, double b) {
+static double product(const OpForm *form, double a, double b) {
     double least_normal = form->type.bits == 16 ? 0x1p-14 : 0x1p-126;
     return form->flushes && fabs(a * b) < least_normal ? copysign(0, a * b) : a * b;
 }
 
-REAL_FUNCTION(add, a + b)
-REAL_FUNCTION(subtract, a - b)
-REAL_FUNCTION(multiply, product(form, a, b))
-REAL_FUNCTION(multiply_add, form->type.bits == 32 ? fmaf(a, b, c) : fma(a, b, c))
-REAL_FUNCTION(divide, a / b)
+FLOAT_FUNCTION(add, a + b)
+FLOAT_FUNCTION(subtract, a - b)
+FLOAT_FUNCTION(multiply, product(form, a, b))
+FLOAT_FUNCTION(multiply_add, form->type.bits == 32 ? fmaf(a, b, c) : fma(a, b, c))
+FLOAT_FUNCTION(divide, a / b)
 // This one multiplies by a reciprocal, which is flushed to zero for a huge b.
-REAL_FUNCTION(divide_fast, fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b)
-REAL_FUNCTION(reciprocal, 1 / a)
-REAL_FUNCTION(root, sqrt(a))
-REAL_FUNCTION(reciprocal_root, 1 / sqrt(a))
-REAL_FUNCTION(sine, sin(a))
-REAL_FUNCTION(cosine, cos(a))
-REAL_FUNCTION(logarithm, log2(a))
-REAL_FUNCTION(power_of_two, exp2(a))
-REAL_FUNCTION(hyperbolic_tangent, tanh(a))
-REAL_FUNCTION(minimum, lesser(a, b))
-REAL_FUNCTION(maximum, greater(a, b))
-REAL_FUNCTION(absolute, fabs(a))
-REAL_FUNCTION(negate, -a)
+FLOAT_FUNCTION(divide_fast, fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b)
+FLOAT_FUNCTION(reciprocal, 1 / a)
+FLOAT_FUNCTION(root, sqrt(a))
+FLOAT_FUNCTION(reciprocal_root, 1 / sqrt(a))
+FLOAT_FUNCTION(sine, sin(a))
+FLOAT_FUNCTION(cosine, cos(a))
+FLOAT_FUNCTION(logarithm, log2(a))
+FLOAT_FUNCTION(power_of_two, exp2(a))
+FLOAT_FUNCTION(hyperbolic_tangent, tanh(a))
+FLOAT_FUNCTION(minimum, lesser(a, b))
+FLOAT_FUNCTION(maximum, greater(a, b))
+FLOAT_FUNCTION(absolute, fabs(a))
+FLOAT_FUNCTION(negate, -a)
 
-static uint64_t copy_sign(const Form *form, Values *v) {
+static uint64_t copy_sign(const OpForm *form, LaneValues *v) {
     uint64_t sign = UINT64_C(1) << (form->type.bits - 1);
     return (v->a & sign) | (v->b & ~sign);
 }
 
 // The first guesses that the maths library refines. They use and give only a double's upper half.
-static uint64_t guess(LaneFunction *function, const Form *form, const Values *v) {
-    Form flushing = *form;
+static uint64_t approximate(LaneFunction *function, const OpForm *form, const LaneValues *v) {
+    OpForm flushing = *form;
     flushing.flushes = true;
-    uint64_t result = function(&flushing, &(Values){.a = v->a >> 32 << 32});
+    uint64_t result = function(&flushing, &(LaneValues){.a = v->a >> 32 << 32});
     return isnan(double_of(result)) ? (uint64_t)FLOAT_NAN << 32 : result >> 32 << 32;
 }
 
-LANE_FUNCTION(guess_reciprocal, guess(reciprocal, form, v))
-LANE_FUNCTION(guess_reciprocal_root, guess(reciprocal_root, form, v))
+LANE_FUNCTION(approximate_reciprocal, approximate(reciprocal, form, v))
+LANE_FUNCTION(approximate_reciprocal_root, approximate(reciprocal_root, form, v))
 
 enum { USUAL = ROUNDS | FLUSHES | SATURATES };
 
 // Types are taken first, so a name that ends in one is matched against the opcode's text alone.
-const Operation REAL_OPERATIONS[] = {
-    {"add", "t=tt", add, REALS, UNIT_FLOAT, USUAL, 1},
-    {"sub", "t=tt", subtract, REALS, UNIT_FLOAT, USUAL, 1},
-    {"mul", "t=tt", multiply, REALS, UNIT_FLOAT, USUAL, 1},
-    {"fma", "t=ttt", multiply_add, REALS, UNIT_FLOAT, USUAL, 2},
-    {"mad", "t=ttt", multiply_add, REALS, UNIT_FLOAT, USUAL, 2},
-    {"div.approx", "t=tt", divide_fast, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"div.full", "t=tt", divide, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"div", "t=tt", divide, REALS, UNIT_DIVIDE, ROUNDS | FLUSHES, 1},
-    {"rcp.approx.ftz.f64", "t=t", guess_reciprocal, REALS, UNIT_SPECIAL, 0, 1},
-    {"rcp.approx", "t=t", reciprocal, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"rcp", "t=t", reciprocal, REALS, UNIT_DIVIDE, ROUNDS | FLUSHES, 1},
-    {"sqrt.approx", "t=t", root, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"sqrt", "t=t", root, REALS, UNIT_DIVIDE, ROUNDS | FLUSHES, 1},
-    {"rsqrt.approx.ftz.f64", "t=t", guess_reciprocal_root, REALS, UNIT_SPECIAL, 0, 1},
-    {"rsqrt.approx", "t=t", reciprocal_root, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"sin.approx", "t=t", sine, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"cos.approx", "t=t", cosine, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"lg2.approx", "t=t", logarithm, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"ex2.approx", "t=t", power_of_two, REALS, UNIT_SPECIAL, FLUSHES, 1},
-    {"tanh.approx", "t=t", hyperbolic_tangent, REALS, UNIT_SPECIAL, 0, 1},
-    {"min", "t=tt", minimum, REALS, UNIT_FLOAT, FLUSHES, 1},
-    {"max", "t=tt", maximum, REALS, UNIT_FLOAT, FLUSHES, 1},
-    {"abs", "t=t", absolute, REALS, UNIT_FLOAT, FLUSHES, 0},
-    {"neg", "t=t", negate, REALS, UNIT_FLOAT, FLUSHES, 0},
-    {"copysign", "t=tt", copy_sign, REALS, UNIT_INTEGER, 0, 0},
+const ArithmeticOperation FLOAT_OPERATIONS[] = {
+    {"add", "t=tt", add, FLOATS, UNIT_FLOAT, USUAL, 1},
+    {"sub", "t=tt", subtract, FLOATS, UNIT_FLOAT, USUAL, 1},
+    {"mul", "t=tt", multiply, FLOATS, UNIT_FLOAT, USUAL, 1},
+    {"fma", "t=ttt", multiply_add, FLOATS, UNIT_FLOAT, USUAL, 2},
+    {"mad", "t=ttt", multiply_add, FLOATS, UNIT_FLOAT, USUAL, 2},
+    {"div.approx", "t=tt", divide_fast, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"div.full", "t=tt", divide, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"div", "t=tt", divide, FLOATS, UNIT_DIVIDE, ROUNDS | FLUSHES, 1},
+    {"rcp.approx.ftz.f64", "t=t", approximate_reciprocal, FLOATS, UNIT_SPECIAL, 0, 1},
+    {"rcp.approx", "t=t", reciprocal, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"rcp", "t=t", reciprocal, FLOATS, UNIT_DIVIDE, ROUNDS | FLUSHES, 1},
+    {"sqrt.approx", "t=t", root, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"sqrt", "t=t", root, FLOATS, UNIT_DIVIDE, ROUNDS | FLUSHES, 1},
+    {"rsqrt.approx.ftz.f64", "t=t", approximate_reciprocal_root, FLOATS, UNIT_SPECIAL, 0, 1},
+    {"rsqrt.approx", "t=t", reciprocal_root, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"sin.approx", "t=t", sine, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"cos.approx", "t=t", cosine, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"lg2.approx", "t=t", logarithm, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"ex2.approx", "t=t", power_of_two, FLOATS, UNIT_SPECIAL, FLUSHES, 1},
+    {"tanh.approx", "t=t", hyperbolic_tangent, FLOATS, UNIT_SPECIAL, 0, 1},
+    {"min", "t=tt", minimum, FLOATS, UNIT_FLOAT, FLUSHES, 1},
+    {"max", "t=tt", maximum, FLOATS, UNIT_FLOAT, FLUSHES, 1},
+    {"abs", "t=t", absolute, FLOATS, UNIT_FLOAT, FLUSHES, 0},
+    {"neg", "t=t", negate, FLOATS, UNIT_FLOAT, FLUSHES, 0},
+    {"copysign", "t=tt", copy_sign, FLOATS, UNIT_INTEGER, 0, 0},
     {0},
 };

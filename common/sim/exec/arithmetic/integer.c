@@ -2,52 +2,53 @@
 // so one function serves every width.
 #include "common/sim/exec/arithmetic/operation.h"
 
-__extension__ typedef __int128 Huge;
-__extension__ typedef unsigned __int128 UnsignedHuge;
+__extension__ typedef __int128 Int128;
+__extension__ typedef unsigned __int128 UInt128;
 
-static bool is_signed(const Form *form) {
+static bool is_signed(const OpForm *form) {
     return form->type.kind == TYPE_SIGNED;
 }
 
-static Huge exact(const Form *form, uint64_t value) {
-    return is_signed(form) ? (Huge)(int64_t)value : (Huge)value;
+static Int128 exact(const OpForm *form, uint64_t value) {
+    return is_signed(form) ? (Int128)(int64_t)value : (Int128)value;
 }
 
-static bool is_less(const Form *form, uint64_t a, uint64_t b) {
+static bool is_less(const OpForm *form, uint64_t a, uint64_t b) {
     return exact(form, a) < exact(form, b);
 }
 
 // Only 32-bit signed sums can have .sat.
-static uint64_t saturate(const Form *form, int64_t sum) {
+static uint64_t saturate(const OpForm *form, int64_t sum) {
     if (!form->saturates)
         return sum;
     return sum > INT32_MAX ? INT32_MAX : sum < INT32_MIN ? INT32_MIN : sum;
 }
 
-static uint64_t high_half(const Form *form, const Values *v) {
-    return (UnsignedHuge)exact(form, v->a) * (UnsignedHuge)exact(form, v->b) >> form->type.bits;
+static uint64_t high_half(const OpForm *form, const LaneValues *v) {
+    return (UInt128)exact(form, v->a) * (UInt128)exact(form, v->b) >> form->type.bits;
 }
 
-static uint64_t product_24(const Form *form, const Values *v) {
+static uint64_t product_24(const OpForm *form, const LaneValues *v) {
     return extend(v->a, 24, is_signed(form)) * extend(v->b, 24, is_signed(form));
 }
 
 // Leaves the carry as the second result.
-static uint64_t sum_with_carry(const Form *form, Values *v, uint64_t a, uint64_t b, bool carry) {
+static uint64_t sum_with_carry(const OpForm *form, LaneValues *v, uint64_t a, uint64_t b,
+                               bool carry) {
     int bits = form->type.bits;
-    UnsignedHuge sum = (UnsignedHuge)extend(a, bits, false) + extend(b, bits, false) + carry;
+    UInt128 sum = (UInt128)extend(a, bits, false) + extend(b, bits, false) + carry;
     v->more[0] = sum >> bits;
     return sum;
 }
 
-static uint64_t subtract_borrowing(const Form *form, Values *v) {
+static uint64_t subtract_borrowing(const OpForm *form, LaneValues *v) {
     uint64_t difference = sum_with_carry(form, v, v->a, ~v->b, !v->c);
     v->more[0] ^= 1;
     return difference;
 }
 
 // Dividing by zero does not trap on a GPU. It gives all ones.
-static uint64_t divide(const Form *form, Values *v) {
+static uint64_t divide(const OpForm *form, LaneValues *v) {
     if (v->b == 0)
         return UINT64_MAX;
     if (!is_signed(form))
@@ -55,12 +56,12 @@ static uint64_t divide(const Form *form, Values *v) {
     return v->b == UINT64_MAX ? -v->a : (uint64_t)((int64_t)v->a / (int64_t)v->b);
 }
 
-static uint64_t remainder_of(const Form *form, Values *v) {
+static uint64_t remainder_of(const OpForm *form, LaneValues *v) {
     return v->b == 0 ? UINT64_MAX : v->a - divide(form, v) * v->b;
 }
 
 // c plus the products of a's pieces with b's bytes, from `first_byte` on.
-static uint64_t dot_product(const Form *form, const Values *v, int pieces, int first_byte) {
+static uint64_t dot_product(const OpForm *form, const LaneValues *v, int pieces, int first_byte) {
     uint64_t sum = v->c;
     for (int i = 0, bits = 32 / pieces; i < pieces; i++)
         sum += extend(v->a >> i * bits, bits, is_signed(form)) *
@@ -90,7 +91,7 @@ LANE_FUNCTION(dot_2_low, dot_product(form, v, 2, 0))
 LANE_FUNCTION(dot_2_high, dot_product(form, v, 2, 2))
 
 // A source that an instruction does not have reads as zero, so mul24 is mad24, and add.cc is addc.
-const Operation INTEGER_OPERATIONS[] = {
+const ArithmeticOperation INTEGER_OPERATIONS[] = {
     {"add.cc", "tc=tt", add_carrying, INTEGERS, UNIT_INTEGER, 0, 0},
     {"add", "t=tt", add, INTEGERS, UNIT_INTEGER, SATURATES, 0},
     {"addc.cc", "tc=ttc", add_carrying, INTEGERS, UNIT_INTEGER, 0, 0},

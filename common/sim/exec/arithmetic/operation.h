@@ -7,7 +7,7 @@
 // Sets of types.
 enum {
     INTEGERS = 1 << TYPE_BITS | 1 << TYPE_UNSIGNED | 1 << TYPE_SIGNED,
-    REALS = 1 << TYPE_FLOAT | 1 << TYPE_HALF_PAIR,
+    FLOATS = 1 << TYPE_FLOAT | 1 << TYPE_HALF_PAIR,
     PREDICATES = 1 << TYPE_PREDICATE,
 };
 
@@ -21,19 +21,19 @@ typedef struct {
     //   u  32 bits, unsigned     p  a predicate         c  the carry flag, which PTX leaves unsaid
     const char *operands;
     LaneFunction *function;
-    int types; // Those that the opcode's last type may be.
-    Unit unit; // UNIT_FLOAT becomes UNIT_DOUBLE for doubles.
+    int types;          // Those that the opcode's last type may be.
+    ExecutionUnit unit; // UNIT_FLOAT becomes UNIT_DOUBLE for doubles.
     int modifiers;
     int flops;
-} Operation;
+} ArithmeticOperation;
 
 // Each ends with a row that has no name.
-extern const Operation INTEGER_OPERATIONS[], BIT_OPERATIONS[], REAL_OPERATIONS[],
+extern const ArithmeticOperation INTEGER_OPERATIONS[], BIT_OPERATIONS[], FLOAT_OPERATIONS[],
     COMPARE_OPERATIONS[], CONVERT_OPERATIONS[];
 
 // Defines a LaneFunction whose result is one expression of `form` and `v`.
 #define LANE_FUNCTION(name, expression)                                                            \
-    static uint64_t name(const Form *form, Values *v) {                                            \
+    static uint64_t name(const OpForm *form, LaneValues *v) {                                      \
         (void)form;                                                                                \
         return expression;                                                                         \
     }

@@ -5,39 +5,40 @@
 #include "common/sim/exec/code/float_bits.h"
 
 // Lane i of a source: unsigned, signed, float or double.
-#define U(rows) ((rows)->lane[i])
-#define S(rows) ((int32_t)U(rows))
-#define F(rows) float_of(U(rows))
-#define U64(rows) row_wide(rows, i)
-#define S64(rows) ((int64_t)U64(rows))
-#define D(rows) double_of(U64(rows))
+#define U(vectors) ((vectors)->lane[i])
+#define S(vectors) ((int32_t)U(vectors))
+#define F(vectors) float_of(U(vectors))
+#define U64(vectors) vector_get_64(vectors, i)
+#define S64(vectors) ((int64_t)U64(vectors))
+#define D(vectors) double_of(U64(vectors))
 
-#define ROW_FUNCTION(name, work)                                                                   \
-    VECTORISED static void name(Row *result, const Row *a, const Row *b, const Row *c) {           \
+#define WARP_FUNCTION(name, work)                                                                  \
+    VECTORISED static void name(LaneVector *result, const LaneVector *a, const LaneVector *b,      \
+                                const LaneVector *c) {                                             \
         (void)b;                                                                                   \
         (void)c;                                                                                   \
         FOR_ALL_LANES(i)                                                                           \
             (work);                                                                                \
     }
 
-// Define a RowFunction whose result has one row, or two.
-#define NARROW(name, expression) ROW_FUNCTION(name, result->lane[i] = (expression))
-#define WIDE(name, expression) ROW_FUNCTION(name, row_set_wide(result, i, expression))
+// Define a WarpFunction whose result has one row, or two.
+#define NARROW(name, expression) WARP_FUNCTION(name, result->lane[i] = (expression))
+#define WIDE(name, expression) WARP_FUNCTION(name, vector_set_64(result, i, expression))
 
 static inline uint32_t pick(uint32_t predicate, uint32_t if_true, uint32_t if_false) {
     return predicate ? if_true : if_false;
 }
 
 // Address arithmetic is common enough to spare it the joining and splitting of halves.
-static inline void add_halves(Row *result, int i, uint32_t a, uint32_t b, uint32_t high) {
+static inline void add_halves(LaneVector *result, int i, uint32_t a, uint32_t b, uint32_t high) {
     U(result) = a + b;
     U(result + 1) = high + (a + b < a);
 }
 
 NARROW(move, U(a))
-ROW_FUNCTION(move_64, (U(result) = U(a), U(result + 1) = U(a + 1)))
+WARP_FUNCTION(move_64, (U(result) = U(a), U(result + 1) = U(a + 1)))
 NARROW(add, U(a) + U(b))
-ROW_FUNCTION(add_64, add_halves(result, i, U(a), U(b), U(a + 1) + U(b + 1)))
+WARP_FUNCTION(add_64, add_halves(result, i, U(a), U(b), U(a + 1) + U(b + 1)))
 NARROW(subtract, U(a) - U(b))
 WIDE(subtract_64, U64(a) - U64(b))
 NARROW(multiply, U(a) * U(b))
@@ -56,14 +57,14 @@ NARROW(minimum, U(a) < U(b) ? U(a) : U(b))
 NARROW(maximum, U(a) > U(b) ? U(a) : U(b))
 NARROW(minimum_signed, S(a) < S(b) ? S(a) : S(b))
 NARROW(maximum_signed, S(a) > S(b) ? S(a) : S(b))
-NARROW(both, U(a) & U(b))
-WIDE(both_64, U64(a) & U64(b))
-NARROW(either, U(a) | U(b))
-WIDE(either_64, U64(a) | U64(b))
-NARROW(differ, U(a) ^ U(b))
-WIDE(differ_64, U64(a) ^ U64(b))
+NARROW(bit_and, U(a) & U(b))
+WIDE(bit_and_64, U64(a) & U64(b))
+NARROW(bit_or, U(a) | U(b))
+WIDE(bit_or_64, U64(a) | U64(b))
+NARROW(bit_xor, U(a) ^ U(b))
+WIDE(bit_xor_64, U64(a) ^ U64(b))
 NARROW(invert, ~U(a))
-NARROW(deny, U(a) ^ 1)
+NARROW(not_predicate, U(a) ^ 1)
 NARROW(shift_left, U(a) << U(b) % 32 & -(U(b) < 32))
 WIDE(shift_left_64, U64(a) << (uint64_t)U(b) % 64 & -(uint64_t)(U(b) < 64))
 NARROW(shift_right, U(a) >> U(b) % 32 & -(U(b) < 32))
@@ -129,7 +130,7 @@ NARROW(minimum_float,
 NARROW(maximum_float,
        F(a) == F(b) ? U(a) & U(b) : float_result(isnan(F(a)) || F(b) > F(a) ? F(b) : F(a)))
 
-const VectorOperation VECTOR_OPERATIONS[] = {
+const SimdOperation SIMD_OPERATIONS[] = {
     {" mov.b32 cvt.u32.u64 cvt.u32.u32 ", move},
     {" mov.b64 ", move_64},
     {" add.s32 add.u32 ", add},
@@ -152,14 +153,14 @@ const VectorOperation VECTOR_OPERATIONS[] = {
     {" max.u32 ", maximum},
     {" min.s32 ", minimum_signed},
     {" max.s32 ", maximum_signed},
-    {" and.b32 and.b16 and.pred ", both},
-    {" and.b64 ", both_64},
-    {" or.b32 or.b16 or.pred ", either},
-    {" or.b64 ", either_64},
-    {" xor.b32 xor.b16 xor.pred ", differ},
-    {" xor.b64 ", differ_64},
+    {" and.b32 and.b16 and.pred ", bit_and},
+    {" and.b64 ", bit_and_64},
+    {" or.b32 or.b16 or.pred ", bit_or},
+    {" or.b64 ", bit_or_64},
+    {" xor.b32 xor.b16 xor.pred ", bit_xor},
+    {" xor.b64 ", bit_xor_64},
     {" not.b32 ", invert},
-    {" not.pred ", deny},
+    {" not.pred ", not_predicate},
     {" shl.b32 ", shift_left},
     {" shl.b64 ", shift_left_64},
     {" shr.u32 ", shift_right},
@@ -225,11 +226,11 @@ const VectorOperation VECTOR_OPERATIONS[] = {
     {NULL, NULL},
 };
 
-RowFunction *vector_function(const char *opcode) {
+WarpFunction *simd_function(const char *opcode) {
     char spaced[32];
     if (snprintf(spaced, sizeof spaced, " %s ", opcode) >= (int)sizeof spaced)
         return NULL;
-    for (const VectorOperation *operation = VECTOR_OPERATIONS; operation->opcodes; operation++)
+    for (const SimdOperation *operation = SIMD_OPERATIONS; operation->opcodes; operation++)
         if (strstr(operation->opcodes, spaced) != NULL)
             return operation->function;
     return NULL;

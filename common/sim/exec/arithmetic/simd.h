@@ -6,11 +6,11 @@
 
 typedef struct {
     const char *opcodes; // Whole opcodes, each with a space before and after it.
-    RowFunction *function;
-} VectorOperation;
+    WarpFunction *function;
+} SimdOperation;
 
 // Ends with a row of NULLs.
-extern const VectorOperation VECTOR_OPERATIONS[];
+extern const SimdOperation SIMD_OPERATIONS[];
 
 // NULL if this opcode has no such version.
-RowFunction *vector_function(const char *opcode);
+WarpFunction *simd_function(const char *opcode);

@@ -26,11 +26,11 @@ static uint16_t half_bits(double value) {
     return sign | ((exponent + 14) * HALF_ONE + steps);
 }
 
-double real_from_bits(uint64_t bits, int width) {
+double fp_from_bits(uint64_t bits, int width) {
     return width == 32 ? float_of(bits) : width == 64 ? double_of(bits) : half_of(bits);
 }
 
-uint64_t real_to_bits(double value, int width) {
+uint64_t fp_to_bits(double value, int width) {
     return width == 32 ? float_result(value) : width == 64 ? double_bits(value) : half_bits(value);
 }
 
@@ -40,21 +40,21 @@ static uint64_t flush(uint64_t bits, int width) {
 }
 
 // In a conversion between two sizes, .ftz is about the float alone.
-static bool flushes(const Form *form, int width) {
+static bool flushes(const OpForm *form, int width) {
     bool converts = form->type.kind == TYPE_FLOAT && form->source.kind == TYPE_FLOAT &&
                     form->type.bits != form->source.bits && form->comparison == 0;
     return form->flushes && (width == 32 || !converts);
 }
 
-double real_source(const Form *form, uint64_t bits) {
+double fp_source(const OpForm *form, uint64_t bits) {
     int width = form->source.bits;
-    return real_from_bits(flushes(form, width) ? flush(bits, width) : bits, width);
+    return fp_from_bits(flushes(form, width) ? flush(bits, width) : bits, width);
 }
 
-uint64_t real_result(const Form *form, double value) {
+uint64_t fp_result(const OpForm *form, double value) {
     int width = form->type.bits;
     if (form->saturates)
         value = value > 1 ? 1 : value > 0 ? value : 0;
-    uint64_t bits = real_to_bits(value, width);
+    uint64_t bits = fp_to_bits(value, width);
     return flushes(form, width) ? flush(bits, width) : bits;
 }

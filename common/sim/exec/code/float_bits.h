@@ -50,10 +50,10 @@ static inline int fraction_bits(int width) {
     return width == 32 ? 23 : width == 64 ? 52 : 10;
 }
 
-double real_from_bits(uint64_t bits, int width);
+double fp_from_bits(uint64_t bits, int width);
 // Rounds in the direction that fesetround last set.
-uint64_t real_to_bits(double value, int width);
+uint64_t fp_to_bits(double value, int width);
 
 // The same for an instruction's sources and its result, with .ftz and .sat applied.
-double real_source(const Form *form, uint64_t bits);
-uint64_t real_result(const Form *form, double value);
+double fp_source(const OpForm *form, uint64_t bits);
+uint64_t fp_result(const OpForm *form, double value);

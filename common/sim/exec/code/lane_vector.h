@@ -11,7 +11,7 @@
 
 typedef struct {
     _Alignas(64) uint32_t lane[WARP_LANES];
-} Row;
+} LaneVector;
 
 // Compiles a function twice, with and without AVX2, and chooses when the program starts.
 #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
@@ -29,30 +29,31 @@ typedef struct {
 #endif
 
 // 1 << lane. Vector units can load this where they cannot shift each lane by its own amount.
-extern const Row LANE_BITS;
+extern const LaneVector LANE_BITS;
 
-static inline uint64_t row_wide(const Row *rows, unsigned lane) {
-    return (uint64_t)rows[1].lane[lane] << 32 | rows[0].lane[lane];
+static inline uint64_t vector_get_64(const LaneVector *vectors, unsigned lane) {
+    return (uint64_t)vectors[1].lane[lane] << 32 | vectors[0].lane[lane];
 }
 
-static inline void row_set_wide(Row *rows, unsigned lane, uint64_t value) {
-    rows[0].lane[lane] = value;
-    rows[1].lane[lane] = value >> 32;
+static inline void vector_set_64(LaneVector *vectors, unsigned lane, uint64_t value) {
+    vectors[0].lane[lane] = value;
+    vectors[1].lane[lane] = value >> 32;
 }
 
-static inline void row_fill(Row *row, uint32_t value) {
+static inline void vector_fill(LaneVector *vector, uint32_t value) {
     FOR_ALL_LANES(i)
-        row->lane[i] = value;
+        vector->lane[i] = value;
 }
 
 // Returns `count` zeroed rows that start with the first `kept` of `old`, which it frees.
-Row *rows_resize(Row *old, size_t kept, size_t count) __attribute__((returns_nonnull));
+LaneVector *vectors_resize(LaneVector *old, size_t kept, size_t count)
+    __attribute__((returns_nonnull));
 
 // The lanes that do not hold zero.
-LaneMask row_truth(const Row *row);
+LaneMask vector_nonzero_lanes(const LaneVector *vector);
 
 // Copies the lanes of `mask`, in each of `count` rows.
-void rows_copy(Row *to, const Row *from, int count, LaneMask mask);
+void vectors_copy(LaneVector *to, const LaneVector *from, int count, LaneMask mask);
 
 // Copies with a size that the compiler can see, which makes each a single instruction.
 static inline void copy_bytes(void *to, const void *from, int bytes) {

@@ -7,8 +7,8 @@
 
 // Returns false if the address has no valid tag.
 static inline bool find_extent(const KernelLaunch *launch, Space space, uint64_t address,
-                               Extent *extent) {
-    const Code *code = launch->kernel->code;
+                               VariableExtent *extent) {
+    const KernelCode *code = launch->kernel->code;
     if (space == SPACE_SHARED) {
         uint32_t index = shared_variable(address);
         if (index >= (uint32_t)code->shared_count)
@@ -27,6 +27,6 @@ static inline bool find_extent(const KernelLaunch *launch, Space space, uint64_t
 }
 
 // The same for the address of one lane of an EVENT_ACCESS.
-static inline bool event_extent(const Event *event, int lane, Extent *extent) {
+static inline bool event_extent(const Event *event, int lane, VariableExtent *extent) {
     return find_extent(event->launch, event->access.space, event->access.address[lane], extent);
 }

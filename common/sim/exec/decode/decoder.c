@@ -9,9 +9,9 @@ bool decoder_charge(Decoder *decoder, uint64_t cost) {
     return decoder->cost <= KERNEL_MAX_COST;
 }
 
-void decoder_refuse(Decoder *decoder, const char *what) {
-    if (decoder->op->refusal == NULL)
-        decoder->op->refusal = text_copy(what != NULL ? what : decoder->ptx->opcode);
+void decoder_reject(Decoder *decoder, const char *what) {
+    if (decoder->op->unsupported == NULL)
+        decoder->op->unsupported = text_copy(what != NULL ? what : decoder->ptx->opcode);
 }
 
 void decoder_start(Decoder *decoder, const PtxInstruction *ptx, Op *op) {
@@ -21,17 +21,17 @@ void decoder_start(Decoder *decoder, const PtxInstruction *ptx, Op *op) {
     const char *next = ptx->opcode;
     while (*next != '\0' && decoder->word_count < OPCODE_MAX_WORDS) {
         size_t length = strcspn(next, ".");
-        decoder->words[decoder->word_count++] = (Word){next, length};
+        decoder->words[decoder->word_count++] = (OpcodeWord){next, length};
         next += length + (next[length] == '.');
     }
     if (*next != '\0')
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
 }
 
 void decoder_finish(Decoder *decoder) {
     for (int i = 0; i < decoder->word_count; i++)
         if (decoder->words[i].length > 0)
-            decoder_refuse(decoder, NULL);
+            decoder_reject(decoder, NULL);
 }
 
 bool decoder_take_name(Decoder *decoder, const char *name) {
@@ -48,7 +48,7 @@ bool decoder_take_name(Decoder *decoder, const char *name) {
 
 bool decoder_take(Decoder *decoder, const char *modifier) {
     size_t length = strlen(modifier);
-    for (Word *word = decoder->words; word < decoder->words + decoder->word_count; word++) {
+    for (OpcodeWord *word = decoder->words; word < decoder->words + decoder->word_count; word++) {
         if (word->length == length && memcmp(word->start, modifier, length) == 0) {
             word->length = 0;
             return true;
@@ -71,7 +71,7 @@ void decoder_drop_starting(Decoder *decoder, const char *start) {
 }
 
 PtxType decoder_take_type(Decoder *decoder) {
-    for (Word *word = decoder->words; word < decoder->words + decoder->word_count; word++) {
+    for (OpcodeWord *word = decoder->words; word < decoder->words + decoder->word_count; word++) {
         if (word->length == 0 || text_starts_with(word->start, "bf"))
             continue;
         PtxType type = ptx_type_named(word->start, word->length);
@@ -83,14 +83,14 @@ PtxType decoder_take_type(Decoder *decoder) {
     return (PtxType){TYPE_NONE, 0};
 }
 
-Scope decoder_take_scope(Decoder *decoder) {
+MemoryScope decoder_take_scope(Decoder *decoder) {
     int scope = decoder_take_one(decoder, (const char *const[]){"cta", "gpu", "sys", NULL});
-    return scope < 0 ? SCOPE_DEVICE : (Scope)scope;
+    return scope < 0 ? SCOPE_DEVICE : (MemoryScope)scope;
 }
 
 void decoder_expect_operands(Decoder *decoder, int count) {
     if (decoder->ptx->operand_count != count)
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
 }
 
 const PtxOperand *decoder_operand(const Decoder *decoder, int index) {
@@ -98,7 +98,7 @@ const PtxOperand *decoder_operand(const Decoder *decoder, int index) {
     return index < decoder->ptx->operand_count ? &decoder->ptx->operands[index] : &missing;
 }
 
-void decoder_reach(Decoder *decoder, int function) {
+void decoder_queue_function(Decoder *decoder, int function) {
     Routine *routine = &decoder->code->routines[function];
     const PtxFunction *reached = &decoder->kernel->module->functions[function];
     if (routine->function == NULL && reached->is_defined) {

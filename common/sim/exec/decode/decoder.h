@@ -10,12 +10,12 @@
 typedef struct {
     bool is_placed;
     uint64_t address; // Its shared_address or local_address, or that of a kernel's argument.
-    int first_part;   // The local_variable of a frame's first part.
-    uint32_t row;     // Of a parameter.
-} Placement;
+    int first_frame_variable; // The local_variable of a frame's first part.
+    uint32_t vector;          // Of a parameter.
+} VariablePlacement;
 
 typedef struct {
-    uint32_t row;
+    uint32_t vector;
     bool is_wide;
     bool is_predicate;
     bool is_read; // By any instruction.
@@ -27,15 +27,15 @@ enum { OPCODE_MAX_WORDS = 12, CONSTANT_BUCKETS = 1024 };
 typedef struct {
     const char *start;
     size_t length; // 0 once taken.
-} Word;
+} OpcodeWord;
 
 typedef struct {
     Kernel *kernel;
-    Code *code;
-    Placement *placements; // [variable]
-    int *queue;            // The functions that the kernel may reach, in the order of finding them.
+    KernelCode *code;
+    VariablePlacement *placements; // [variable]
+    int *queue; // The functions that the kernel may reach, in the order of finding them.
     int queue_count;
-    uint32_t constant_rows, constant_room;
+    uint32_t constant_vectors, constant_capacity;
     uint32_t known_constants[CONSTANT_BUCKETS];
     uint64_t cost; // See decoder_charge.
     bool has_indirect_call;
@@ -46,7 +46,7 @@ typedef struct {
     // Of the instruction being decoded.
     const PtxInstruction *ptx;
     Op *op;
-    Word words[OPCODE_MAX_WORDS];
+    OpcodeWord words[OPCODE_MAX_WORDS];
     int word_count;
 } Decoder;
 
@@ -64,7 +64,7 @@ void decoder_start(Decoder *decoder, const PtxInstruction *ptx, Op *op);
 void decoder_finish(Decoder *decoder);
 
 // Marks the op as one that we cannot run. With no `what`, the opcode is named.
-void decoder_refuse(Decoder *decoder, const char *what);
+void decoder_reject(Decoder *decoder, const char *what);
 
 // If the opcode starts with these whole words, such as "mul.hi", takes them.
 bool decoder_take_name(Decoder *decoder, const char *name);
@@ -75,11 +75,11 @@ void decoder_drop_starting(Decoder *decoder, const char *start);
 // TYPE_NONE if no type is left.
 PtxType decoder_take_type(Decoder *decoder);
 // Takes .cta, .gpu or .sys. With none of them the scope is the device.
-Scope decoder_take_scope(Decoder *decoder);
+MemoryScope decoder_take_scope(Decoder *decoder);
 
 void decoder_expect_operands(Decoder *decoder, int count);
 // An operand of kind OPERAND_NONE if there are too few.
 const PtxOperand *decoder_operand(const Decoder *decoder, int index);
 
 // Has the function decoded too.
-void decoder_reach(Decoder *decoder, int function);
+void decoder_queue_function(Decoder *decoder, int function);

@@ -5,38 +5,38 @@
 #include "common/sim/exec/code/float_bits.h"
 #include "common/sim/exec/decode/variable_layout.h"
 
-Operand operand_at(Bank bank, uint32_t row, PtxType type) {
-    return (Operand){.row = row,
-                     .bank = bank,
+Operand operand_at(Storage storage, uint32_t vector, PtxType type) {
+    return (Operand){.vector = vector,
+                     .storage = storage,
                      .bits = type.bits,
                      .is_signed = type.kind == TYPE_SIGNED,
                      .is_wide = type.bits == 64};
 }
 
 Operand decoder_constant(Decoder *decoder, uint64_t value, PtxType type) {
-    Code *code = decoder->code;
+    KernelCode *code = decoder->code;
     uint64_t hash = value * UINT64_C(0x9e3779b97f4a7c15) >> 40;
     uint32_t *known = &decoder->known_constants[hash % CONSTANT_BUCKETS];
-    if (row_wide(&code->constants[*known], 0) != value &&
-        decoder_charge(decoder, 2 * sizeof(Row))) {
-        if (decoder->constant_rows == decoder->constant_room) {
-            decoder->constant_room *= 2;
-            code->constants =
-                rows_resize(code->constants, decoder->constant_rows, decoder->constant_room);
+    if (vector_get_64(&code->constants[*known], 0) != value &&
+        decoder_charge(decoder, 2 * sizeof(LaneVector))) {
+        if (decoder->constant_vectors == decoder->constant_capacity) {
+            decoder->constant_capacity *= 2;
+            code->constants = vectors_resize(code->constants, decoder->constant_vectors,
+                                             decoder->constant_capacity);
         }
-        *known = decoder->constant_rows;
-        decoder->constant_rows += 2;
+        *known = decoder->constant_vectors;
+        decoder->constant_vectors += 2;
         FOR_ALL_LANES(i)
-            row_set_wide(&code->constants[*known], i, value);
+            vector_set_64(&code->constants[*known], i, value);
     }
-    return operand_at(BANK_CONSTANT, *known, type);
+    return operand_at(STORAGE_CONSTANT, *known, type);
 }
 
 static Operand use_register(Decoder *decoder, int index, PtxType type) {
     RegisterUse *use = &decoder->registers[index];
     use->is_wide |= type.bits == 64;
     use->is_predicate |= type.kind == TYPE_PREDICATE;
-    Operand operand = operand_at(BANK_FRAME, use->row, type);
+    Operand operand = operand_at(STORAGE_FRAME, use->vector, type);
     operand.is_wide = use->is_wide;
     return operand;
 }
@@ -44,41 +44,41 @@ static Operand use_register(Decoder *decoder, int index, PtxType type) {
 static Operand read_special(Decoder *decoder, const char *name, PtxType type) {
     static const struct {
         const char *name;
-        Bank bank;
-        int row;
+        Storage storage;
+        int vector;
     } specials[] = {
-        {"%tid.x", BANK_WARP, ROW_THREAD_X},
-        {"%tid.y", BANK_WARP, ROW_THREAD_X + 1},
-        {"%tid.z", BANK_WARP, ROW_THREAD_X + 2},
-        {"%warpid", BANK_WARP, ROW_WARP},
-        {"%ctaid.x", BANK_BLOCK, ROW_BLOCK_X},
-        {"%ctaid.y", BANK_BLOCK, ROW_BLOCK_X + 1},
-        {"%ctaid.z", BANK_BLOCK, ROW_BLOCK_X + 2},
-        {"%smid", BANK_BLOCK, ROW_MULTIPROCESSOR},
-        {"%ntid.x", BANK_LAUNCH, ROW_BLOCK_SIZE_X},
-        {"%ntid.y", BANK_LAUNCH, ROW_BLOCK_SIZE_X + 1},
-        {"%ntid.z", BANK_LAUNCH, ROW_BLOCK_SIZE_X + 2},
-        {"%nctaid.x", BANK_LAUNCH, ROW_GRID_SIZE_X},
-        {"%nctaid.y", BANK_LAUNCH, ROW_GRID_SIZE_X + 1},
-        {"%nctaid.z", BANK_LAUNCH, ROW_GRID_SIZE_X + 2},
-        {"%laneid", BANK_LAUNCH, ROW_LANE},
-        {"%lanemask_eq", BANK_LAUNCH, ROW_LANES_EQUAL},
-        {"%lanemask_lt", BANK_LAUNCH, ROW_LANES_BELOW},
-        {"%lanemask_le", BANK_LAUNCH, ROW_LANES_UP_TO},
-        {"%lanemask_gt", BANK_LAUNCH, ROW_LANES_ABOVE},
-        {"%lanemask_ge", BANK_LAUNCH, ROW_LANES_FROM},
-        {"%nsmid", BANK_LAUNCH, ROW_MULTIPROCESSORS},
-        {"%nwarpid", BANK_LAUNCH, ROW_MAX_WARPS},
-        {"%dynamic_smem_size", BANK_LAUNCH, ROW_DYNAMIC_SHARED},
-        {"%total_smem_size", BANK_LAUNCH, ROW_TOTAL_SHARED},
+        {"%tid.x", STORAGE_WARP, VECTOR_THREAD_X},
+        {"%tid.y", STORAGE_WARP, VECTOR_THREAD_X + 1},
+        {"%tid.z", STORAGE_WARP, VECTOR_THREAD_X + 2},
+        {"%warpid", STORAGE_WARP, VECTOR_WARP},
+        {"%ctaid.x", STORAGE_BLOCK, VECTOR_BLOCK_X},
+        {"%ctaid.y", STORAGE_BLOCK, VECTOR_BLOCK_X + 1},
+        {"%ctaid.z", STORAGE_BLOCK, VECTOR_BLOCK_X + 2},
+        {"%smid", STORAGE_BLOCK, VECTOR_MULTIPROCESSOR},
+        {"%ntid.x", STORAGE_LAUNCH, VECTOR_BLOCK_SIZE_X},
+        {"%ntid.y", STORAGE_LAUNCH, VECTOR_BLOCK_SIZE_X + 1},
+        {"%ntid.z", STORAGE_LAUNCH, VECTOR_BLOCK_SIZE_X + 2},
+        {"%nctaid.x", STORAGE_LAUNCH, VECTOR_GRID_SIZE_X},
+        {"%nctaid.y", STORAGE_LAUNCH, VECTOR_GRID_SIZE_X + 1},
+        {"%nctaid.z", STORAGE_LAUNCH, VECTOR_GRID_SIZE_X + 2},
+        {"%laneid", STORAGE_LAUNCH, VECTOR_LANE},
+        {"%lanemask_eq", STORAGE_LAUNCH, VECTOR_LANES_EQUAL},
+        {"%lanemask_lt", STORAGE_LAUNCH, VECTOR_LANES_BELOW},
+        {"%lanemask_le", STORAGE_LAUNCH, VECTOR_LANES_UP_TO},
+        {"%lanemask_gt", STORAGE_LAUNCH, VECTOR_LANES_ABOVE},
+        {"%lanemask_ge", STORAGE_LAUNCH, VECTOR_LANES_FROM},
+        {"%nsmid", STORAGE_LAUNCH, VECTOR_MULTIPROCESSORS},
+        {"%nwarpid", STORAGE_LAUNCH, VECTOR_MAX_WARPS},
+        {"%dynamic_smem_size", STORAGE_LAUNCH, VECTOR_DYNAMIC_SHARED},
+        {"%total_smem_size", STORAGE_LAUNCH, VECTOR_TOTAL_SHARED},
     };
     if (strcmp(name, "WARP_SZ") == 0)
         return decoder_constant(decoder, WARP_LANES, type);
     for (size_t i = 0; i < COUNT_OF(specials); i++)
         if (type.bits <= 32 && strcmp(name, specials[i].name) == 0)
-            return operand_at(specials[i].bank, specials[i].row, type);
+            return operand_at(specials[i].storage, specials[i].vector, type);
     bool is_grid_group = text_starts_with(name, "%envreg");
-    decoder_refuse(decoder, is_grid_group ? "a cooperative group of the whole grid" : name);
+    decoder_reject(decoder, is_grid_group ? "a cooperative group of the whole grid" : name);
     return (Operand){0};
 }
 
@@ -89,7 +89,7 @@ static uint64_t literal_bits(const PtxOperand *operand, PtxType type) {
     int bits = operand->kind == OPERAND_FLOAT ? 32 : 64;
     if (type.kind != TYPE_FLOAT || operand->kind == OPERAND_INTEGER || type.bits == bits)
         return operand->value;
-    return real_to_bits(real_from_bits(operand->value, bits), type.bits);
+    return fp_to_bits(fp_from_bits(operand->value, bits), type.bits);
 }
 
 static Operand read_register(Decoder *decoder, const PtxOperand *operand, PtxType type) {
@@ -122,7 +122,7 @@ Operand decoder_source(Decoder *decoder, const PtxOperand *operand, PtxType type
     default:
         break;
     }
-    decoder_refuse(decoder, NULL);
+    decoder_reject(decoder, NULL);
     return (Operand){0};
 }
 
@@ -134,8 +134,8 @@ Operand decoder_result(Decoder *decoder, const PtxOperand *operand, PtxType type
         return use_register(decoder, operand->index, type);
     }
     if (operand->kind != OPERAND_NONE)
-        decoder_refuse(decoder, NULL);
-    return operand_at(BANK_FRAME, ROW_DISCARD, type);
+        decoder_reject(decoder, NULL);
+    return operand_at(STORAGE_FRAME, VECTOR_DISCARD, type);
 }
 
 void decoder_result_pair(Decoder *decoder, const PtxOperand *operand, PtxType type) {

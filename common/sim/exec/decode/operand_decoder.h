@@ -9,4 +9,4 @@ Operand decoder_result(Decoder *decoder, const PtxOperand *operand, PtxType type
 // Fills the op's first two results from `a` or from `a|p`.
 void decoder_result_pair(Decoder *decoder, const PtxOperand *operand, PtxType type);
 Operand decoder_constant(Decoder *decoder, uint64_t value, PtxType type);
-Operand operand_at(Bank bank, uint32_t row, PtxType type);
+Operand operand_at(Storage storage, uint32_t vector, PtxType type);

@@ -7,69 +7,69 @@
 typedef struct {
     int from;
     int next; // Another edge into the same op, or 0.
-} Edge;
+} FlowEdge;
 
 typedef struct {
     Op *ops;
     int *order; // [rank] Only the ops that can be reached.
     int count;
     int *first_edge; // [op]
-    Edge *edges;
+    FlowEdge *edges;
     int edge_count;
     int *loop; // [op] 1 + the head of the latest loop that it was found in.
     int *work;
     uint64_t steps; // Not yet passed to decoder_charge.
-} Flow;
+} ControlFlowGraph;
 
 // The targets of the op, then the op after it. -1 past the last.
-static int successor(const Flow *flow, int from, int which) {
-    const Op *op = &flow->ops[from];
+static int successor(const ControlFlowGraph *graph, int from, int which) {
+    const Op *op = &graph->ops[from];
     if (which < op->target_count)
-        return op->targets[which] - flow->ops;
-    return which == op->target_count && !op->ends_flow ? from + 1 : -1;
+        return op->targets[which] - graph->ops;
+    return which == op->target_count && !op->never_falls_through ? from + 1 : -1;
 }
 
-static void add_edge(Flow *flow, int from, int to) {
-    flow->edges = memory_grow(flow->edges, flow->edge_count, sizeof(Edge));
-    flow->edges[flow->edge_count] = (Edge){from, flow->first_edge[to]};
-    flow->first_edge[to] = flow->edge_count++;
+static void add_edge(ControlFlowGraph *graph, int from, int to) {
+    graph->edges = memory_grow(graph->edges, graph->edge_count, sizeof(FlowEdge));
+    graph->edges[graph->edge_count] = (FlowEdge){from, graph->first_edge[to]};
+    graph->first_edge[to] = graph->edge_count++;
 }
 
 // A depth-first search, which finishes each op after all that follow it.
-static void order_by_search(Flow *flow, int op_count) {
-    int *tried = memory_new(op_count, sizeof *tried), *finished = flow->loop, depth = 0;
-    flow->work[depth++] = 0;
+static void order_by_search(ControlFlowGraph *graph, int op_count) {
+    int *tried = memory_new(op_count, sizeof *tried), *finished = graph->loop, depth = 0;
+    graph->work[depth++] = 0;
     while (depth > 0) {
-        int from = flow->work[depth - 1], to = successor(flow, from, tried[from]++);
+        int from = graph->work[depth - 1], to = successor(graph, from, tried[from]++);
         if (to < 0) {
-            finished[flow->count++] = flow->work[--depth];
+            finished[graph->count++] = graph->work[--depth];
             continue;
         }
-        add_edge(flow, from, to);
+        add_edge(graph, from, to);
         if (tried[to] == 0)
-            flow->work[depth++] = to;
+            graph->work[depth++] = to;
     }
-    for (int rank = 0; rank < flow->count; rank++) {
-        flow->order[rank] = finished[flow->count - 1 - rank];
-        flow->ops[flow->order[rank]].rank = rank;
+    for (int rank = 0; rank < graph->count; rank++) {
+        graph->order[rank] = finished[graph->count - 1 - rank];
+        graph->ops[graph->order[rank]].rank = rank;
     }
     memset(finished, 0, op_count * sizeof *finished);
     free(tried);
 }
 
 // Marks the ops from which `head` is reached again. Returns the highest rank among them.
-static int mark_loop(Flow *flow, int head) {
-    int first = flow->ops[head].rank, last = first, waiting = 0;
-    flow->loop[head] = head + 1;
-    flow->work[waiting++] = head;
+static int mark_loop(ControlFlowGraph *graph, int head) {
+    int first = graph->ops[head].rank, last = first, waiting = 0;
+    graph->loop[head] = head + 1;
+    graph->work[waiting++] = head;
     while (waiting > 0) {
-        for (int e = flow->first_edge[flow->work[--waiting]]; e != 0; e = flow->edges[e].next) {
-            flow->steps++;
-            int from = flow->edges[e].from, rank = flow->ops[from].rank;
-            if (rank < first || flow->loop[from] == head + 1)
+        for (int e = graph->first_edge[graph->work[--waiting]]; e != 0; e = graph->edges[e].next) {
+            graph->steps++;
+            int from = graph->edges[e].from, rank = graph->ops[from].rank;
+            if (rank < first || graph->loop[from] == head + 1)
                 continue;
-            flow->loop[from] = head + 1;
-            flow->work[waiting++] = from;
+            graph->loop[from] = head + 1;
+            graph->work[waiting++] = from;
             last = rank > last ? rank : last;
         }
     }
@@ -77,26 +77,26 @@ static int mark_loop(Flow *flow, int head) {
 }
 
 // Moves whatever is ranked inside the loop, but is no part of it, to just after it.
-static void close_up_loop(Flow *flow, int head) {
-    int first = flow->ops[head].rank, last = mark_loop(flow, head), next = first, moved = 0;
+static void make_loop_contiguous(ControlFlowGraph *graph, int head) {
+    int first = graph->ops[head].rank, last = mark_loop(graph, head), next = first, moved = 0;
     for (int rank = first; rank <= last; rank++) {
-        int op = flow->order[rank];
-        if (flow->loop[op] == head + 1)
-            flow->order[next++] = op;
+        int op = graph->order[rank];
+        if (graph->loop[op] == head + 1)
+            graph->order[next++] = op;
         else
-            flow->work[moved++] = op;
+            graph->work[moved++] = op;
     }
-    flow->steps += last - first;
-    memcpy(&flow->order[next], flow->work, moved * sizeof(int));
+    graph->steps += last - first;
+    memcpy(&graph->order[next], graph->work, moved * sizeof(int));
     for (int rank = first; rank <= last; rank++)
-        flow->ops[flow->order[rank]].rank = rank;
+        graph->ops[graph->order[rank]].rank = rank;
 }
 
 static void mark_joins(Routine *routine) {
     for (Op *op = routine->ops; op < routine->ops + routine->op_count - 1; op++) {
         for (int i = 0; i < op->target_count; i++)
             routine->ops[op->targets[i] - routine->ops].is_join = true;
-        Unit unit = op->instruction.unit;
+        ExecutionUnit unit = op->instruction.unit;
         op[1].is_join |= unit == UNIT_CONTROL || unit == UNIT_BARRIER || unit == UNIT_SHUFFLE;
     }
 }
@@ -109,32 +109,32 @@ static void mark_loop_branches(Routine *routine) {
     for (int i = 1; i < routine->op_count; i++) {
         Op *op = &routine->ops[i];
         const Op *before = op - 1;
-        if (!before->ends_flow && before->target_count == 0 && op->rank < before->rank)
+        if (!before->never_falls_through && before->target_count == 0 && op->rank < before->rank)
             last_head = i;
         for (int k = 0; k < op->target_count; k++)
             op->closes_loop |= op->targets[k] - routine->ops < last_head;
     }
 }
 
-void flow_rank(Decoder *decoder) {
+void reconvergence_rank_ops(Decoder *decoder) {
     Routine *routine = decoder->routine;
     int count = routine->op_count;
-    Flow flow = {.ops = routine->ops,
-                 .order = memory_new(count, sizeof(int)),
-                 .first_edge = memory_new(count, sizeof(int)),
-                 .loop = memory_new(count, sizeof(int)),
-                 .work = memory_new(count, sizeof(int))};
-    add_edge(&flow, 0, 0); // Edge 0 stands for none.
-    order_by_search(&flow, count);
-    for (int rank = 0; rank < flow.count && decoder_charge(decoder, flow.steps); rank++) {
-        flow.steps = 0;
-        close_up_loop(&flow, flow.order[rank]);
+    ControlFlowGraph graph = {.ops = routine->ops,
+                              .order = memory_new(count, sizeof(int)),
+                              .first_edge = memory_new(count, sizeof(int)),
+                              .loop = memory_new(count, sizeof(int)),
+                              .work = memory_new(count, sizeof(int))};
+    add_edge(&graph, 0, 0); // Edge 0 stands for none.
+    order_by_search(&graph, count);
+    for (int rank = 0; rank < graph.count && decoder_charge(decoder, graph.steps); rank++) {
+        graph.steps = 0;
+        make_loop_contiguous(&graph, graph.order[rank]);
     }
     mark_joins(routine);
     mark_loop_branches(routine);
-    free(flow.order);
-    free(flow.first_edge);
-    free(flow.edges);
-    free(flow.loop);
-    free(flow.work);
+    free(graph.order);
+    free(graph.first_edge);
+    free(graph.edges);
+    free(graph.loop);
+    free(graph.work);
 }

@@ -9,4 +9,4 @@
 #include "common/sim/exec/decode/decoder.h"
 
 // Sets `rank`, `is_join` and `closes_loop` in every op of the function being decoded.
-void flow_rank(Decoder *decoder);
+void reconvergence_rank_ops(Decoder *decoder);

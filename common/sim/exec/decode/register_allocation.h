@@ -4,5 +4,5 @@
 
 #include "common/sim/exec/decode/decoder.h"
 
-// Sets each register's `row`, adds to the routine's `rows`, and sets its `live_registers`.
+// Sets each register's `vector`, adds to the routine's `vectors`, and sets its `live_registers`.
 void registers_allocate(Decoder *decoder);

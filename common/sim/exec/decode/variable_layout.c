@@ -12,7 +12,7 @@ static const PtxVariable *variable_at(const Decoder *decoder, int index) {
 
 void layout_arguments(Decoder *decoder) {
     const PtxFunction *kernel = decoder->kernel->function;
-    Code *code = decoder->code;
+    KernelCode *code = decoder->code;
     code->argument_offsets = memory_new(kernel->parameter_count + 1, sizeof(uint32_t));
     for (int i = 0; i < kernel->parameter_count; i++) {
         const PtxVariable *variable = variable_at(decoder, kernel->first_parameter + i);
@@ -23,26 +23,26 @@ void layout_arguments(Decoder *decoder) {
         code->argument_offsets[i] = offset;
         code->argument_bytes = offset + variable->bytes;
         decoder->placements[kernel->first_parameter + i] =
-            (Placement){.is_placed = true, .address = WINDOW_ARGUMENT + offset};
+            (VariablePlacement){.is_placed = true, .address = WINDOW_ARGUMENT + offset};
     }
 }
 
-static uint64_t add_shared(Code *code, const PtxVariable *variable, uint32_t offset) {
+static uint64_t add_shared(KernelCode *code, const PtxVariable *variable, uint32_t offset) {
     uint64_t address = shared_address(code->shared_count, offset);
     code->shared = memory_grow(code->shared, code->shared_count, sizeof *code->shared);
-    code->shared[code->shared_count++] = (Extent){variable->source_name, address, variable->bytes,
-                                                  .is_dynamic = variable->is_extern};
+    code->shared[code->shared_count++] = (VariableExtent){
+        variable->source_name, address, variable->bytes, .is_dynamic = variable->is_extern};
     return address;
 }
 
 void layout_shared(Decoder *decoder) {
     const PtxModule *module = decoder->kernel->module;
-    Code *code = decoder->code;
+    KernelCode *code = decoder->code;
     add_shared(code, &(PtxVariable){.source_name = "shared memory", .is_extern = true}, 0);
     uint32_t end = 0;
     for (int i = 0; i < module->variable_count; i++) {
         const PtxVariable *variable = &module->variables[i];
-        Placement *placement = &decoder->placements[i];
+        VariablePlacement *placement = &decoder->placements[i];
         if (variable->space != SPACE_SHARED || !placement->is_placed)
             continue;
         uint64_t offset = round_up(end, variable->alignment);
@@ -60,43 +60,43 @@ void layout_shared(Decoder *decoder) {
 }
 
 static uint64_t shared_variable_address(Decoder *decoder, int index) {
-    Placement *placement = &decoder->placements[index];
+    VariablePlacement *placement = &decoder->placements[index];
     placement->is_placed = true;
     if (decoder->code->shared == NULL)
         return 0; // The first pass only notes which variables are used.
     if (variable_at(decoder, index)->is_extern)
         return decoder->code->shared[0].address;
     if (placement->address == 0)
-        decoder_refuse(decoder, "over 253 shared variables, or 256 KiB of them, in one kernel");
+        decoder_reject(decoder, "over 253 shared variables, or 256 KiB of them, in one kernel");
     return placement->address;
 }
 
-static uint64_t add_local(Code *code, const char *name, uint32_t offset, uint32_t bytes) {
+static uint64_t add_local(KernelCode *code, const char *name, uint32_t offset, uint32_t bytes) {
     uint64_t address = local_address(code->local_count, offset);
     code->locals = memory_grow(code->locals, code->local_count, sizeof *code->locals);
-    code->locals[code->local_count++] = (Extent){name, address, bytes, .is_dynamic = false};
+    code->locals[code->local_count++] = (VariableExtent){name, address, bytes, .is_dynamic = false};
     return address;
 }
 
 static uint64_t stack_variable_address(Decoder *decoder, int index) {
     const PtxVariable *variable = variable_at(decoder, index);
-    Placement *placement = &decoder->placements[index];
-    Code *code = decoder->code;
+    VariablePlacement *placement = &decoder->placements[index];
+    KernelCode *code = decoder->code;
     if (placement->address != 0)
         return placement->address;
     // A parameter is copied to the stack a whole row at a time.
     uint64_t bytes = round_up(variable->bytes, variable->space == SPACE_PARAMETER ? 4 : 1);
     uint64_t offset = round_up(round_up(decoder->routine->stack_bytes, 4), variable->alignment);
     if (offset > STACK_MAX_BYTES || bytes > STACK_MAX_BYTES - offset ||
-        code->local_count + variable->part_count >= LOCAL_MAX_VARIABLES) {
-        decoder_refuse(decoder, "over 8000 local variables, or 512 KiB of them in one function");
+        code->local_count + variable->frame_variable_count >= LOCAL_MAX_VARIABLES) {
+        decoder_reject(decoder, "over 8000 local variables, or 512 KiB of them in one function");
         return 0;
     }
     decoder->routine->stack_bytes = offset + bytes;
     placement->address = add_local(code, NULL, offset, bytes);
-    placement->first_part = code->local_count;
-    for (int i = 0; i < variable->part_count; i++) {
-        const PtxPart *part = &variable->parts[i];
+    placement->first_frame_variable = code->local_count;
+    for (int i = 0; i < variable->frame_variable_count; i++) {
+        const PtxFrameVariable *part = &variable->frame_variables[i];
         bool fits =
             part->offset <= variable->bytes && part->bytes <= variable->bytes - part->offset;
         add_local(code, part->name, offset + (fits ? part->offset : 0), fits ? part->bytes : 0);
@@ -132,33 +132,34 @@ uint64_t layout_address(Decoder *decoder, int index) {
                       : is_parameter_of(decoder->routine->function, index);
     if (is_own && layout_is_on_stack(decoder, index))
         return stack_variable_address(decoder, index);
-    decoder_refuse(decoder, variable->name);
+    decoder_reject(decoder, variable->name);
     return 0;
 }
 
-uint64_t layout_part_tag(Decoder *decoder, int frame, uint64_t offset) {
+uint64_t layout_frame_variable_tag(Decoder *decoder, int frame, uint64_t offset) {
     const PtxVariable *variable = variable_at(decoder, frame);
-    const Placement *placement = &decoder->placements[frame];
-    decoder_charge(decoder, variable->part_count);
-    for (int i = 0; i < variable->part_count && placement->address != 0; i++)
-        if (offset - variable->parts[i].offset < variable->parts[i].bytes)
-            return (uint64_t)(placement->first_part + i - local_variable(placement->address))
+    const VariablePlacement *placement = &decoder->placements[frame];
+    decoder_charge(decoder, variable->frame_variable_count);
+    for (int i = 0; i < variable->frame_variable_count && placement->address != 0; i++)
+        if (offset - variable->frame_variables[i].offset < variable->frame_variables[i].bytes)
+            return (uint64_t)(placement->first_frame_variable + i -
+                              local_variable(placement->address))
                    << LOCAL_TAG_SHIFT;
     return 0;
 }
 
-Parameter layout_parameter(Decoder *decoder, int index) {
+CallParameter layout_parameter(Decoder *decoder, int index) {
     const PtxVariable *variable = variable_at(decoder, index);
-    Placement *placement = &decoder->placements[index];
+    VariablePlacement *placement = &decoder->placements[index];
     if (variable->space != SPACE_PARAMETER || variable->function != decoder->function ||
         variable->bytes > PARAMETER_MAX_BYTES || layout_is_argument(decoder, index))
-        return (Parameter){0};
-    uint32_t rows = (variable->bytes + 3) / 4;
+        return (CallParameter){0};
+    uint32_t vectors = (variable->bytes + 3) / 4;
     if (!placement->is_placed) {
         placement->is_placed = true;
-        decoder_charge(decoder, rows * sizeof(Row));
-        placement->row = decoder->routine->rows;
-        decoder->routine->rows += rows;
+        decoder_charge(decoder, vectors * sizeof(LaneVector));
+        placement->vector = decoder->routine->vectors;
+        decoder->routine->vectors += vectors;
     }
-    return (Parameter){placement->row, rows, variable->bytes, placement->address};
+    return (CallParameter){placement->vector, vectors, variable->bytes, placement->address};
 }

@@ -13,9 +13,9 @@ bool layout_is_on_stack(const Decoder *decoder, int variable);
 uint64_t layout_address(Decoder *decoder, int variable);
 
 // What to add to the address of a frame, so that it is tagged for the variable at this offset.
-uint64_t layout_part_tag(Decoder *decoder, int frame, uint64_t offset);
+uint64_t layout_frame_variable_tag(Decoder *decoder, int frame, uint64_t offset);
 
 // Whether the variable is one of the kernel's own parameters.
 bool layout_is_argument(const Decoder *decoder, int variable);
 // The rows of any other .param variable of the function being decoded.
-Parameter layout_parameter(Decoder *decoder, int variable);
+CallParameter layout_parameter(Decoder *decoder, int variable);

@@ -7,132 +7,135 @@ typedef enum { BARRIER_COUNT, BARRIER_AND, BARRIER_OR, BARRIER_PLAIN } BarrierKi
 
 // Who has come to the barrier.
 typedef struct {
-    Warp *warp; // These two are the first to be found.
-    Path *path;
-    const Path *elsewhere; // One that waits at another barrier, or NULL.
+    WarpState *warp; // These two are the first to be found.
+    WarpPath *path;
+    const WarpPath *elsewhere; // One that waits at another barrier, or NULL.
     LaneMask arrived[BLOCK_MAX_WARPS];
     int threads, votes;
-} Crowd;
+} BarrierArrivals;
 
-static const Op *step_barrier(Run *run, const Op *op, LaneMask mask) {
+static const Op *execute_barrier(Execution *exec, const Op *op, LaneMask mask) {
     if (mask == 0)
         return op + 1;
-    run_announce(run, EVENT_BARRIER_ARRIVE, mask);
-    warp_hold(run, op, mask)->state = PATH_AT_BARRIER;
+    exec_emit(exec, EVENT_BARRIER_ARRIVE, mask);
+    warp_split_at(exec, op, mask)->state = PATH_AT_BARRIER;
     return NULL;
 }
 
 // One barrier in a function is two barriers if the function is called from two places. Returns
 // the line at which `other` parted from `path`, or NULL if it did not.
-static const PtxLocation *parting_place(const Path *path, const Path *other) {
+static const PtxLocation *divergence_location(const WarpPath *path, const WarpPath *other) {
     if (path->op != other->op)
-        return op_place(other->op, other->frame);
-    const Frame *own = path->frame, *frame = other->frame;
+        return op_location(other->op, other->frame);
+    const CallFrame *own = path->frame, *frame = other->frame;
     for (; own != NULL && frame != NULL; own = own->caller, frame = frame->caller)
         if (own->call != frame->call)
-            return frame->location != NULL ? frame->location : op_place(other->op, other->frame);
+            return frame->location != NULL ? frame->location : op_location(other->op, other->frame);
     return NULL;
 }
 
-static uint32_t barrier_number(const Run *run) {
-    return run_read(run, run->path->op->sources[0], first_lane(run->path->lanes));
+static uint32_t barrier_number(const Execution *exec) {
+    return exec_read(exec, exec->path->op->sources[0], first_lane(exec->path->lanes));
 }
 
 // False if some thread waits for something else.
-static bool count_crowd(Run *run, Crowd *crowd) {
-    Block *block = run->block;
+static bool collect_arrivals(Execution *exec, BarrierArrivals *arrivals) {
+    BlockState *block = exec->block;
     uint32_t number = 0;
-    for (Warp *warp = block->warps; warp < block->warps + block->info.warp_count; warp++) {
-        for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+    for (WarpState *warp = block->warps; warp < block->warps + block->info.warp_count; warp++) {
+        for (WarpPath *path = warp->paths; path < warp->paths + warp->path_count; path++) {
             if (path->state != PATH_AT_BARRIER)
                 return false;
-            run_select(run, warp, path);
-            if (crowd->path == NULL) {
-                *crowd = (Crowd){.warp = warp, .path = path};
-                number = barrier_number(run);
+            exec_select_path(exec, warp, path);
+            if (arrivals->path == NULL) {
+                *arrivals = (BarrierArrivals){.warp = warp, .path = path};
+                number = barrier_number(exec);
             }
-            if (barrier_number(run) != number)
+            if (barrier_number(exec) != number)
                 return false;
-            if (crowd->elsewhere == NULL && parting_place(crowd->path, path) != NULL)
-                crowd->elsewhere = path;
-            crowd->arrived[warp->index] |= path->lanes;
-            crowd->threads += __builtin_popcount(path->lanes);
+            if (arrivals->elsewhere == NULL && divergence_location(arrivals->path, path) != NULL)
+                arrivals->elsewhere = path;
+            arrivals->arrived[warp->index] |= path->lanes;
+            arrivals->threads += __builtin_popcount(path->lanes);
             if (path->op->variant != BARRIER_PLAIN)
-                crowd->votes +=
-                    __builtin_popcount(path->lanes & run_truth(run, path->op->sources[1]));
+                arrivals->votes += __builtin_popcount(
+                    path->lanes & exec_predicate_mask(exec, path->op->sources[1]));
         }
     }
-    return crowd->path != NULL;
+    return arrivals->path != NULL;
 }
 
-static void warn_of_absentees(Run *run, const Crowd *crowd) {
-    const Block *block = run->block;
-    if (crowd->elsewhere != NULL)
-        run_warn(run, (Fault){FAULT_BARRIER_SPLIT, run_thread(run, crowd->path->lanes),
-                              .other_location = parting_place(crowd->path, crowd->elsewhere)});
-    for (const Warp *warp = block->warps; warp < block->warps + block->info.warp_count; warp++) {
+static void warn_of_missing_threads(Execution *exec, const BarrierArrivals *arrivals) {
+    const BlockState *block = exec->block;
+    if (arrivals->elsewhere != NULL)
+        exec_warn(exec, (Fault){FAULT_BARRIER_SPLIT, exec_first_thread(exec, arrivals->path->lanes),
+                                .other_location =
+                                    divergence_location(arrivals->path, arrivals->elsewhere)});
+    for (const WarpState *warp = block->warps; warp < block->warps + block->info.warp_count;
+         warp++) {
         if (warp->live != warp->threads) {
             int thread = warp->index * WARP_LANES + first_lane(warp->threads & ~warp->live);
-            run_warn(run, (Fault){FAULT_BARRIER_SKIPPED, thread,
-                                  .count = block->info.thread_count - crowd->threads});
+            exec_warn(exec, (Fault){FAULT_BARRIER_SKIPPED, thread,
+                                    .count = block->info.thread_count - arrivals->threads});
             return;
         }
     }
 }
 
-static void release(Run *run, Warp *warp, Path *path, const Crowd *crowd) {
+static void release_lanes(Execution *exec, WarpState *warp, WarpPath *path,
+                          const BarrierArrivals *arrivals) {
     const Op *op = path->op;
     if (op->variant != BARRIER_PLAIN) {
-        int answer = op->variant == BARRIER_COUNT ? crowd->votes
-                     : op->variant == BARRIER_AND ? crowd->votes == crowd->threads
-                                                  : crowd->votes > 0;
-        run_select(run, warp, path);
+        int answer = op->variant == BARRIER_COUNT ? arrivals->votes
+                     : op->variant == BARRIER_AND ? arrivals->votes == arrivals->threads
+                                                  : arrivals->votes > 0;
+        exec_select_path(exec, warp, path);
         FOR_EACH_LANE(lane, path->lanes)
-            run_write(run, op->results[0], lane, answer);
+            exec_write(exec, op->results[0], lane, answer);
     }
     path->op++;
     path->state = PATH_READY;
 }
 
-bool barrier_open(Run *run) {
-    Crowd crowd = {0};
-    if (!count_crowd(run, &crowd))
+bool barrier_release(Execution *exec) {
+    BarrierArrivals arrivals = {0};
+    if (!collect_arrivals(exec, &arrivals))
         return false;
-    run_select(run, crowd.warp, crowd.path);
-    warn_of_absentees(run, &crowd);
-    run->event.arrived = crowd.arrived;
-    run_announce(run, EVENT_BARRIER, crowd.arrived[crowd.warp->index]);
-    run->event.arrived = NULL;
-    Block *block = run->block;
-    for (Warp *warp = block->warps; warp < block->warps + block->info.warp_count; warp++)
-        for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++)
-            release(run, warp, path, &crowd);
+    exec_select_path(exec, arrivals.warp, arrivals.path);
+    warn_of_missing_threads(exec, &arrivals);
+    exec->event.arrived = arrivals.arrived;
+    exec_emit(exec, EVENT_BARRIER, arrivals.arrived[arrivals.warp->index]);
+    exec->event.arrived = NULL;
+    BlockState *block = exec->block;
+    for (WarpState *warp = block->warps; warp < block->warps + block->info.warp_count; warp++)
+        for (WarpPath *path = warp->paths; path < warp->paths + warp->path_count; path++)
+            release_lanes(exec, warp, path, &arrivals);
     return true;
 }
 
 // Memory here is always up to date, so only the observers care.
-static const Op *step_fence(Run *run, const Op *op, LaneMask mask) {
-    run->event.scope = op->memory.scope;
+static const Op *execute_fence(Execution *exec, const Op *op, LaneMask mask) {
+    exec->event.scope = op->memory.scope;
     if (mask != 0)
-        run_announce(run, EVENT_FENCE, mask);
+        exec_emit(exec, EVENT_FENCE, mask);
     return op + 1;
 }
 
 static void decode_fence(Decoder *decoder) {
     decoder_take_one(decoder, (const char *const[]){"sc", "acq_rel", "gl", NULL});
     decoder->op->memory.scope = decoder_take_scope(decoder);
-    decoder->op->step = step_fence;
+    decoder->op->execute = execute_fence;
 }
 
 static void decode_barrier(Decoder *decoder) {
     Op *op = decoder->op;
     decoder_take(decoder, "cta");
     decoder_take(decoder, "aligned");
-    op->step = step_barrier;
+    op->execute = execute_barrier;
     op->variant = BARRIER_PLAIN;
     bool counts = decoder_take(decoder, "red");
     if (decoder->ptx->operand_count != (counts ? 3 : 1))
-        decoder_refuse(decoder, "a barrier for part of a block");
+        decoder_reject(decoder, "a barrier for part of a block");
     op->sources[0] = decoder_source(decoder, decoder_operand(decoder, counts), TYPE_U32);
     if (!counts) {
         decoder_take(decoder, "sync");
@@ -143,7 +146,7 @@ static void decode_barrier(Decoder *decoder) {
         decoder_result(decoder, decoder_operand(decoder, 0), decoder_take_type(decoder));
     op->sources[1] = decoder_source(decoder, decoder_operand(decoder, 2), TYPE_PRED);
     if (op->variant < 0)
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
 }
 
 bool barrier_decode(Decoder *decoder) {

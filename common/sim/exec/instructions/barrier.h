@@ -8,4 +8,4 @@ bool barrier_decode(Decoder *decoder);
 
 // Call this when no warp of the block can run. If all threads wait at a barrier, it lets them
 // continue. Otherwise it returns false, and the block is deadlocked.
-bool barrier_open(Run *run);
+bool barrier_release(Execution *exec);

@@ -6,36 +6,37 @@
 
 // A path rests after this much effort. A round of a loop costs 1, but much more if it only found
 // its flags as it left them, for then another thread must run before anything can change.
-enum { EFFORT_LIMIT = 1 << 18, POLL_EFFORT = EFFORT_LIMIT / 2 };
+enum { YIELD_COST = 1 << 18, POLL_COST = YIELD_COST / 2 };
 
 // A loop that runs out of patience was waiting if it polled within this many instructions.
-enum { POLL_MEMORY = 10000 };
+enum { RECENT_POLL_INSTRUCTIONS = 10000 };
 
-static void stop_endless(Run *run, LaneMask lanes) {
-    bool waits = run->polled_at > 0 && run->result.warp_instructions - run->polled_at < POLL_MEMORY;
-    run_stop(run, (Fault){.kind = waits ? FAULT_ENDLESS_WAIT : FAULT_ENDLESS_LOOP,
-                          .thread = run_thread(run, lanes)});
+static void stop_endless(Execution *exec, LaneMask lanes) {
+    bool waits = exec->polled_at > 0 &&
+                 exec->result.warp_instructions - exec->polled_at < RECENT_POLL_INSTRUCTIONS;
+    exec_stop(exec, (Fault){.kind = waits ? FAULT_ENDLESS_WAIT : FAULT_ENDLESS_LOOP,
+                            .thread = exec_first_thread(exec, lanes)});
 }
 
 // Call it as lanes go back to the head of a loop. Returns whether they may carry straight on.
-static bool may_loop(Run *run, LaneMask lanes) {
-    Warp *warp = run->warp;
-    warp->effort++;
+static bool may_continue_loop(Execution *exec, LaneMask lanes) {
+    WarpState *warp = exec->warp;
+    warp->loop_cost++;
     if (warp->poll != 0) {
         if (warp->poll == warp->prior_poll) {
-            warp->effort += POLL_EFFORT;
-            run->polled_at = run->result.warp_instructions;
+            warp->loop_cost += POLL_COST;
+            exec->polled_at = exec->result.warp_instructions;
         }
         warp->prior_poll = warp->poll;
         warp->poll = 0;
     }
-    if (run->result.warp_instructions - run->progress_at > run->patience) {
-        stop_endless(run, lanes);
+    if (exec->result.warp_instructions - exec->progress_at > exec->stall_limit) {
+        stop_endless(exec, lanes);
         return false;
     }
-    if (warp->effort < EFFORT_LIMIT)
+    if (warp->loop_cost < YIELD_COST)
         return true;
-    warp->effort = 0;
+    warp->loop_cost = 0;
     return false;
 }
 
@@ -43,70 +44,71 @@ static bool repeats_loop(const Op *op, const Op *next) {
     return next->rank <= op->rank || (op->closes_loop && next <= op);
 }
 
-static void send(Run *run, const Op *op, LaneMask lanes, const Op *target) {
-    Path *path = warp_split(run->warp, run->path, lanes);
+static void jump_lanes(Execution *exec, const Op *op, LaneMask lanes, const Op *target) {
+    WarpPath *path = warp_split(exec->warp, exec->path, lanes);
     path->op = target;
-    if (repeats_loop(op, target) && !run->has_stopped && !may_loop(run, lanes))
-        path->state = PATH_RESTING;
+    if (repeats_loop(op, target) && !exec->has_stopped && !may_continue_loop(exec, lanes))
+        path->state = PATH_YIELDED;
 }
 
-static const Op *step_branch(Run *run, const Op *op, LaneMask mask) {
-    LaneMask lanes = run->path->lanes;
+static const Op *execute_branch(Execution *exec, const Op *op, LaneMask mask) {
+    LaneMask lanes = exec->path->lanes;
     if (op->guard.bits != 0) {
-        run->event.taken = mask;
-        run_announce(run, EVENT_BRANCH, lanes);
+        exec->event.taken = mask;
+        exec_emit(exec, EVENT_BRANCH, lanes);
     }
     if (mask != 0 && mask != lanes) {
-        send(run, op, mask, op->targets[0]);
-        send(run, op, lanes & ~mask, op + 1);
+        jump_lanes(exec, op, mask, op->targets[0]);
+        jump_lanes(exec, op, lanes & ~mask, op + 1);
         return NULL;
     }
     const Op *next = mask != 0 ? op->targets[0] : op + 1;
-    if (!repeats_loop(op, next) || may_loop(run, lanes))
+    if (!repeats_loop(op, next) || may_continue_loop(exec, lanes))
         return next;
-    run->path->op = next;
-    run->path->state = PATH_RESTING;
+    exec->path->op = next;
+    exec->path->state = PATH_YIELDED;
     return NULL;
 }
 
 // brx.idx, which a `switch` may become.
-static const Op *step_table_branch(Run *run, const Op *op, LaneMask mask) {
-    const Row *index = run_rows(run, op->sources[0]);
-    LaneMask lanes = run->path->lanes;
+static const Op *execute_table_branch(Execution *exec, const Op *op, LaneMask mask) {
+    const LaneVector *index = exec_vectors(exec, op->sources[0]);
+    LaneMask lanes = exec->path->lanes;
     for (LaneMask left = mask, same; left != 0; left &= ~same) {
         uint32_t chosen = index->lane[first_lane(left)];
         if (chosen >= (uint32_t)op->target_count)
-            return run_stop(run, (Fault){.kind = FAULT_TRAP, .thread = run_thread(run, left)});
+            return exec_stop(exec,
+                             (Fault){.kind = FAULT_TRAP, .thread = exec_first_thread(exec, left)});
         same = 0;
         FOR_EACH_LANE(lane, left)
             same |= (LaneMask)(index->lane[lane] == chosen) << lane;
         if (left == mask) {
-            run->event.taken = same;
-            run_announce(run, EVENT_BRANCH, lanes);
+            exec->event.taken = same;
+            exec_emit(exec, EVENT_BRANCH, lanes);
         }
-        send(run, op, same, op->targets[chosen]);
+        jump_lanes(exec, op, same, op->targets[chosen]);
     }
     if (mask != lanes)
-        send(run, op, lanes & ~mask, op + 1);
+        jump_lanes(exec, op, lanes & ~mask, op + 1);
     return NULL;
 }
 
-static const Op *step_trap(Run *run, const Op *op, LaneMask mask) {
+static const Op *execute_trap(Execution *exec, const Op *op, LaneMask mask) {
     if (mask == 0)
         return op + 1;
-    return run_stop(run, (Fault){.kind = FAULT_TRAP, .thread = run_thread(run, mask)});
+    return exec_stop(exec, (Fault){.kind = FAULT_TRAP, .thread = exec_first_thread(exec, mask)});
 }
 
 // A thread sleeps only while it waits for another, so this counts as a poll.
-static const Op *step_sleep(Run *run, const Op *op, LaneMask mask) {
-    run->warp->poll |= mask != 0;
+static const Op *execute_sleep(Execution *exec, const Op *op, LaneMask mask) {
+    exec->warp->poll |= mask != 0;
     return op + 1;
 }
 
 static const PtxLabel *label_of(Decoder *decoder, const PtxOperand *operand) {
     if (operand->kind == OPERAND_LABEL)
         return &decoder->routine->function->labels[operand->index];
-    decoder_refuse(decoder, NULL);
+    decoder_reject(decoder, NULL);
     return NULL;
 }
 
@@ -115,7 +117,7 @@ static void add_target(Decoder *decoder, const PtxOperand *operand) {
     Op *op = decoder->op;
     if (label == NULL || label->instruction < 0 ||
         label->instruction >= decoder->routine->op_count) {
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
         return;
     }
     op->targets = memory_grow(op->targets, op->target_count, sizeof(Op *));
@@ -133,23 +135,23 @@ static void decode_table_branch(Decoder *decoder) {
 bool branch_decode(Decoder *decoder) {
     Op *op = decoder->op;
     if (decoder_take_name(decoder, "nanosleep.u32")) {
-        op->step = step_sleep;
+        op->execute = execute_sleep;
         op->instruction.unit = UNIT_INTEGER;
         return true;
     }
     if (decoder_take_name(decoder, "bra")) {
-        op->step = step_branch;
+        op->execute = execute_branch;
         add_target(decoder, decoder_operand(decoder, 0));
     } else if (decoder_take_name(decoder, "brx.idx")) {
-        op->step = step_table_branch;
+        op->execute = execute_table_branch;
         decode_table_branch(decoder);
     } else if (decoder_take_name(decoder, "trap") || decoder_take_name(decoder, "brkpt")) {
-        op->step = step_trap;
+        op->execute = execute_trap;
     } else {
         return false;
     }
     decoder_take(decoder, "uni");
     op->instruction.unit = UNIT_CONTROL;
-    op->ends_flow = op->guard.bits == 0;
+    op->never_falls_through = op->guard.bits == 0;
     return true;
 }

@@ -4,4 +4,4 @@
 #include "common/sim/exec/code/op.h"
 
 // The step for a call of the function with this name, or NULL if we have none that fits.
-Step *print_step_for(const char *name, const Signature *call);
+OpHandler *device_printf_handler(const char *name, const CallSignature *call);

@@ -3,4 +3,4 @@
 
 #include "common/sim/exec/code/op.h"
 
-const Op *access_step(Run *run, const Op *op, LaneMask mask);
+const Op *load_store_execute(Execution *exec, const Op *op, LaneMask mask);

@@ -8,7 +8,7 @@
 #include "common/sim/exec/instructions/load_store.h"
 #include "common/sim/exec/instructions/parameter.h"
 
-static void take_modifiers(Decoder *decoder, Reference *memory) {
+static void take_modifiers(Decoder *decoder, MemoryOperand *memory) {
     static const char *const spaces[] = {"global", "shared", "local", "const", "param", NULL};
     static const char *const orders[] = {"volatile", "relaxed", "acquire",
                                          "release",  "acq_rel", NULL};
@@ -27,9 +27,9 @@ static void take_modifiers(Decoder *decoder, Reference *memory) {
 }
 
 static void decode_address(Decoder *decoder, const PtxOperand *address) {
-    Reference *memory = &decoder->op->memory;
+    MemoryOperand *memory = &decoder->op->memory;
     if (!address->is_address)
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
     if (memory->space == SPACE_PARAMETER)
         memory->space = SPACE_GENERIC; // A parameter's address shows where it is.
     PtxType type = memory->space == SPACE_SHARED ? TYPE_U32 : TYPE_U64;
@@ -41,12 +41,12 @@ static void decode_address(Decoder *decoder, const PtxOperand *address) {
     } else if (address->kind == OPERAND_VARIABLE) {
         memory->offset += layout_address(decoder, address->index);
         if (layout_is_on_stack(decoder, address->index))
-            memory->base = operand_at(BANK_FRAME, ROW_FRAME_ADDRESS, TYPE_U64);
+            memory->base = operand_at(STORAGE_FRAME, VECTOR_FRAME_ADDRESS, TYPE_U64);
         if (memory->space == SPACE_GENERIC &&
             decoder->kernel->module->variables[address->index].space == SPACE_SHARED)
             memory->offset += WINDOW_SHARED;
     } else if (address->kind != OPERAND_INTEGER) {
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
     }
 }
 
@@ -55,10 +55,10 @@ static void decode_data(Decoder *decoder, const PtxOperand *data, PtxType type) 
     bool is_list = data->kind == OPERAND_LIST, loads = op->memory.kind == ACCESS_LOAD;
     decoder_expect_operands(decoder, 2);
     if ((is_list ? data->count : 1) != op->memory.elements) {
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
         return;
     }
-    op->memory.moves_whole_rows = loads && type.bits >= 32 && op->memory.order == ORDER_PLAIN;
+    op->memory.loads_whole_vectors = loads && type.bits >= 32 && op->memory.order == ORDER_PLAIN;
     for (int k = 0; k < op->memory.elements; k++) {
         const PtxOperand *element = is_list ? &data->items[k] : data;
         if (loads)
@@ -67,31 +67,31 @@ static void decode_data(Decoder *decoder, const PtxOperand *data, PtxType type) 
             op->sources[k] = decoder_constant(decoder, 0, type);
         else
             op->sources[k] = decoder_source(decoder, element, type);
-        op->memory.moves_whole_rows &= op->results[k].is_wide == (type.bits == 64);
+        op->memory.loads_whole_vectors &= op->results[k].is_wide == (type.bits == 64);
     }
 }
 
-static uint64_t exchange(const Form *form, Values *v) {
+static uint64_t exchange(const OpForm *form, LaneValues *v) {
     (void)form;
     return v->b;
 }
 
-static uint64_t compare_and_swap(const Form *form, Values *v) {
+static uint64_t compare_and_swap(const OpForm *form, LaneValues *v) {
     (void)form;
     return v->a == v->b ? v->c : v->a;
 }
 
-static uint64_t count_up(const Form *form, Values *v) {
+static uint64_t count_up(const OpForm *form, LaneValues *v) {
     (void)form;
     return v->a >= v->b ? 0 : v->a + 1;
 }
 
-static uint64_t count_down(const Form *form, Values *v) {
+static uint64_t count_down(const OpForm *form, LaneValues *v) {
     (void)form;
     return v->a == 0 || v->a > v->b ? v->b : v->a - 1;
 }
 
-static uint64_t add_pairs(const Form *form, Values *v) {
+static uint64_t add_pairs(const OpForm *form, LaneValues *v) {
     return arithmetic_on_pair(arithmetic_function("add", (PtxType){TYPE_FLOAT, 16}), form, v);
 }
 
@@ -111,13 +111,13 @@ static LaneFunction *take_update(Decoder *decoder, PtxType type) {
 // atom result, [address], value, new value; and red, which has no result.
 static void decode_atomic(Decoder *decoder, PtxType type) {
     Op *op = decoder->op;
-    Reference *memory = &op->memory;
+    MemoryOperand *memory = &op->memory;
     int values_at = memory->returns_value + 1;
     decoder_take(decoder, "noftz");
-    op->form = (Form){.type = type, .source = type};
+    op->form = (OpForm){.type = type, .source = type};
     op->each_lane = take_update(decoder, type);
     if (op->each_lane == NULL || memory->elements != 1)
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
     if (memory->order == ORDER_PLAIN)
         memory->order = ORDER_RELAXED;
     memory->is_exchange = op->each_lane == exchange;
@@ -125,15 +125,15 @@ static void decode_atomic(Decoder *decoder, PtxType type) {
     decoder_expect_operands(decoder, values_at + 1 + memory->is_compare);
     const PtxOperand *result = decoder_operand(decoder, 0);
     op->results[0] = memory->returns_value ? decoder_result(decoder, result, type)
-                                           : operand_at(BANK_FRAME, ROW_DISCARD, type);
+                                           : operand_at(STORAGE_FRAME, VECTOR_DISCARD, type);
     bool is_read = memory->returns_value && result->kind == OPERAND_REGISTER &&
                    decoder->registers[result->index].is_read;
-    memory->is_blind = !is_read && !memory->is_compare;
+    memory->is_result_unused = !is_read && !memory->is_compare;
     for (int i = 0; i <= memory->is_compare; i++)
         op->sources[i] = decoder_source(decoder, decoder_operand(decoder, values_at + i), type);
 }
 
-static bool take_kind(Decoder *decoder, Reference *memory) {
+static bool take_kind(Decoder *decoder, MemoryOperand *memory) {
     memory->returns_value = decoder_take_name(decoder, "atom");
     if (memory->returns_value || decoder_take_name(decoder, "red"))
         memory->kind = ACCESS_ATOMIC;
@@ -144,18 +144,18 @@ static bool take_kind(Decoder *decoder, Reference *memory) {
     return true;
 }
 
-static const Op *step_prefetch(Run *run, const Op *op, LaneMask mask) {
-    (void)run;
+static const Op *execute_prefetch(Execution *exec, const Op *op, LaneMask mask) {
+    (void)exec;
     (void)mask;
     return op + 1;
 }
 
-bool access_decode(Decoder *decoder) {
+bool load_store_decode(Decoder *decoder) {
     Op *op = decoder->op;
-    Reference *memory = &op->memory;
+    MemoryOperand *memory = &op->memory;
     if (decoder_take_name(decoder, "prefetch")) {
         decoder_drop_starting(decoder, "");
-        op->step = step_prefetch;
+        op->execute = execute_prefetch;
         return true;
     }
     if (!take_kind(decoder, memory))
@@ -164,10 +164,10 @@ bool access_decode(Decoder *decoder) {
     PtxType type = decoder_take_type(decoder);
     memory->element_bytes = type.bits / 8;
     if (type.bits < 8 || memory->element_bytes * memory->elements > ACCESS_MAX_BYTES) {
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
         return true;
     }
-    op->step = access_step;
+    op->execute = load_store_execute;
     op->instruction.unit = UNIT_MEMORY;
     bool has_result = memory->kind == ACCESS_LOAD || memory->returns_value;
     const PtxOperand *address = decoder_operand(decoder, has_result);

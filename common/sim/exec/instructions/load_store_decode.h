@@ -4,4 +4,4 @@
 #include "common/sim/exec/decode/decoder.h"
 
 // Decodes the current instruction. Returns false, with nothing changed, if it is not one of these.
-bool access_decode(Decoder *decoder);
+bool load_store_decode(Decoder *decoder);

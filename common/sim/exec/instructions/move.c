@@ -12,32 +12,32 @@ LANE_FUNCTION(add, v->a + v->b)
 LANE_FUNCTION(is_in_space, address_space(v->a) == v->b)
 
 // In these two, the form's source is the type of one piece.
-static uint64_t pack(const Form *form, Values *v) {
+static uint64_t pack(const OpForm *form, LaneValues *v) {
     int bits = form->source.bits;
     uint64_t low = v->a | v->b << bits;
     return bits == 32 ? low : low | (v->c | v->d << bits) << 2 * bits;
 }
 
-static uint64_t unpack(const Form *form, Values *v) {
+static uint64_t unpack(const OpForm *form, LaneValues *v) {
     for (int i = 1; i * form->source.bits < form->type.bits; i++)
         v->more[i - 1] = v->a >> i * form->source.bits;
     return v->a;
 }
 
-static const Op *step_clock(Run *run, const Op *op, LaneMask mask) {
-    const KernelLaunch *launch = run->launch;
-    run->event.mask = mask;
-    uint64_t now = launch->clock != NULL ? launch->clock(launch->clock_context, &run->event)
-                                         : run->result.warp_instructions;
+static const Op *execute_clock(Execution *exec, const Op *op, LaneMask mask) {
+    const KernelLaunch *launch = exec->launch;
+    exec->event.mask = mask;
+    uint64_t now = launch->clock != NULL ? launch->clock(launch->clock_context, &exec->event)
+                                         : exec->result.warp_instructions;
     FOR_EACH_LANE(lane, mask)
-        run_write(run, op->results[0], lane, now >> op->variant);
+        exec_write(exec, op->results[0], lane, now >> op->variant);
     return op + 1;
 }
 
 static bool decode_clock(Op *op, const PtxOperand *source) {
     if (source->kind != OPERAND_SPECIAL || strncmp(source->name, "%clock", strlen("%clock")) != 0)
         return false;
-    op->step = step_clock;
+    op->execute = execute_clock;
     op->variant = strcmp(source->name, "%clock_hi") == 0 ? 32 : 0;
     op->instruction.unit = UNIT_CLOCK;
     return true;
@@ -47,7 +47,7 @@ static void decode_pieces(Decoder *decoder, const PtxOperand *to, const PtxOpera
     Op *op = decoder->op;
     const PtxOperand *list = to->kind == OPERAND_LIST ? to : from;
     if ((list->count != 2 && list->count != 4) || op->form.type.bits < 8 * list->count) {
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
         return;
     }
     PtxType piece = op->form.source = (PtxType){TYPE_BITS, op->form.type.bits / list->count};
@@ -84,7 +84,7 @@ static void decode_sum(Decoder *decoder, uint64_t addend) {
     if (decode_clock(op, from))
         return;
     if (from->kind == OPERAND_VARIABLE && layout_is_on_stack(decoder, from->index)) {
-        op->sources[0] = operand_at(BANK_FRAME, ROW_FRAME_ADDRESS, TYPE_U64);
+        op->sources[0] = operand_at(STORAGE_FRAME, VECTOR_FRAME_ADDRESS, TYPE_U64);
         addend += layout_address(decoder, from->index) + from->value;
     } else {
         op->sources[0] = decoder_source(decoder, from, type);
@@ -95,7 +95,7 @@ static void decode_sum(Decoder *decoder, uint64_t addend) {
         return;
     }
     if (type.bits != 64)
-        decoder_refuse(decoder, "32-bit addressing");
+        decoder_reject(decoder, "32-bit addressing");
     op->sources[1] = decoder_constant(decoder, addend, type);
     arithmetic_use(op, add, "add.u64");
 }
@@ -104,7 +104,7 @@ static Space take_space(Decoder *decoder) {
     static const char *const spaces[] = {"global", "shared", "local", "const", "param", NULL};
     Space space = SPACE_GLOBAL + decoder_take_one(decoder, spaces);
     if (space == SPACE_GENERIC)
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
     return space;
 }
 
@@ -118,7 +118,7 @@ static void decode_space_test(Decoder *decoder) {
     Op *op = decoder->op;
     Space space = take_space(decoder);
     if (space == SPACE_CONSTANT)
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
     op->results[0] = decoder_result(decoder, decoder_operand(decoder, 0), TYPE_PRED);
     op->sources[0] = decoder_source(decoder, decoder_operand(decoder, 1), TYPE_U64);
     op->sources[1] = decoder_constant(decoder, space, TYPE_U32);
@@ -138,7 +138,7 @@ bool move_decode(Decoder *decoder) {
     decoder->op->form.type = decoder_take_type(decoder);
     decoder_expect_operands(decoder, 2);
     if (decoder->op->form.type.kind == TYPE_NONE)
-        decoder_refuse(decoder, NULL);
+        decoder_reject(decoder, NULL);
     else if (converts)
         decode_cvta(decoder);
     else if (to->kind == OPERAND_LIST || from->kind == OPERAND_LIST)

@@ -17,34 +17,34 @@ typedef enum {
     MATCH_ANY,
     MATCH_ALL,
     SYNC_WARP,
-} ExchangeKind;
+} CollectiveKind;
 
 // Which of the op's sources is which.
 enum { VALUE, PARTNER, BOUNDS, MEMBERS };
 
-static const Op *step_arrive(Run *run, const Op *op, LaneMask mask) {
+static const Op *execute_arrive(Execution *exec, const Op *op, LaneMask mask) {
     if (mask == 0)
         return op + 1;
-    Meeting *meeting = &run->warp->meeting;
-    const Row *members = run_rows(run, op->sources[MEMBERS]);
+    PendingCollective *collective = &exec->warp->collective;
+    const LaneVector *members = exec_vectors(exec, op->sources[MEMBERS]);
     FOR_EACH_LANE(lane, mask) {
-        meeting->members[lane] = members->lane[lane];
-        meeting->kinds[lane] = op->variant;
-        meeting->values[lane] = run_read(run, op->sources[VALUE], lane);
+        collective->members[lane] = members->lane[lane];
+        collective->kinds[lane] = op->variant;
+        collective->values[lane] = exec_read(exec, op->sources[VALUE], lane);
         if ((members->lane[lane] >> lane & 1) == 0) {
-            run_warn(run,
-                     (Fault){.kind = FAULT_NOT_IN_MASK, .thread = run_thread(run, 1u << lane)});
-            meeting->members[lane] = 1u << lane;
+            exec_warn(exec, (Fault){.kind = FAULT_NOT_IN_MASK,
+                                    .thread = exec_first_thread(exec, 1u << lane)});
+            collective->members[lane] = 1u << lane;
         }
     }
-    meeting->lanes |= mask;
-    warp_hold(run, op, mask)->state = PATH_AT_EXCHANGE;
+    collective->lanes |= mask;
+    warp_split_at(exec, op, mask)->state = PATH_AT_COLLECTIVE;
     return NULL;
 }
 
 // `bounds` packs the last lane of a segment, and above it the bits that all its lanes share.
 // Returns -1 if the partner lies outside the segment.
-static int partner_of(ExchangeKind kind, int lane, int given, uint32_t bounds) {
+static int partner_of(CollectiveKind kind, int lane, int given, uint32_t bounds) {
     int shared_bits = bounds >> 8 & 31, first = lane & shared_bits;
     int limit = first | (bounds & 31 & ~shared_bits);
     if (kind == SHUFFLE_UP)
@@ -56,105 +56,107 @@ static int partner_of(ExchangeKind kind, int lane, int given, uint32_t bounds) {
 }
 
 // What a lane outside the group gives is undefined. Here it is always zero.
-static void shuffle(Run *run, const Op *op, LaneMask lanes, LaneMask group) {
-    const uint64_t *values = run->warp->meeting.values;
-    const Row *given = run_rows(run, op->sources[PARTNER]);
-    const Row *bounds = run_rows(run, op->sources[BOUNDS]);
-    Junk brought = run->warp->meeting.junk;
-    Junk made = {.shuffle = (brought.lanes & group) != 0 ? brought.shuffle : run->event.location};
+static void shuffle(Execution *exec, const Op *op, LaneMask lanes, LaneMask group) {
+    const uint64_t *values = exec->warp->collective.values;
+    const LaneVector *given = exec_vectors(exec, op->sources[PARTNER]);
+    const LaneVector *bounds = exec_vectors(exec, op->sources[BOUNDS]);
+    UndefinedLanes incoming = exec->warp->collective.undefined;
+    UndefinedLanes produced = {.shuffle = (incoming.lanes & group) != 0 ? incoming.shuffle
+                                                                        : exec->event.location};
     // NVIDIA's own reduction sample counts on 0 from lanes outside the mask or the block.
-    LaneMask expected = run->warp->meeting.members[first_lane(group)] & run->warp->threads;
-    LaneMask undefined = (expected & ~group) | brought.lanes;
+    LaneMask expected = exec->warp->collective.members[first_lane(group)] & exec->warp->threads;
+    LaneMask undefined = (expected & ~group) | incoming.lanes;
     FOR_EACH_LANE(lane, lanes) {
         int partner = partner_of(op->variant, lane, given->lane[lane] & 31, bounds->lane[lane]);
         int from = partner < 0 ? (int)lane : partner;
-        run_write(run, op->results[0], lane, group >> from & 1 ? values[from] : 0);
+        exec_write(exec, op->results[0], lane, group >> from & 1 ? values[from] : 0);
         if (op->results[1].bits != 0)
-            run_write(run, op->results[1], lane, partner >= 0);
-        made.lanes |= (undefined >> from & 1) << lane;
+            exec_write(exec, op->results[1], lane, partner >= 0);
+        produced.lanes |= (undefined >> from & 1) << lane;
     }
-    junk_add(run, op->results[0], made);
+    undefined_add(exec, op->results[0], produced);
 }
 
-static LaneMask lanes_holding(const Meeting *meeting, LaneMask group, uint64_t value) {
+static LaneMask lanes_holding(const PendingCollective *collective, LaneMask group, uint64_t value) {
     LaneMask found = 0;
     FOR_EACH_LANE(lane, group)
-        found |= (LaneMask)(meeting->values[lane] == value) << lane;
+        found |= (LaneMask)(collective->values[lane] == value) << lane;
     return found;
 }
 
-static void vote(const Run *run, const Op *op, LaneMask lanes, LaneMask group) {
-    LaneMask ayes = lanes_holding(&run->warp->meeting, group, 1);
-    uint32_t answer = op->variant == VOTE_ALL    ? ayes == group
-                      : op->variant == VOTE_ANY  ? ayes != 0
-                      : op->variant == VOTE_SAME ? ayes == 0 || ayes == group
-                                                 : ayes;
+static void vote(const Execution *exec, const Op *op, LaneMask lanes, LaneMask group) {
+    LaneMask yes_votes = lanes_holding(&exec->warp->collective, group, 1);
+    uint32_t answer = op->variant == VOTE_ALL    ? yes_votes == group
+                      : op->variant == VOTE_ANY  ? yes_votes != 0
+                      : op->variant == VOTE_SAME ? yes_votes == 0 || yes_votes == group
+                                                 : yes_votes;
     FOR_EACH_LANE(lane, lanes)
-        run_write(run, op->results[0], lane, answer);
+        exec_write(exec, op->results[0], lane, answer);
 }
 
-static void match(const Run *run, const Op *op, LaneMask lanes, LaneMask group) {
-    const Meeting *meeting = &run->warp->meeting;
+static void match(const Execution *exec, const Op *op, LaneMask lanes, LaneMask group) {
+    const PendingCollective *collective = &exec->warp->collective;
     FOR_EACH_LANE(lane, lanes) {
-        LaneMask same = lanes_holding(meeting, group, meeting->values[lane]);
-        run_write(run, op->results[0], lane, op->variant == MATCH_ANY || same == group ? same : 0);
+        LaneMask same = lanes_holding(collective, group, collective->values[lane]);
+        exec_write(exec, op->results[0], lane,
+                   op->variant == MATCH_ANY || same == group ? same : 0);
         if (op->results[1].bits != 0)
-            run_write(run, op->results[1], lane, same == group);
+            exec_write(exec, op->results[1], lane, same == group);
     }
 }
 
-static void release(Run *run, Warp *warp, LaneMask group) {
-    bool is_announced = false;
+static void release_lanes(Execution *exec, WarpState *warp, LaneMask group) {
+    bool is_emitted = false;
     for (int i = warp->path_count - 1; i >= 0; i--) {
         LaneMask lanes = warp->paths[i].lanes & group;
         if (lanes == 0)
             continue;
-        Path *path = warp_split(warp, &warp->paths[i], lanes);
+        WarpPath *path = warp_split(warp, &warp->paths[i], lanes);
         const Op *op = path->op;
-        run_select(run, warp, path);
-        if (!is_announced)
-            run_announce(run, op->variant == SYNC_WARP ? EVENT_SYNCWARP : EVENT_EXCHANGE, group);
-        is_announced = true;
+        exec_select_path(exec, warp, path);
+        if (!is_emitted)
+            exec_emit(exec, op->variant == SYNC_WARP ? EVENT_SYNCWARP : EVENT_COLLECTIVE, group);
+        is_emitted = true;
         if (op->variant <= SHUFFLE_INDEX)
-            shuffle(run, op, lanes, group);
+            shuffle(exec, op, lanes, group);
         else if (op->variant <= VOTE_BALLOT)
-            vote(run, op, lanes, group);
+            vote(exec, op, lanes, group);
         else if (op->variant <= MATCH_ALL)
-            match(run, op, lanes, group);
+            match(exec, op, lanes, group);
         path->op++;
         path->state = PATH_READY;
     }
-    warp->meeting.lanes &= ~group;
-    warp->meeting.junk.lanes &= ~group;
+    warp->collective.lanes &= ~group;
+    warp->collective.undefined.lanes &= ~group;
 }
 
-void exchange_complete(Run *run) {
-    Warp *warp = run->warp;
-    const Meeting *meeting = &warp->meeting;
-    for (LaneMask left = meeting->lanes, group; left != 0; left &= ~group) {
-        LaneMask members = meeting->members[first_lane(left)];
-        int kind = meeting->kinds[first_lane(left)];
+void collective_complete(Execution *exec) {
+    WarpState *warp = exec->warp;
+    const PendingCollective *collective = &warp->collective;
+    for (LaneMask left = collective->lanes, group; left != 0; left &= ~group) {
+        LaneMask members = collective->members[first_lane(left)];
+        int kind = collective->kinds[first_lane(left)];
         group = 0;
         FOR_ALL_LANES(i)
-            group |= LANE_BITS.lane[i] &
-                     -(uint32_t)((meeting->members[i] == members) & (meeting->kinds[i] == kind));
+            group |= LANE_BITS.lane[i] & -(uint32_t)((collective->members[i] == members) &
+                                                     (collective->kinds[i] == kind));
         group &= left;
         if ((members & warp->live & ~group) == 0)
-            release(run, warp, group);
+            release_lanes(exec, warp, group);
     }
 }
 
-static const Op *step_active_mask(Run *run, const Op *op, LaneMask mask) {
+static const Op *execute_active_mask(Execution *exec, const Op *op, LaneMask mask) {
     FOR_EACH_LANE(lane, mask)
-        run_write(run, op->results[0], lane, mask);
+        exec_write(exec, op->results[0], lane, mask);
     return op + 1;
 }
 
-static void decode_exchange(Decoder *decoder, ExchangeKind kind) {
+static void decode_collective(Decoder *decoder, CollectiveKind kind) {
     Op *op = decoder->op;
     int count = kind == SYNC_WARP ? 1 : kind <= SHUFFLE_INDEX ? 5 : 3;
     decoder_expect_operands(decoder, count);
-    op->step = step_arrive;
+    op->execute = execute_arrive;
     op->variant = kind;
     op->instruction.unit = kind == SYNC_WARP ? UNIT_BARRIER : UNIT_SHUFFLE;
     op->sources[MEMBERS] = decoder_source(decoder, decoder_operand(decoder, count - 1), TYPE_U32);
@@ -169,7 +171,7 @@ static void decode_exchange(Decoder *decoder, ExchangeKind kind) {
         op->sources[i] = decoder_source(decoder, decoder_operand(decoder, i + 1), TYPE_U32);
 }
 
-bool exchange_decode(Decoder *decoder) {
+bool collective_decode(Decoder *decoder) {
     static const char *const names[] = {
         [SHUFFLE_UP] = "shfl.sync.up",    [SHUFFLE_DOWN] = "shfl.sync.down",
         [SHUFFLE_XOR] = "shfl.sync.bfly", [SHUFFLE_INDEX] = "shfl.sync.idx",
@@ -179,14 +181,14 @@ bool exchange_decode(Decoder *decoder) {
         [SYNC_WARP] = "bar.warp.sync",
     };
     if (decoder_take_name(decoder, "activemask.b32")) {
-        decoder->op->step = step_active_mask;
+        decoder->op->execute = execute_active_mask;
         decoder->op->instruction.unit = UNIT_INTEGER;
         decoder->op->results[0] = decoder_result(decoder, decoder_operand(decoder, 0), TYPE_U32);
         return true;
     }
     for (size_t kind = 0; kind < COUNT_OF(names); kind++) {
         if (decoder_take_name(decoder, names[kind])) {
-            decode_exchange(decoder, kind);
+            decode_collective(decoder, kind);
             return true;
         }
     }

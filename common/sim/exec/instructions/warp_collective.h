@@ -6,7 +6,7 @@
 #include "common/sim/exec/decode/decoder.h"
 
 // Decodes the current instruction. Returns false, with nothing changed, if it is not one of these.
-bool exchange_decode(Decoder *decoder);
+bool collective_decode(Decoder *decoder);
 
 // Finishes every collective of the running warp whose lanes have all arrived.
-void exchange_complete(Run *run);
+void collective_complete(Execution *exec);

@@ -52,13 +52,13 @@ typedef enum {
     UNIT_BARRIER, // Also __syncwarp and fences.
     UNIT_CLOCK,   // Reads the clock: KernelLaunch.clock is called next.
     UNIT_COUNT,
-} Unit;
+} ExecutionUnit;
 
 // What is known of an instruction before it runs.
 typedef struct {
     const PtxInstruction *ptx;
     int index; // Below the kernel's instruction_count.
-    Unit unit;
+    ExecutionUnit unit;
     int flops; // For each lane: 2 for a fused multiply-add, 1 for other float arithmetic.
     // Registers, the guard included. Add the event's register_base to tell calls apart.
     int written_count, read_count;
@@ -80,7 +80,7 @@ typedef struct {
     uint64_t address; // With its tag: subtract it from a lane's address, as signed numbers.
     uint32_t bytes;
     bool is_dynamic; // `extern __shared__`, sized by the launch.
-} Extent;
+} VariableExtent;
 
 typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } AccessKind;
 
@@ -91,17 +91,17 @@ typedef enum {
     ORDER_ACQUIRE,
     ORDER_RELEASE,
     ORDER_ACQUIRE_RELEASE, // Also every fence.
-} Order;
+} MemoryOrder;
 
-typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } Scope;
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } MemoryScope;
 
 // Loads and stores are announced before they happen, atomics after. One that ends the kernel is
 // announced too, and then the fault. A generic access gives an event for each space it touches.
 typedef struct {
     AccessKind kind;
     Space space; // Global, shared, local or constant. Constant addresses are global ones.
-    Order order;
-    Scope scope;
+    MemoryOrder order;
+    MemoryScope scope;
     int bytes;                // For each lane: 1, 2, 4, 8 or 16.
     bool is_read_only;        // ld.global.nc
     bool skips_l1;            // .cg or .cv
@@ -157,7 +157,7 @@ typedef enum {
     EVENT_BARRIER_ARRIVE, // The lanes of `mask` have reached a block barrier.
     EVENT_BARRIER,        // It opens, once for the block. `arrived` has the lanes of each warp.
     EVENT_SYNCWARP,       // The lanes of `mask` have all met at __syncwarp.
-    EVENT_EXCHANGE,       // Likewise at a shuffle, vote or match, which orders no memory.
+    EVENT_COLLECTIVE,     // Likewise at a shuffle, vote or match, which orders no memory.
     EVENT_FENCE,          // `scope`
     EVENT_FRAME,          // The lanes enter a function, or the kernel: `frame` is unset stack.
     EVENT_FAULT,
@@ -184,8 +184,8 @@ typedef struct {
     WarpAccess access;
     LaneMask taken;
     const LaneMask *arrived; // [warp]
-    Scope scope;
-    Extent frame; // Only its offset and size mean anything.
+    MemoryScope scope;
+    VariableExtent frame; // Only its offset and size mean anything.
     Fault fault;
 } Event;
 

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t local_bytes;  // The kernel's own frame, for each thread.
     int live_registers;    // An estimate of the 32-bit registers that a thread needs at once.
     int instruction_count; // Of all its functions.
-    struct Code *code;
+    struct KernelCode *code;
 } Kernel;
 
 // A stretch of device addresses that a kernel may touch without a hardware fault.
@@ -50,11 +50,11 @@ typedef struct KernelLaunch {
     int multiprocessors; // For %smid. 0 means 1.
     int resident_blocks; // How many blocks the device holds at once. 0 means 1024.
     // A loop is called endless after this many warp instructions in which no warp ended and no
-    // new global memory was touched. 0 means LAUNCH_PATIENCE.
-    uint64_t patience;
+    // new global memory was touched. 0 means DEFAULT_STALL_LIMIT.
+    uint64_t stall_limit;
 } KernelLaunch;
 
-#define LAUNCH_PATIENCE UINT64_C(50000000)
+#define DEFAULT_STALL_LIMIT UINT64_C(50000000)
 
 typedef struct {
     bool finished; // If not, `fault` says why, and observers have had it as an EVENT_FAULT.

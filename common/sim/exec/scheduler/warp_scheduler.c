@@ -3,17 +3,17 @@
 #include "common/sim/exec/instructions/warp_collective.h"
 #include "common/sim/exec/state/undefined_value.h"
 
-static bool can_run(const Path *path) {
-    return path->state == PATH_READY || path->state == PATH_RESTING;
+static bool can_run(const WarpPath *path) {
+    return path->state == PATH_READY || path->state == PATH_YIELDED;
 }
 
 // Joins paths that have met, and drops those whose lanes have all ended.
-static void tidy_paths(Warp *warp) {
+static void merge_paths(WarpState *warp) {
     int kept = 0;
-    for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+    for (const WarpPath *path = warp->paths; path < warp->paths + warp->path_count; path++) {
         if (path->lanes == 0)
             continue;
-        Path *same = warp->paths;
+        WarpPath *same = warp->paths;
         while (same < warp->paths + kept &&
                (same->op != path->op || same->frame != path->frame ||
                 (same->state != path->state && !(can_run(same) && can_run(path)))))
@@ -24,64 +24,64 @@ static void tidy_paths(Warp *warp) {
         }
         same->lanes |= path->lanes;
         // Otherwise two spinning paths could keep waking each other, and starve a third.
-        if (path->state == PATH_RESTING)
-            same->state = PATH_RESTING;
+        if (path->state == PATH_YIELDED)
+            same->state = PATH_YIELDED;
     }
     warp->path_count = kept;
 }
 
 // Calls return before their callers go on.
-static bool runs_before(const Path *path, const Path *other) {
+static bool runs_before(const WarpPath *path, const WarpPath *other) {
     if (path->frame->depth != other->frame->depth)
         return path->frame->depth > other->frame->depth;
     return path->op->rank < other->op->rank;
 }
 
-static Path *choose_path(Warp *warp) {
-    tidy_paths(warp);
-    Path *chosen = NULL;
-    for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+static WarpPath *choose_path(WarpState *warp) {
+    merge_paths(warp);
+    WarpPath *chosen = NULL;
+    for (WarpPath *path = warp->paths; path < warp->paths + warp->path_count; path++)
         if (path->state == PATH_READY && (chosen == NULL || runs_before(path, chosen)))
             chosen = path;
     return chosen;
 }
 
 // The interpreter's inner loop. It returns when there may be another path to choose.
-static void run_path(Run *run, Path *path) {
+static void run_path(Execution *exec, WarpPath *path) {
     const LaneMask lanes = path->lanes;
     const int lane_count = __builtin_popcount(lanes);
-    const bool is_alone = run->warp->path_count == 1;
-    const bool is_heard = run_is_heard(run, EVENT_INSTRUCTION);
-    const bool has_junk = run->warp->junk_count > 0; // Only a shuffle makes the first.
-    const Frame *frame = path->frame;
+    const bool is_alone = exec->warp->path_count == 1;
+    const bool is_observed = exec_has_observer(exec, EVENT_INSTRUCTION);
+    const bool has_undefined = exec->warp->undefined_count > 0; // Only a shuffle makes the first.
+    const CallFrame *frame = path->frame;
     const Op *op = path->op;
     do {
         LaneMask mask = lanes;
-        run->result.warp_instructions++;
-        run->result.thread_instructions += lane_count;
+        exec->result.warp_instructions++;
+        exec->result.thread_instructions += lane_count;
         if (op->guard.bits != 0)
-            mask &= run_truth(run, op->guard);
-        run->event.instruction = &op->instruction;
-        run->event.location = op_place(op, frame);
-        if (is_heard)
-            run_announce(run, EVENT_INSTRUCTION, mask);
-        if (has_junk)
-            junk_follow(run, op, mask);
-        if (op->whole_rows != NULL && mask == ALL_LANES) {
-            op->whole_rows(run_rows(run, op->results[0]), run_rows(run, op->sources[0]),
-                           run_rows(run, op->sources[1]), run_rows(run, op->sources[2]));
+            mask &= exec_predicate_mask(exec, op->guard);
+        exec->event.instruction = &op->instruction;
+        exec->event.location = op_location(op, frame);
+        if (is_observed)
+            exec_emit(exec, EVENT_INSTRUCTION, mask);
+        if (has_undefined)
+            undefined_propagate(exec, op, mask);
+        if (op->whole_warp != NULL && mask == ALL_LANES) {
+            op->whole_warp(exec_vectors(exec, op->results[0]), exec_vectors(exec, op->sources[0]),
+                           exec_vectors(exec, op->sources[1]), exec_vectors(exec, op->sources[2]));
             op++;
-        } else if ((op = op->step(run, op, mask)) == NULL) {
+        } else if ((op = op->execute(exec, op, mask)) == NULL) {
             return;
         }
     } while (is_alone || !op->is_join);
     path->op = op;
 }
 
-static bool wake_paths(Warp *warp) {
+static bool resume_yielded_paths(WarpState *warp) {
     bool any = false;
-    for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-        if (path->state == PATH_RESTING) {
+    for (WarpPath *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        if (path->state == PATH_YIELDED) {
             path->state = PATH_READY;
             any = true;
         }
@@ -89,12 +89,12 @@ static bool wake_paths(Warp *warp) {
     return any;
 }
 
-bool warp_run(Run *run, Warp *warp) {
-    for (Path *path; !run->has_stopped && (path = choose_path(warp)) != NULL;) {
-        run_select(run, warp, path);
-        run_path(run, path);
-        if (warp->meeting.lanes != 0 && !run->has_stopped)
-            exchange_complete(run);
+bool warp_run(Execution *exec, WarpState *warp) {
+    for (WarpPath *path; !exec->has_stopped && (path = choose_path(warp)) != NULL;) {
+        exec_select_path(exec, warp, path);
+        run_path(exec, path);
+        if (warp->collective.lanes != 0 && !exec->has_stopped)
+            collective_complete(exec);
     }
-    return wake_paths(warp);
+    return resume_yielded_paths(warp);
 }

@@ -4,4 +4,4 @@
 #include "common/sim/exec/state/execution.h"
 
 // Runs until every lane has ended, waits or rests. Returns whether any rests.
-bool warp_run(Run *run, Warp *warp);
+bool warp_run(Execution *exec, WarpState *warp);

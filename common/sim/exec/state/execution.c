@@ -6,107 +6,111 @@
 
 enum { MULTIPROCESSOR_MAX_WARPS = 64 };
 
-static Row *launch_rows(const KernelLaunch *launch) {
+static LaneVector *launch_vectors(const KernelLaunch *launch) {
     uint32_t words = (launch->kernel->code->argument_bytes + 3) / 4;
-    Row *rows = rows_resize(NULL, 0, ROW_ARGUMENTS + words);
+    LaneVector *vectors = vectors_resize(NULL, 0, VECTOR_ARGUMENTS + words);
     const uint32_t sizes[] = {launch->block.x, launch->block.y, launch->block.z,
                               launch->grid.x,  launch->grid.y,  launch->grid.z};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        row_fill(&rows[ROW_BLOCK_SIZE_X + i], sizes[i]);
+        vector_fill(&vectors[VECTOR_BLOCK_SIZE_X + i], sizes[i]);
     for (int lane = 0; lane < WARP_LANES; lane++) {
         LaneMask own = 1u << lane, below = own - 1;
-        rows[ROW_LANE].lane[lane] = lane;
-        rows[ROW_LANES_EQUAL].lane[lane] = own;
-        rows[ROW_LANES_BELOW].lane[lane] = below;
-        rows[ROW_LANES_UP_TO].lane[lane] = below | own;
-        rows[ROW_LANES_ABOVE].lane[lane] = ~(below | own);
-        rows[ROW_LANES_FROM].lane[lane] = ~below;
+        vectors[VECTOR_LANE].lane[lane] = lane;
+        vectors[VECTOR_LANES_EQUAL].lane[lane] = own;
+        vectors[VECTOR_LANES_BELOW].lane[lane] = below;
+        vectors[VECTOR_LANES_UP_TO].lane[lane] = below | own;
+        vectors[VECTOR_LANES_ABOVE].lane[lane] = ~(below | own);
+        vectors[VECTOR_LANES_FROM].lane[lane] = ~below;
     }
-    row_fill(&rows[ROW_MULTIPROCESSORS], launch->multiprocessors > 0 ? launch->multiprocessors : 1);
-    row_fill(&rows[ROW_MAX_WARPS], MULTIPROCESSOR_MAX_WARPS);
-    row_fill(&rows[ROW_DYNAMIC_SHARED], launch->dynamic_shared_bytes);
-    row_fill(&rows[ROW_TOTAL_SHARED],
-             launch->kernel->static_shared_bytes + launch->dynamic_shared_bytes);
+    vector_fill(&vectors[VECTOR_MULTIPROCESSORS],
+                launch->multiprocessors > 0 ? launch->multiprocessors : 1);
+    vector_fill(&vectors[VECTOR_MAX_WARPS], MULTIPROCESSOR_MAX_WARPS);
+    vector_fill(&vectors[VECTOR_DYNAMIC_SHARED], launch->dynamic_shared_bytes);
+    vector_fill(&vectors[VECTOR_TOTAL_SHARED],
+                launch->kernel->static_shared_bytes + launch->dynamic_shared_bytes);
     for (size_t i = 0; i < words; i++) {
         size_t left = launch->kernel->code->argument_bytes - 4 * i;
         uint32_t word = 0;
         memcpy(&word, launch->arguments + 4 * i, left < 4 ? left : 4);
-        row_fill(&rows[ROW_ARGUMENTS + i], word);
+        vector_fill(&vectors[VECTOR_ARGUMENTS + i], word);
     }
-    return rows;
+    return vectors;
 }
 
-static void gather_listeners(Run *run) {
+static void collect_callbacks(Execution *exec) {
     for (int kind = 0; kind < EVENT_KINDS; kind++) {
-        Listener *next = run->listeners[kind];
-        for (int i = 0; i < run->launch->observer_count; i++) {
-            const Observer *observer = &run->launch->observers[i];
+        EventCallback *next = exec->callbacks[kind];
+        for (int i = 0; i < exec->launch->observer_count; i++) {
+            const Observer *observer = &exec->launch->observers[i];
             if (observer->on[kind] != NULL)
-                *next++ = (Listener){observer->on[kind], observer->context};
+                *next++ = (EventCallback){observer->on[kind], observer->context};
         }
     }
 }
 
-void run_open(Run *run, const KernelLaunch *launch) {
-    const Code *code = launch->kernel->code;
-    *run = (Run){.launch = launch,
-                 .code = code,
-                 .banks = {[BANK_CONSTANT] = code->constants, [BANK_LAUNCH] = launch_rows(launch)},
-                 .event = {.launch = launch},
-                 .patience = launch->patience > 0 ? launch->patience : LAUNCH_PATIENCE};
-    gather_listeners(run);
+void exec_init(Execution *exec, const KernelLaunch *launch) {
+    const KernelCode *code = launch->kernel->code;
+    *exec = (Execution){
+        .launch = launch,
+        .code = code,
+        .storages =
+            {[STORAGE_CONSTANT] = code->constants, [STORAGE_LAUNCH] = launch_vectors(launch)},
+        .event = {.launch = launch},
+        .stall_limit = launch->stall_limit > 0 ? launch->stall_limit : DEFAULT_STALL_LIMIT};
+    collect_callbacks(exec);
 }
 
-void run_close(Run *run) {
-    for (int i = 0; i < run->frame_count; i++)
-        free(run->frames[i]);
-    free(run->frames);
-    free(run->regions);
-    free(run->warnings);
-    free(run->banks[BANK_LAUNCH]);
+void exec_free(Execution *exec) {
+    for (int i = 0; i < exec->frame_count; i++)
+        free(exec->frames[i]);
+    free(exec->frames);
+    free(exec->regions);
+    free(exec->warnings);
+    free(exec->storages[STORAGE_LAUNCH]);
 }
 
-void run_select(Run *run, Warp *warp, Path *path) {
-    run->warp = warp;
-    run->path = path;
-    run->banks[BANK_WARP] = warp->fixed;
-    run->banks[BANK_FRAME] = warp->rows + path->frame->first_row;
-    run->event.warp = warp->index;
-    run->event.register_base = path->frame->register_base;
-    run->event.instruction = &path->op->instruction;
-    run->event.location = op_place(path->op, path->frame);
+void exec_select_path(Execution *exec, WarpState *warp, WarpPath *path) {
+    exec->warp = warp;
+    exec->path = path;
+    exec->storages[STORAGE_WARP] = warp->special_registers;
+    exec->storages[STORAGE_FRAME] = warp->vectors + path->frame->first_vector;
+    exec->event.warp = warp->index;
+    exec->event.register_base = path->frame->register_base;
+    exec->event.instruction = &path->op->instruction;
+    exec->event.location = op_location(path->op, path->frame);
 }
 
-static void announce_fault(Run *run, Fault fault) {
-    run->event.fault = fault;
-    int running_warp = run->event.warp;
-    run->event.warp = fault.thread / WARP_LANES;
-    run_announce(run, EVENT_FAULT, 1u << fault.thread % WARP_LANES);
-    run->event.warp = running_warp;
+static void emit_fault(Execution *exec, Fault fault) {
+    exec->event.fault = fault;
+    int running_warp = exec->event.warp;
+    exec->event.warp = fault.thread / WARP_LANES;
+    exec_emit(exec, EVENT_FAULT, 1u << fault.thread % WARP_LANES);
+    exec->event.warp = running_warp;
 }
 
-const Op *run_stop(Run *run, Fault fault) {
-    run->has_stopped = true;
-    run->result.fault = fault;
-    run->result.location = run->event.location;
-    announce_fault(run, fault);
+const Op *exec_stop(Execution *exec, Fault fault) {
+    exec->has_stopped = true;
+    exec->result.fault = fault;
+    exec->result.location = exec->event.location;
+    emit_fault(exec, fault);
     return NULL;
 }
 
-void run_warn(Run *run, Fault fault) {
-    for (int i = 0; i < run->warning_count; i++)
-        if (run->warnings[i].kind == fault.kind && run->warnings[i].location == run->event.location)
+void exec_warn(Execution *exec, Fault fault) {
+    for (int i = 0; i < exec->warning_count; i++)
+        if (exec->warnings[i].kind == fault.kind &&
+            exec->warnings[i].location == exec->event.location)
             return;
-    run->warnings = memory_grow(run->warnings, run->warning_count, sizeof(Warning));
-    run->warnings[run->warning_count++] = (Warning){fault.kind, run->event.location};
-    announce_fault(run, fault);
+    exec->warnings = memory_grow(exec->warnings, exec->warning_count, sizeof(ReportedFault));
+    exec->warnings[exec->warning_count++] = (ReportedFault){fault.kind, exec->event.location};
+    emit_fault(exec, fault);
 }
 
 // The limit is doubled here so that an endless loop is normally reported at its own branch.
-bool run_charge(Run *run, LaneMask lanes, uint64_t instructions) {
-    run->progress_at -= instructions; // It may wrap around: only the difference below matters.
-    if (run->result.warp_instructions - run->progress_at <= 2 * run->patience)
+bool exec_charge(Execution *exec, LaneMask lanes, uint64_t instructions) {
+    exec->progress_at -= instructions; // It may wrap around: only the difference below matters.
+    if (exec->result.warp_instructions - exec->progress_at <= 2 * exec->stall_limit)
         return true;
-    run_stop(run, (Fault){.kind = FAULT_ENDLESS_LOOP, .thread = run_thread(run, lanes)});
+    exec_stop(exec, (Fault){.kind = FAULT_ENDLESS_LOOP, .thread = exec_first_thread(exec, lanes)});
     return false;
 }

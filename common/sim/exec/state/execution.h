@@ -5,44 +5,44 @@
 
 // One call of a function by some lanes of a warp. Calls by other lanes may use the same rows and
 // the same stretch of stack, since each lane has its own part of both.
-typedef struct Frame {
-    struct Frame *caller; // NULL for the kernel. For a spare frame, the next spare one.
+typedef struct CallFrame {
+    struct CallFrame *caller; // NULL for the kernel. For a spare frame, the next spare one.
     const Routine *routine;
     const Op *call;
     const PtxLocation *location; // The programmer's line that led here, or NULL.
     LaneMask lanes;              // Those that have not yet left it.
     int depth;
     unsigned register_base;
-    uint32_t first_row, stack_start;
-} Frame;
+    uint32_t first_vector, stack_start;
+} CallFrame;
 
 typedef enum {
     PATH_READY,
-    PATH_RESTING,     // It has looped for long enough: all others get a turn first.
-    PATH_AT_BARRIER,  // `op` is the barrier.
-    PATH_AT_EXCHANGE, // `op` is the shuffle, vote, match or __syncwarp.
+    PATH_YIELDED,       // It has looped for long enough: all others get a turn first.
+    PATH_AT_BARRIER,    // `op` is the barrier.
+    PATH_AT_COLLECTIVE, // `op` is the shuffle, vote, match or __syncwarp.
 } PathState;
 
 // Lanes of a warp that are at the same place.
 typedef struct {
     const Op *op;
-    Frame *frame;
+    CallFrame *frame;
     LaneMask lanes;
     PathState state;
-} Path;
+} WarpPath;
 
 // Lanes that hold an undefined value, and the shuffle that one of them had it from: see junk.h.
 typedef struct {
     LaneMask lanes;
     const PtxLocation *shuffle;
-} Junk;
+} UndefinedLanes;
 
 typedef struct {
-    uint32_t row; // Among the warp's rows.
-    Junk junk;
-} JunkRegister;
+    uint32_t vector; // Among the warp's rows.
+    UndefinedLanes undefined;
+} UndefinedRegister;
 
-enum { MOST_JUNK_REGISTERS = 64 }; // Junk in any more is forgotten.
+enum { MAX_UNDEFINED_REGISTERS = 64 }; // Junk in any more is forgotten.
 
 // What the lanes that wait at an exchange have brought to it.
 typedef struct {
@@ -50,150 +50,152 @@ typedef struct {
     LaneMask members[WARP_LANES];
     uint8_t kinds[WARP_LANES];
     uint64_t values[WARP_LANES];
-    Junk junk; // Among the values.
-} Meeting;
+    UndefinedLanes undefined; // Among the values.
+} PendingCollective;
 
 typedef struct {
     int index;
     LaneMask threads, live;
-    Path paths[WARP_LANES];
+    WarpPath paths[WARP_LANES];
     int path_count;
-    Frame kernel_frame;
-    Row *fixed; // BANK_WARP
-    Row *rows;
-    uint32_t row_count;
+    CallFrame kernel_frame;
+    LaneVector *special_registers; // STORAGE_WARP
+    LaneVector *vectors;
+    uint32_t vector_count;
     uint8_t *stack; // stack_bytes for each lane in turn.
     uint32_t stack_bytes;
-    Meeting meeting;
-    JunkRegister junk[MOST_JUNK_REGISTERS];
-    int junk_count;
-    int effort;                // Spent on loops since it last rested.
+    PendingCollective collective;
+    UndefinedRegister undefined[MAX_UNDEFINED_REGISTERS];
+    int undefined_count;
+    int loop_cost;             // Spent on loops since it last rested.
     uint64_t poll, prior_poll; // Digests of the flags read in this round of a loop, and the last.
-} Warp;
+} WarpState;
 
 typedef struct {
     BlockInfo info;
     bool is_running;
     int live_warps;
-    Row *fixed; // BANK_BLOCK
+    LaneVector *special_registers; // STORAGE_BLOCK
     uint8_t *shared;
-    Warp *warps;
-} Block;
+    WarpState *warps;
+} BlockState;
 
 // A mapping, and how much of it the kernel has touched.
 typedef struct {
     Mapping mapping;
     uint64_t lowest, highest;
-} Region;
+} MappedRegion;
 
-static inline void region_widen(Region *region, uint64_t lowest, uint64_t highest) {
+static inline void region_widen(MappedRegion *region, uint64_t lowest, uint64_t highest) {
     region->lowest = lowest < region->lowest ? lowest : region->lowest;
     region->highest = highest > region->highest ? highest : region->highest;
 }
 
 typedef struct {
-    void (*hear)(void *context, const Event *event);
+    void (*callback)(void *context, const Event *event);
     void *context;
-} Listener;
+} EventCallback;
 
 typedef struct {
     FaultKind kind;
     const PtxLocation *location;
-} Warning;
+} ReportedFault;
 
 enum { RECENT_REGIONS = 64 };
 
-struct Run {
-    Row *banks[BANK_COUNT];
-    Block *block; // These three are running now.
-    Warp *warp;
-    Path *path;
+struct Execution {
+    LaneVector *storages[STORAGE_COUNT];
+    BlockState *block; // These three are running now.
+    WarpState *warp;
+    WarpPath *path;
     const KernelLaunch *launch;
-    const Code *code;
+    const KernelCode *code;
     LaunchResult result;
     bool has_stopped;
     Event event;
-    Listener listeners[EVENT_KINDS][LAUNCH_MAX_OBSERVERS + 1]; // Each list ends in an empty one.
+    EventCallback callbacks[EVENT_KINDS]
+                           [LAUNCH_MAX_OBSERVERS + 1]; // Each list ends in an empty one.
 
-    uint64_t patience;
+    uint64_t stall_limit;
     uint64_t progress_at; // The count of warp instructions at the last sign of progress.
     uint64_t polled_at;   // And when a warp last read a flag again and found it unchanged.
     uint64_t changes;     // Stores and atomics that another thread might notice.
 
-    uint64_t thread_bytes; // The registers and stacks of all warps. See warp_enter.
+    uint64_t thread_bytes; // The registers and stacks of all warps. See warp_enter_frame.
 
-    Region *regions;
+    MappedRegion *regions;
     int region_count;
     unsigned regions_replaced;
     int recent_regions[RECENT_REGIONS]; // Where each instruction last found its address.
-    Frame *spare_frames;
-    Frame **frames; // All that were made, for freeing.
+    CallFrame *spare_frames;
+    CallFrame **frames; // All that were made, for freeing.
     int frame_count;
-    Warning *warnings;
+    ReportedFault *warnings;
     int warning_count;
 };
 
-void run_open(Run *run, const KernelLaunch *launch);
-void run_close(Run *run);
+void exec_init(Execution *exec, const KernelLaunch *launch);
+void exec_free(Execution *exec);
 
-static inline Row *run_rows(const Run *run, Operand operand) {
-    return run->banks[operand.bank] + operand.row;
+static inline LaneVector *exec_vectors(const Execution *exec, Operand operand) {
+    return exec->storages[operand.storage] + operand.vector;
 }
 
-static inline uint64_t run_read(const Run *run, Operand operand, unsigned lane) {
-    const Row *rows = run_rows(run, operand);
+static inline uint64_t exec_read(const Execution *exec, Operand operand, unsigned lane) {
+    const LaneVector *vectors = exec_vectors(exec, operand);
     if (operand.bits == 64)
-        return row_wide(rows, lane);
-    return extend(rows->lane[lane], operand.bits, operand.is_signed) ^ operand.is_negated;
+        return vector_get_64(vectors, lane);
+    return extend(vectors->lane[lane], operand.bits, operand.is_signed) ^ operand.is_negated;
 }
 
-static inline void run_write(const Run *run, Operand operand, unsigned lane, uint64_t value) {
-    Row *rows = run_rows(run, operand);
+static inline void exec_write(const Execution *exec, Operand operand, unsigned lane,
+                              uint64_t value) {
+    LaneVector *vectors = exec_vectors(exec, operand);
     value = extend(value, operand.bits, operand.is_signed);
-    rows[0].lane[lane] = value;
+    vectors[0].lane[lane] = value;
     if (operand.is_wide)
-        rows[1].lane[lane] = value >> 32;
+        vectors[1].lane[lane] = value >> 32;
 }
 
 // The lanes for which a predicate is true.
-static inline LaneMask run_truth(const Run *run, Operand predicate) {
-    LaneMask truth = row_truth(run_rows(run, predicate));
+static inline LaneMask exec_predicate_mask(const Execution *exec, Operand predicate) {
+    LaneMask truth = vector_nonzero_lanes(exec_vectors(exec, predicate));
     return predicate.is_negated ? ~truth : truth;
 }
 
-static inline bool run_is_heard(const Run *run, EventKind kind) {
-    return run->listeners[kind][0].hear != NULL;
+static inline bool exec_has_observer(const Execution *exec, EventKind kind) {
+    return exec->callbacks[kind][0].callback != NULL;
 }
 
 // Sends run->event, whose other fields the caller has set.
-static inline void run_announce(Run *run, EventKind kind, LaneMask mask) {
-    run->event.mask = mask;
-    for (const Listener *listener = run->listeners[kind]; listener->hear != NULL; listener++)
-        listener->hear(listener->context, &run->event);
+static inline void exec_emit(Execution *exec, EventKind kind, LaneMask mask) {
+    exec->event.mask = mask;
+    for (const EventCallback *entry = exec->callbacks[kind]; entry->callback != NULL; entry++)
+        entry->callback(entry->context, &exec->event);
 }
 
-static inline const PtxLocation *op_place(const Op *op, const Frame *frame) {
+static inline const PtxLocation *op_location(const Op *op, const CallFrame *frame) {
     const PtxLocation *location = op->instruction.ptx->location;
     return frame->location != NULL && location->in_toolkit ? frame->location : location;
 }
 
-static inline void run_note_progress(Run *run) {
-    run->progress_at = run->result.warp_instructions;
+static inline void exec_note_progress(Execution *exec) {
+    exec->progress_at = exec->result.warp_instructions;
 }
 
 // The number in its block of the first of these lanes of the running warp.
-static inline int run_thread(const Run *run, LaneMask mask) {
-    return run->warp->index * WARP_LANES + first_lane(mask);
+static inline int exec_first_thread(const Execution *exec, LaneMask mask) {
+    return exec->warp->index * WARP_LANES + first_lane(mask);
 }
 
 // Makes this path of this warp the running one, and the subject of events.
-void run_select(Run *run, Warp *warp, Path *path);
+void exec_select_path(Execution *exec, WarpState *warp, WarpPath *path);
 
 // Ends the kernel. Returns NULL, for a step to return.
-const Op *run_stop(Run *run, Fault fault);
+const Op *exec_stop(Execution *exec, Fault fault);
 // For a fault that the kernel survives.
-void run_warn(Run *run, Fault fault);
+void exec_warn(Execution *exec, Fault fault);
 // For an instruction whose time depends on its data: it counts as this many more instructions
 // towards the stall limit. Returns false, having ended the kernel, if the launch is far past that
 // limit.
-bool run_charge(Run *run, LaneMask lanes, uint64_t instructions);
+bool exec_charge(Execution *exec, LaneMask lanes, uint64_t instructions);

@@ -3,87 +3,90 @@
 #include "common/base/memory.h"
 #include "common/base/text.h"
 
-static uint32_t row_in_warp(const Run *run, Operand operand) {
-    return run->path->frame->first_row + operand.row;
+static uint32_t vector_in_warp(const Execution *exec, Operand operand) {
+    return exec->path->frame->first_vector + operand.vector;
 }
 
-static JunkRegister *find(const Run *run, Operand operand) {
-    if (operand.bits == 0 || operand.bank != BANK_FRAME)
+static UndefinedRegister *find(const Execution *exec, Operand operand) {
+    if (operand.bits == 0 || operand.storage != STORAGE_FRAME)
         return NULL;
-    for (int i = 0; i < run->warp->junk_count; i++)
-        if (run->warp->junk[i].row == row_in_warp(run, operand))
-            return &run->warp->junk[i];
+    for (int i = 0; i < exec->warp->undefined_count; i++)
+        if (exec->warp->undefined[i].vector == vector_in_warp(exec, operand))
+            return &exec->warp->undefined[i];
     return NULL;
 }
 
-static Junk joined(Junk a, Junk b) {
-    return (Junk){a.lanes | b.lanes, a.lanes != 0 ? a.shuffle : b.shuffle};
+static UndefinedLanes combined(UndefinedLanes a, UndefinedLanes b) {
+    return (UndefinedLanes){a.lanes | b.lanes, a.lanes != 0 ? a.shuffle : b.shuffle};
 }
 
-Junk junk_in(const Run *run, Operand operand, LaneMask lanes) {
-    const JunkRegister *held = find(run, operand);
-    return held == NULL ? (Junk){0} : (Junk){held->junk.lanes & lanes, held->junk.shuffle};
+UndefinedLanes undefined_lanes_in(const Execution *exec, Operand operand, LaneMask lanes) {
+    const UndefinedRegister *entry = find(exec, operand);
+    return entry == NULL
+               ? (UndefinedLanes){0}
+               : (UndefinedLanes){entry->undefined.lanes & lanes, entry->undefined.shuffle};
 }
 
-void junk_add(Run *run, Operand operand, Junk junk) {
-    if (junk.lanes == 0 || operand.bits == 0)
+void undefined_add(Execution *exec, Operand operand, UndefinedLanes undefined) {
+    if (undefined.lanes == 0 || operand.bits == 0)
         return;
-    Warp *warp = run->warp;
-    JunkRegister *held = find(run, operand);
-    if (held != NULL)
-        held->junk = joined(held->junk, junk);
-    else if (warp->junk_count < MOST_JUNK_REGISTERS)
-        warp->junk[warp->junk_count++] = (JunkRegister){row_in_warp(run, operand), junk};
+    WarpState *warp = exec->warp;
+    UndefinedRegister *entry = find(exec, operand);
+    if (entry != NULL)
+        entry->undefined = combined(entry->undefined, undefined);
+    else if (warp->undefined_count < MAX_UNDEFINED_REGISTERS)
+        warp->undefined[warp->undefined_count++] =
+            (UndefinedRegister){vector_in_warp(exec, operand), undefined};
 }
 
-static void overwrite(Run *run, Operand operand, LaneMask lanes) {
-    JunkRegister *held = find(run, operand);
-    if (held == NULL)
+static void overwrite(Execution *exec, Operand operand, LaneMask lanes) {
+    UndefinedRegister *entry = find(exec, operand);
+    if (entry == NULL)
         return;
-    held->junk.lanes &= ~lanes;
-    if (held->junk.lanes == 0)
-        *held = run->warp->junk[--run->warp->junk_count];
+    entry->undefined.lanes &= ~lanes;
+    if (entry->undefined.lanes == 0)
+        *entry = exec->warp->undefined[--exec->warp->undefined_count];
 }
 
-static Junk junk_in_sources(const Run *run, const Op *op, LaneMask mask) {
-    Junk junk = {0};
+static UndefinedLanes undefined_in_sources(const Execution *exec, const Op *op, LaneMask mask) {
+    UndefinedLanes undefined = {0};
     for (size_t i = 0; i < COUNT_OF(op->sources); i++)
-        junk = joined(junk, junk_in(run, op->sources[i], mask));
-    return junk;
+        undefined = combined(undefined, undefined_lanes_in(exec, op->sources[i], mask));
+    return undefined;
 }
 
-static Junk junk_in_result(const Run *run, const Op *op, LaneMask mask) {
-    static const char *const passing[] = {"add.", "sub.", "min.", "max.", "mov.", "cvt."};
+static UndefinedLanes undefined_in_result(const Execution *exec, const Op *op, LaneMask mask) {
+    static const char *const propagating[] = {"add.", "sub.", "min.", "max.", "mov.", "cvt."};
     const char *opcode = op->instruction.ptx->opcode;
     if (text_starts_with(opcode, "selp.")) {
-        LaneMask takes_first = run_truth(run, op->sources[2]);
-        return joined(junk_in(run, op->sources[0], mask & takes_first),
-                      junk_in(run, op->sources[1], mask & ~takes_first));
+        LaneMask takes_first = exec_predicate_mask(exec, op->sources[2]);
+        return combined(undefined_lanes_in(exec, op->sources[0], mask & takes_first),
+                        undefined_lanes_in(exec, op->sources[1], mask & ~takes_first));
     }
-    for (size_t i = 0; i < COUNT_OF(passing); i++)
-        if (text_starts_with(opcode, passing[i]))
-            return junk_in_sources(run, op, mask);
-    return (Junk){0};
+    for (size_t i = 0; i < COUNT_OF(propagating); i++)
+        if (text_starts_with(opcode, propagating[i]))
+            return undefined_in_sources(exec, op, mask);
+    return (UndefinedLanes){0};
 }
 
-static void check_store(Run *run, const Op *op, LaneMask mask) {
-    Junk stored = junk_in_sources(run, op, mask);
+static void check_store(Execution *exec, const Op *op, LaneMask mask) {
+    UndefinedLanes stored = undefined_in_sources(exec, op, mask);
     if (stored.lanes != 0)
-        run_warn(run, (Fault){.kind = FAULT_UNDEFINED_STORED,
-                              .thread = run_thread(run, stored.lanes),
-                              .other_location = stored.shuffle});
+        exec_warn(exec, (Fault){.kind = FAULT_UNDEFINED_STORED,
+                                .thread = exec_first_thread(exec, stored.lanes),
+                                .other_location = stored.shuffle});
 }
 
-void junk_follow(Run *run, const Op *op, LaneMask mask) {
+void undefined_propagate(Execution *exec, const Op *op, LaneMask mask) {
     if (op->memory.kind != ACCESS_LOAD && op->memory.space == SPACE_GLOBAL)
-        check_store(run, op, mask);
+        check_store(exec, op, mask);
     if (op->instruction.unit == UNIT_SHUFFLE) {
-        Junk *brought = &run->warp->meeting.junk;
-        *brought = joined(*brought, junk_in(run, op->sources[0], mask));
+        UndefinedLanes *incoming = &exec->warp->collective.undefined;
+        *incoming = combined(*incoming, undefined_lanes_in(exec, op->sources[0], mask));
     }
-    Junk made = junk_in_result(run, op, mask);
+    UndefinedLanes produced = undefined_in_result(exec, op, mask);
     for (size_t i = 0; i < COUNT_OF(op->results); i++) {
-        overwrite(run, op->results[i], mask);
-        junk_add(run, op->results[i], made);
+        overwrite(exec, op->results[i], mask);
+        undefined_add(exec, op->results[i], produced);
     }
 }

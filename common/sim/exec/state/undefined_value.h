@@ -9,10 +9,10 @@
 #include "common/sim/exec/state/execution.h"
 
 // Which of these lanes hold junk in a register of the running function.
-Junk junk_in(const Run *run, Operand operand, LaneMask lanes);
+UndefinedLanes undefined_lanes_in(const Execution *exec, Operand operand, LaneMask lanes);
 
 // From now on the register holds this junk, as well as any in its other lanes.
-void junk_add(Run *run, Operand operand, Junk junk);
+void undefined_add(Execution *exec, Operand operand, UndefinedLanes undefined);
 
 // Call before an op runs, if the warp has any junk.
-void junk_follow(Run *run, const Op *op, LaneMask mask);
+void undefined_propagate(Execution *exec, const Op *op, LaneMask mask);

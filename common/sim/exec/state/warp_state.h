@@ -5,15 +5,15 @@
 #include "common/sim/exec/state/execution.h"
 
 // The path that holds just these of `path`'s lanes. Any others stay in `path`.
-Path *warp_split(Warp *warp, Path *path, LaneMask lanes);
+WarpPath *warp_split(WarpState *warp, WarpPath *path, LaneMask lanes);
 
 // Parts the running path at `op`: the lanes of `mask`, whose path it returns, stay at the op, and
 // those that its guard left out go on to the next.
-Path *warp_hold(Run *run, const Op *op, LaneMask mask);
+WarpPath *warp_split_at(Execution *exec, const Op *op, LaneMask mask);
 
 // Allocates the frame that the lanes of `mask` are entering, and emits EVENT_FRAME. Returns false,
 // having ended the kernel, if the launch would use too much memory.
-bool warp_enter(Run *run, Warp *warp, const Frame *frame, LaneMask mask);
+bool warp_enter_frame(Execution *exec, WarpState *warp, const CallFrame *frame, LaneMask mask);
 
 // The next frame then gets a new stack, filled with zeros.
-void warp_free_stack(Run *run, Warp *warp);
+void warp_free_stack(Execution *exec, WarpState *warp);

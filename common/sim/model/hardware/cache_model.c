@@ -6,24 +6,24 @@
 
 enum { WAYS = 4 };
 
-Cache cache_new(size_t line_count) {
+CacheModel cache_new(size_t line_count) {
     if (line_count == 0)
-        return (Cache){0};
+        return (CacheModel){0};
     // An odd number of sets spreads out strides that are powers of two, as hardware's hashes do.
     uint32_t set_count = line_count / WAYS | 1;
-    return (Cache){.lines = memory_new(set_count, WAYS * sizeof(CacheLine)),
-                   .set_count = set_count};
+    return (CacheModel){.lines = memory_new(set_count, WAYS * sizeof(CacheLine)),
+                        .set_count = set_count};
 }
 
-void cache_free(Cache *cache) {
+void cache_free(CacheModel *cache) {
     free(cache->lines);
 }
 
-CacheLine *cache_touch(Cache *cache, uint32_t owner, uint64_t line) {
+CacheLine *cache_touch(CacheModel *cache, uint32_t owner, uint64_t line) {
     CacheLine wanted = {.line = line, .owner = owner};
     if (cache->set_count == 0) {
-        cache->spare = wanted;
-        return &cache->spare;
+        cache->no_cache_line = wanted;
+        return &cache->no_cache_line;
     }
     // A set is kept in order of use, the latest first.
     CacheLine *set = &cache->lines[(size_t)((uint32_t)line % cache->set_count) * WAYS];

@@ -13,12 +13,12 @@ typedef struct {
 typedef struct {
     CacheLine *lines;
     uint32_t set_count;
-    CacheLine spare; // Stands in when there is no cache at all.
-} Cache;
+    CacheLine no_cache_line; // Stands in when there is no cache at all.
+} CacheModel;
 
-Cache cache_new(size_t line_count);
-void cache_free(Cache *cache);
+CacheModel cache_new(size_t line_count);
+void cache_free(CacheModel *cache);
 
 // Finds the line, or brings it in with no sector present. The pointer lasts until the next call.
 // Lines of different owners never match, so a new owner sees an empty cache at no cost.
-CacheLine *cache_touch(Cache *cache, uint32_t owner, uint64_t line);
+CacheLine *cache_touch(CacheModel *cache, uint32_t owner, uint64_t line);

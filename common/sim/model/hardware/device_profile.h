@@ -7,7 +7,7 @@
 
 // Cycles from the issue of an instruction until another can use its result.
 typedef struct {
-    int arithmetic, special, shared, constant, constant_miss, l1, l2, dram, link;
+    int arithmetic, special, shared, constant, constant_miss, l1, l2, dram, pcie;
     int jump, barrier, block; // From a taken branch, a barrier or a block's end to what follows.
 } Latencies;
 
@@ -26,11 +26,11 @@ typedef struct {
     float l2_sector;
     float dram_sector;
     float atomic; // One turn at a sector of global memory.
-} Costs;
+} BusyCosts;
 
 typedef struct {
     double to_device, to_host;
-} LinkRates; // Bytes a second.
+} PcieRates; // Bytes a second.
 
 typedef struct {
     const char *key;  // As SIM_DEVICE spells it.
@@ -51,8 +51,8 @@ typedef struct {
     bool run_time_limit;
 
     Latencies latency;
-    Costs cost;
-    LinkRates pageable, pinned;
+    BusyCosts cost;
+    PcieRates pageable, pinned;
     double host_bytes_a_second; // Of a copy from host to host.
     double launch_seconds;      // What a kernel costs the device before it does anything.
     double copy_seconds;        // Likewise a copy.

@@ -10,10 +10,10 @@ static int find_or_add(uint64_t *list, int *count, uint64_t value) {
     return (*count)++;
 }
 
-void footprint_sectors(const uint64_t *address, LaneMask mask, int bytes, Sectors *sectors) {
+void footprint_sectors(const uint64_t *address, LaneMask mask, int bytes, SectorSet *sectors) {
     uint32_t used[WARP_LANES][LINE_BYTES / SECTOR_BYTES] = {0}; // A bit for each byte.
     int different_bytes = 0;
-    *sectors = (Sectors){0};
+    *sectors = (SectorSet){0};
     FOR_EACH_LANE(lane, mask) {
         int line = find_or_add(sectors->line, &sectors->line_count, address[lane] / LINE_BYTES);
         int sector = address[lane] % LINE_BYTES / SECTOR_BYTES;
@@ -48,7 +48,7 @@ static bool partners_agree(const uint64_t *address, LaneMask mask, int distance)
     return true;
 }
 
-Banks footprint_banks(const uint64_t *address, LaneMask mask, int bytes) {
+BankPasses footprint_banks(const uint64_t *address, LaneMask mask, int bytes) {
     // A pass carries 128 bytes, so wide accesses go by half or quarter warps. Twice as many lanes
     // fit when they come in pairs that want the same address.
     int group = WARP_LANES;
@@ -56,7 +56,7 @@ Banks footprint_banks(const uint64_t *address, LaneMask mask, int bytes) {
         bool paired = partners_agree(address, mask, 1) || partners_agree(address, mask, 2);
         group = LINE_BYTES / bytes * (paired ? 2 : 1);
     }
-    Banks banks = {0};
+    BankPasses banks = {0};
     for (int first = 0; first < WARP_LANES; first += group) {
         int passes = passes_for(address, mask & UINT32_MAX >> (WARP_LANES - group) << first);
         banks.passes += passes;

@@ -12,16 +12,16 @@ typedef struct {
     int least_sectors;               // The fewest that could hold the same different bytes.
     uint64_t line[WARP_LANES];       // Addresses over LINE_BYTES.
     uint8_t sector_bits[WARP_LANES]; // Which of each line's four sectors.
-} Sectors;
+} SectorSet;
 
-void footprint_sectors(const uint64_t *address, LaneMask mask, int bytes, Sectors *sectors);
+void footprint_sectors(const uint64_t *address, LaneMask mask, int bytes, SectorSet *sectors);
 
 typedef struct {
     int passes;    // Each bank delivers one word a pass, to any number of lanes.
     int conflicts; // Passes beyond the fewest that this width needs.
-} Banks;
+} BankPasses;
 
-Banks footprint_banks(const uint64_t *address, LaneMask mask, int bytes);
+BankPasses footprint_banks(const uint64_t *address, LaneMask mask, int bytes);
 
 // The most lanes that use one bank, whether for the same word or not: updates cannot be shared.
 int footprint_busiest_bank(const uint64_t *address, LaneMask mask);

@@ -4,54 +4,55 @@
 
 #include "common/base/memory.h"
 
-static RemoteRegion *find(const Remote *remote, uint64_t address) {
-    for (size_t i = 0; i < remote->count; i++)
-        if (address - remote->regions[i].address < remote->regions[i].bytes)
-            return &remote->regions[i];
+static HostRange *find(const HostRanges *host_ranges, uint64_t address) {
+    for (size_t i = 0; i < host_ranges->count; i++)
+        if (address - host_ranges->ranges[i].address < host_ranges->ranges[i].bytes)
+            return &host_ranges->ranges[i];
     return NULL;
 }
 
-void remote_add(Remote *remote, uint64_t address, size_t bytes, bool managed) {
-    bool *pages = managed ? memory_new(bytes / REMOTE_PAGE_BYTES + 1, sizeof(bool)) : NULL;
-    remote->regions = memory_resize(remote->regions, remote->count + 1, sizeof(RemoteRegion));
-    remote->regions[remote->count++] = (RemoteRegion){address, bytes, pages};
+void host_ranges_add(HostRanges *host_ranges, uint64_t address, size_t bytes, bool managed) {
+    bool *pages = managed ? memory_new(bytes / MANAGED_PAGE_BYTES + 1, sizeof(bool)) : NULL;
+    host_ranges->ranges =
+        memory_resize(host_ranges->ranges, host_ranges->count + 1, sizeof(HostRange));
+    host_ranges->ranges[host_ranges->count++] = (HostRange){address, bytes, pages};
 }
 
-void remote_remove(Remote *remote, uint64_t address) {
-    RemoteRegion *region = find(remote, address);
-    if (region == NULL)
+void host_ranges_remove(HostRanges *host_ranges, uint64_t address) {
+    HostRange *range = find(host_ranges, address);
+    if (range == NULL)
         return;
-    free(region->on_device);
-    *region = remote->regions[--remote->count];
+    free(range->on_device);
+    *range = host_ranges->ranges[--host_ranges->count];
 }
 
-void remote_free(Remote *remote) {
-    for (size_t i = 0; i < remote->count; i++)
-        free(remote->regions[i].on_device);
-    free(remote->regions);
+void host_ranges_free(HostRanges *host_ranges) {
+    for (size_t i = 0; i < host_ranges->count; i++)
+        free(host_ranges->ranges[i].on_device);
+    free(host_ranges->ranges);
 }
 
-Reach remote_touch(Remote *remote, uint64_t address) {
-    RemoteRegion *region = find(remote, address);
-    if (region == NULL)
-        return REACH_DEVICE;
-    if (region->on_device == NULL)
-        return REACH_OVER_LINK;
-    bool *on_device = &region->on_device[(address - region->address) / REMOTE_PAGE_BYTES];
-    Reach reach = *on_device ? REACH_DEVICE : REACH_BY_FAULT;
+AccessRoute host_ranges_touch(HostRanges *host_ranges, uint64_t address) {
+    HostRange *range = find(host_ranges, address);
+    if (range == NULL)
+        return ROUTE_DEVICE;
+    if (range->on_device == NULL)
+        return ROUTE_PCIE;
+    bool *on_device = &range->on_device[(address - range->address) / MANAGED_PAGE_BYTES];
+    AccessRoute route = *on_device ? ROUTE_DEVICE : ROUTE_PAGE_FAULT;
     *on_device = true;
-    return reach;
+    return route;
 }
 
-size_t remote_move(Remote *remote, uint64_t address, size_t bytes, bool to_device) {
-    RemoteRegion *region = find(remote, address);
-    if (region == NULL || region->on_device == NULL)
+size_t host_ranges_move(HostRanges *host_ranges, uint64_t address, size_t bytes, bool to_device) {
+    HostRange *range = find(host_ranges, address);
+    if (range == NULL || range->on_device == NULL)
         return 0;
-    size_t start = address - region->address, moved = 0;
-    size_t end = bytes < region->bytes - start ? start + bytes : region->bytes;
-    for (size_t page = start / REMOTE_PAGE_BYTES; page * REMOTE_PAGE_BYTES < end; page++) {
-        moved += region->on_device[page] != to_device ? REMOTE_PAGE_BYTES : 0;
-        region->on_device[page] = to_device;
+    size_t start = address - range->address, moved = 0;
+    size_t end = bytes < range->bytes - start ? start + bytes : range->bytes;
+    for (size_t page = start / MANAGED_PAGE_BYTES; page * MANAGED_PAGE_BYTES < end; page++) {
+        moved += range->on_device[page] != to_device ? MANAGED_PAGE_BYTES : 0;
+        range->on_device[page] = to_device;
     }
     return moved;
 }

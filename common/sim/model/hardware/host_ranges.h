@@ -5,28 +5,28 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { REMOTE_PAGE_BYTES = 4096 };
+enum { MANAGED_PAGE_BYTES = 4096 };
 
 typedef struct {
     uint64_t address;
     size_t bytes;
     bool *on_device; // For each page of managed memory. NULL for mapped memory.
-} RemoteRegion;
+} HostRange;
 
 // Starts as {0}.
 typedef struct {
-    RemoteRegion *regions;
+    HostRange *ranges;
     size_t count;
-} Remote;
+} HostRanges;
 
-typedef enum { REACH_DEVICE, REACH_OVER_LINK, REACH_BY_FAULT } Reach;
+typedef enum { ROUTE_DEVICE, ROUTE_PCIE, ROUTE_PAGE_FAULT } AccessRoute;
 
-void remote_add(Remote *remote, uint64_t address, size_t bytes, bool managed);
-void remote_remove(Remote *remote, uint64_t address);
-void remote_free(Remote *remote);
+void host_ranges_add(HostRanges *host_ranges, uint64_t address, size_t bytes, bool managed);
+void host_ranges_remove(HostRanges *host_ranges, uint64_t address);
+void host_ranges_free(HostRanges *host_ranges);
 
 // How a kernel gets at this address. A fault moves its page to the device.
-Reach remote_touch(Remote *remote, uint64_t address);
+AccessRoute host_ranges_touch(HostRanges *host_ranges, uint64_t address);
 
 // Moves managed pages, and returns the bytes of those that were on the other side.
-size_t remote_move(Remote *remote, uint64_t address, size_t bytes, bool to_device);
+size_t host_ranges_move(HostRanges *host_ranges, uint64_t address, size_t bytes, bool to_device);

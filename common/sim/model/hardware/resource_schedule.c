@@ -7,52 +7,55 @@
 #include "common/sim/model/hardware/min_max.h"
 
 // Engines are never this many separate pieces of work apart, so older ones can be forgotten.
-enum { SPANS_KEPT = 4096 };
+enum { MAX_INTERVALS = 4096 };
 
 // Returns how much of the span was covered already.
-static double spans_add(Spans *spans, Span span) {
-    if (spans->items == NULL)
-        spans->items = memory_new(SPANS_KEPT, sizeof(Span));
-    Span *items = spans->items;
-    if (spans->count == SPANS_KEPT) {
-        spans->count /= 2;
-        memmove(items, items + spans->count, spans->count * sizeof(Span));
+static double intervals_add(IntervalList *intervals, TimeInterval interval) {
+    if (intervals->items == NULL)
+        intervals->items = memory_new(MAX_INTERVALS, sizeof(TimeInterval));
+    TimeInterval *items = intervals->items;
+    if (intervals->count == MAX_INTERVALS) {
+        intervals->count /= 2;
+        memmove(items, items + intervals->count, intervals->count * sizeof(TimeInterval));
     }
-    size_t after = spans->count;
-    while (after > 0 && items[after - 1].start > span.end)
+    size_t after = intervals->count;
+    while (after > 0 && items[after - 1].start > interval.end)
         after--;
     size_t first = after;
-    Span joined = span;
+    TimeInterval joined = interval;
     double covered = 0;
-    for (; first > 0 && items[first - 1].end >= span.start; first--) {
-        Span old = items[first - 1];
-        covered += smaller(old.end, span.end) - larger(old.start, span.start);
-        joined = (Span){smaller(old.start, joined.start), larger(old.end, joined.end)};
+    for (; first > 0 && items[first - 1].end >= interval.start; first--) {
+        TimeInterval old = items[first - 1];
+        covered += min_double(old.end, interval.end) - max_double(old.start, interval.start);
+        joined =
+            (TimeInterval){min_double(old.start, joined.start), max_double(old.end, joined.end)};
     }
-    memmove(items + first + 1, items + after, (spans->count - after) * sizeof(Span));
+    memmove(items + first + 1, items + after, (intervals->count - after) * sizeof(TimeInterval));
     items[first] = joined;
-    spans->count = first + 1 + spans->count - after;
+    intervals->count = first + 1 + intervals->count - after;
     return covered;
 }
 
-double engines_place(Engines *engines, Engine engine, double not_before, double seconds) {
-    double start = larger(not_before, engines->free_at[engine]);
-    Span span = {start, start + seconds};
+double resources_schedule(ResourceSchedule *resources, Resource resource, double not_before,
+                          double seconds) {
+    double start = max_double(not_before, resources->free_at[resource]);
+    TimeInterval interval = {start, start + seconds};
     // Time that is new to this sort of work, but not to the device, is overlap.
-    double with_any = spans_add(&engines->working, span);
-    double with_own_sort = engine == ENGINE_KERNELS ? 0 : spans_add(&engines->copying, span);
-    engines->overlap_seconds += larger(with_any - with_own_sort, 0);
-    return engines->free_at[engine] = span.end;
+    double with_any = intervals_add(&resources->working, interval);
+    double with_copies =
+        resource == RESOURCE_COMPUTE ? 0 : intervals_add(&resources->copying, interval);
+    resources->overlap_seconds += max_double(with_any - with_copies, 0);
+    return resources->free_at[resource] = interval.end;
 }
 
-double engines_end(const Engines *engines) {
-    double end = engines->host;
-    for (int engine = 0; engine < ENGINE_COUNT; engine++)
-        end = larger(end, engines->free_at[engine]);
+double resources_end(const ResourceSchedule *resources) {
+    double end = resources->host;
+    for (int resource = 0; resource < RESOURCE_COUNT; resource++)
+        end = max_double(end, resources->free_at[resource]);
     return end;
 }
 
-void engines_free(Engines *engines) {
-    free(engines->copying.items);
-    free(engines->working.items);
+void resources_free(ResourceSchedule *resources) {
+    free(resources->copying.items);
+    free(resources->working.items);
 }

@@ -3,29 +3,35 @@
 
 #include <stddef.h>
 
-typedef enum { ENGINE_KERNELS, ENGINE_TO_DEVICE, ENGINE_TO_HOST, ENGINE_COUNT } Engine;
+typedef enum {
+    RESOURCE_COMPUTE,
+    RESOURCE_COPY_TO_DEVICE,
+    RESOURCE_COPY_TO_HOST,
+    RESOURCE_COUNT
+} Resource;
 
 typedef struct {
     double start, end;
-} Span;
+} TimeInterval;
 
 // Separate stretches of time, in order.
 typedef struct {
-    Span *items;
+    TimeInterval *items;
     size_t count;
-} Spans;
+} IntervalList;
 
 typedef struct {
     double host;
-    double free_at[ENGINE_COUNT];
-    Spans copying, working; // When any copy engine is busy, and when any engine is.
-    double overlap_seconds; // Of kernels with copies, so far.
-} Engines;
+    double free_at[RESOURCE_COUNT];
+    IntervalList copying, working; // When any copy engine is busy, and when any engine is.
+    double overlap_seconds;        // Of kernels with copies, so far.
+} ResourceSchedule;
 
 // Gives the engine work, after all that it has been given before. Returns when that ends.
-double engines_place(Engines *engines, Engine engine, double not_before, double seconds);
+double resources_schedule(ResourceSchedule *resources, Resource resource, double not_before,
+                          double seconds);
 
 // When the host and every engine will have finished.
-double engines_end(const Engines *engines);
+double resources_end(const ResourceSchedule *resources);
 
-void engines_free(Engines *engines);
+void resources_free(ResourceSchedule *resources);

@@ -12,7 +12,7 @@ typedef enum {
     PIPE_MEMORY, // Shared memory and L1.
     PIPE_DISPATCH,
     PIPE_COUNT,
-} Pipe;
+} Pipeline;
 
 typedef struct {
     double *free_at; // For each block that it can hold, in cycles.
@@ -23,26 +23,26 @@ typedef struct {
 
 typedef struct {
     Multiprocessor *multiprocessors;
-    int multiprocessor_count, seat_count;
-    double *seats;
-} Schedule;
+    int multiprocessor_count, slot_count;
+    double *slot_free_at;
+} SmSchedule;
 
 typedef struct {
-    int multiprocessor, seat;
+    int multiprocessor, slot;
     double start;
-} Seat;
+} SmSlot;
 
-Schedule schedule_new(int multiprocessors, int resident_blocks);
-void schedule_free(Schedule *schedule);
+SmSchedule sm_schedule_new(int multiprocessors, int resident_blocks);
+void sm_schedule_free(SmSchedule *schedule);
 
 // The place that comes free first.
-Seat schedule_take(Schedule *schedule);
+SmSlot sm_schedule_start_block(SmSchedule *schedule);
 // `path_cycles` is how long the block would take with the device to itself and no queues.
-void schedule_leave(Schedule *schedule, Seat seat, double path_cycles,
-                    const double busy[PIPE_COUNT]);
+void sm_schedule_end_block(SmSchedule *schedule, SmSlot slot, double path_cycles,
+                           const double busy[PIPE_COUNT]);
 
 // How long the launch would take if only latency counted.
-double schedule_latency_cycles(const Schedule *schedule);
+double sm_schedule_latency_cycles(const SmSchedule *schedule);
 
 // How long it takes, given the cycles that the busiest shared part of the device needs.
-double schedule_cycles(const Schedule *schedule, double memory_cycles);
+double sm_schedule_cycles(const SmSchedule *schedule, double memory_cycles);

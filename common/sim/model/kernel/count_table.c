@@ -68,54 +68,54 @@ static const KernelCount array_counts[] = {
     GLOBAL_LOAD_EXCESS_SECTORS, GLOBAL_STORE_EXCESS_SECTORS, GLOBAL_ATOMICS,
 };
 
-const char *ledger_count_name(KernelCount count) {
+const char *count_table_count_name(KernelCount count) {
     return count_names[count];
 }
 
-void ledger_name_array(Ledger *ledger, const char *name, uint64_t address, size_t bytes) {
-    ledger->arrays = memory_grow(ledger->arrays, ledger->array_count, sizeof(NamedArray));
-    ledger->arrays[ledger->array_count++] =
+void count_table_name_array(CountTable *table, const char *name, uint64_t address, size_t bytes) {
+    table->arrays = memory_grow(table->arrays, table->array_count, sizeof(NamedArray));
+    table->arrays[table->array_count++] =
         (NamedArray){.name = text_copy(name), .address = address, .bytes = bytes};
 }
 
-int ledger_find_array(const Ledger *ledger, uint64_t address) {
-    for (int i = 0; i < ledger->array_count; i++)
-        if (address - ledger->arrays[i].address < ledger->arrays[i].bytes)
+int count_table_find_array(const CountTable *table, uint64_t address) {
+    for (int i = 0; i < table->array_count; i++)
+        if (address - table->arrays[i].address < table->arrays[i].bytes)
             return i;
     return NO_ARRAY;
 }
 
-static bool is_at(const Account *account, const char *file, int line) {
-    return account->line == line &&
-           (account->file && file ? strcmp(account->file, file) == 0 : account->file == file);
+static bool is_at(const LineCounts *entry, const char *file, int line) {
+    return entry->line == line &&
+           (entry->file && file ? strcmp(entry->file, file) == 0 : entry->file == file);
 }
 
-Account *ledger_account(Ledger *ledger, const PtxLocation *location, int array) {
-    for (size_t i = 0; i < ledger->account_count; i++) {
-        Account *account = ledger->accounts[i];
-        if (account->array == array && is_at(account, location->file, location->line))
-            return account;
+LineCounts *count_table_entry(CountTable *table, const PtxLocation *location, int array) {
+    for (size_t i = 0; i < table->entry_count; i++) {
+        LineCounts *entry = table->entries[i];
+        if (entry->array == array && is_at(entry, location->file, location->line))
+            return entry;
     }
-    Account *account = memory_new(1, sizeof *account);
-    account->file = location->file ? text_copy(location->file) : NULL;
-    account->line = location->line;
-    account->array = array;
-    ledger->accounts = memory_grow(ledger->accounts, ledger->account_count, sizeof(Account *));
-    return ledger->accounts[ledger->account_count++] = account;
+    LineCounts *entry = memory_new(1, sizeof *entry);
+    entry->file = location->file ? text_copy(location->file) : NULL;
+    entry->line = location->line;
+    entry->array = array;
+    table->entries = memory_grow(table->entries, table->entry_count, sizeof(LineCounts *));
+    return table->entries[table->entry_count++] = entry;
 }
 
-static void add_counts(uint64_t *totals, const Account *account) {
+static void add_counts(uint64_t *totals, const LineCounts *entry) {
     for (int count = 0; count < KERNEL_COUNTS; count++)
-        totals[count] += account->counts[count];
+        totals[count] += entry->counts[count];
 }
 
-void ledger_sum(const Ledger *ledger, uint64_t totals[KERNEL_COUNTS]) {
-    for (size_t i = 0; i < ledger->account_count; i++)
-        add_counts(totals, ledger->accounts[i]);
+void count_table_sum(const CountTable *table, uint64_t totals[KERNEL_COUNTS]) {
+    for (size_t i = 0; i < table->entry_count; i++)
+        add_counts(totals, table->entries[i]);
 }
 
 // Addresses count from the start of the lowest one's 128 bytes, which keeps sectors and banks.
-static void report_sample(const char *space, const Sample *sample, const Account *account) {
+static void report_sample(const char *space, const RequestSample *sample, const LineCounts *entry) {
     if (sample->mask == 0)
         return;
     uint64_t lowest = UINT64_MAX;
@@ -124,25 +124,25 @@ static void report_sample(const char *space, const Sample *sample, const Account
     }
     char name[64];
     snprintf(name, sizeof name, "sample.%s.bytes", space);
-    evidence_count(name, sample->bytes, account->file, account->line);
+    evidence_count(name, sample->bytes, entry->file, entry->line);
     FOR_EACH_LANE(lane, sample->mask) {
         snprintf(name, sizeof name, "sample.%s.%u", space, lane);
-        evidence_count(name, sample->address[lane] - (lowest & ~UINT64_C(127)), account->file,
-                       account->line);
+        evidence_count(name, sample->address[lane] - (lowest & ~UINT64_C(127)), entry->file,
+                       entry->line);
     }
 }
 
 // Every line has an account with no array, for its instructions. Its others are added to that.
-static void report_line(const Ledger *ledger, const Account *line) {
+static void report_line(const CountTable *table, const LineCounts *line) {
     uint64_t totals[KERNEL_COUNTS] = {0};
-    const Sample *worst = &line->global;
-    for (size_t i = 0; i < ledger->account_count; i++) {
-        const Account *account = ledger->accounts[i];
-        if (!is_at(account, line->file, line->line))
+    const RequestSample *worst = &line->global;
+    for (size_t i = 0; i < table->entry_count; i++) {
+        const LineCounts *entry = table->entries[i];
+        if (!is_at(entry, line->file, line->line))
             continue;
-        add_counts(totals, account);
-        if (worst->mask == 0 || account->global.waste > worst->waste)
-            worst = &account->global;
+        add_counts(totals, entry);
+        if (worst->mask == 0 || entry->global.waste > worst->waste)
+            worst = &entry->global;
     }
     for (int count = 0; count < KERNEL_COUNTS; count++)
         if (totals[count] > 0)
@@ -152,14 +152,14 @@ static void report_line(const Ledger *ledger, const Account *line) {
 }
 
 static void report_for_array(const NamedArray *array, const char *count, double value,
-                             const Account *account) {
+                             const LineCounts *entry) {
     char *name = text_format("%s.%s", array->name, count);
-    evidence_count(name, value, account ? account->file : NULL, account ? account->line : 0);
+    evidence_count(name, value, entry ? entry->file : NULL, entry ? entry->line : 0);
     free(name);
 }
 
-static void report_array(const Ledger *ledger, int index) {
-    const NamedArray *array = &ledger->arrays[index];
+static void report_array(const CountTable *table, int index) {
+    const NamedArray *array = &table->arrays[index];
     report_for_array(array, "bytes_to_device", array->bytes_to_device, NULL);
     report_for_array(array, "bytes_from_device", array->bytes_from_device, NULL);
     report_for_array(array, "bytes_copied_out", array->bytes_copied_out, NULL);
@@ -167,41 +167,41 @@ static void report_array(const Ledger *ledger, int index) {
     for (size_t i = 0; i < COUNT_OF(array_counts); i++) {
         const char *name = count_names[array_counts[i]] + strlen("global_");
         report_for_array(array, name, 0, NULL);
-        for (size_t a = 0; a < ledger->account_count; a++) {
-            const Account *account = ledger->accounts[a];
-            if (account->array == index && account->counts[array_counts[i]] > 0)
-                report_for_array(array, name, account->counts[array_counts[i]], account);
+        for (size_t a = 0; a < table->entry_count; a++) {
+            const LineCounts *entry = table->entries[a];
+            if (entry->array == index && entry->counts[array_counts[i]] > 0)
+                report_for_array(array, name, entry->counts[array_counts[i]], entry);
         }
     }
 }
 
-void ledger_report(const Ledger *ledger) {
+void count_table_report(const CountTable *table) {
     for (int count = 0; count < KERNEL_COUNTS; count++)
         evidence_count(count_names[count], 0, NULL, 0);
-    for (size_t i = 0; i < ledger->account_count; i++)
-        if (ledger->accounts[i]->array == NO_ARRAY)
-            report_line(ledger, ledger->accounts[i]);
-    for (int i = 0; i < ledger->array_count; i++)
-        report_array(ledger, i);
+    for (size_t i = 0; i < table->entry_count; i++)
+        if (table->entries[i]->array == NO_ARRAY)
+            report_line(table, table->entries[i]);
+    for (int i = 0; i < table->array_count; i++)
+        report_array(table, i);
 }
 
-void ledger_clear(Ledger *ledger) {
-    for (size_t i = 0; i < ledger->account_count; i++) {
-        free(ledger->accounts[i]->file);
-        free(ledger->accounts[i]);
+void count_table_clear(CountTable *table) {
+    for (size_t i = 0; i < table->entry_count; i++) {
+        free(table->entries[i]->file);
+        free(table->entries[i]);
     }
-    free(ledger->accounts);
-    ledger->accounts = NULL;
-    ledger->account_count = 0;
-    for (NamedArray *array = ledger->arrays; array < ledger->arrays + ledger->array_count; array++)
+    free(table->entries);
+    table->entries = NULL;
+    table->entry_count = 0;
+    for (NamedArray *array = table->arrays; array < table->arrays + table->array_count; array++)
         *array =
             (NamedArray){.name = array->name, .address = array->address, .bytes = array->bytes};
 }
 
-void ledger_free(Ledger *ledger) {
-    ledger_clear(ledger);
-    for (int i = 0; i < ledger->array_count; i++)
-        free(ledger->arrays[i].name);
-    free(ledger->arrays);
-    *ledger = (Ledger){0};
+void count_table_free(CountTable *table) {
+    count_table_clear(table);
+    for (int i = 0; i < table->array_count; i++)
+        free(table->arrays[i].name);
+    free(table->arrays);
+    *table = (CountTable){0};
 }

@@ -67,7 +67,7 @@ typedef struct {
     int bytes;
     LaneMask mask;
     uint64_t address[WARP_LANES];
-} Sample;
+} RequestSample;
 
 typedef struct {
     char *name;
@@ -84,33 +84,33 @@ typedef struct {
     int line;
     int array;
     uint64_t counts[KERNEL_COUNTS];
-    Sample global, shared;
-} Account;
+    RequestSample global, shared;
+} LineCounts;
 
 // Starts as {0}.
 typedef struct {
-    Account **accounts;
-    size_t account_count;
+    LineCounts **entries;
+    size_t entry_count;
     NamedArray *arrays;
     int array_count;
-} Ledger;
+} CountTable;
 
-const char *ledger_count_name(KernelCount count);
+const char *count_table_count_name(KernelCount count);
 
-void ledger_name_array(Ledger *ledger, const char *name, uint64_t address, size_t bytes);
+void count_table_name_array(CountTable *table, const char *name, uint64_t address, size_t bytes);
 // The index of the array that holds the address, or NO_ARRAY.
-int ledger_find_array(const Ledger *ledger, uint64_t address);
+int count_table_find_array(const CountTable *table, uint64_t address);
 
 // Opens the account if it is new. The pointer lasts until the ledger is cleared.
-Account *ledger_account(Ledger *ledger, const PtxLocation *location, int array);
+LineCounts *count_table_entry(CountTable *table, const PtxLocation *location, int array);
 
 // Adds every account to `totals`.
-void ledger_sum(const Ledger *ledger, uint64_t totals[KERNEL_COUNTS]);
+void count_table_sum(const CountTable *table, uint64_t totals[KERNEL_COUNTS]);
 
 // Sends every count through evidence.h.
-void ledger_report(const Ledger *ledger);
+void count_table_report(const CountTable *table);
 
 // Sets every count to zero, but keeps the arrays' names.
-void ledger_clear(Ledger *ledger);
+void count_table_clear(CountTable *table);
 // Leaves the ledger as it started.
-void ledger_free(Ledger *ledger);
+void count_table_free(CountTable *table);

@@ -29,17 +29,17 @@ static bool converts_floats(const PtxInstruction *ptx) {
     return strstr(ptx->opcode, ".f") != NULL;
 }
 
-static void set_costs(Site *site, const DeviceProfile *profile) {
+static void set_costs(InstructionStats *stats, const DeviceProfile *profile) {
     const Latencies *latency = &profile->latency;
-    const Costs *cost = &profile->cost;
-    const PtxInstruction *ptx = site->instruction->ptx;
-    Unit unit = site->instruction->unit;
+    const BusyCosts *cost = &profile->cost;
+    const PtxInstruction *ptx = stats->instruction->ptx;
+    ExecutionUnit unit = stats->instruction->unit;
     if (is_opcode(ptx, "cvt.") && !converts_floats(ptx))
         unit = UNIT_INTEGER;
     const struct {
         float slots;
         int latency;
-        Pipe pipe;
+        Pipeline pipe;
         float pipe_cycles;
     } units[UNIT_COUNT] = {
         [UNIT_INTEGER] = {1, latency->arithmetic, PIPE_INTEGER, cost->integer},
@@ -56,12 +56,12 @@ static void set_costs(Site *site, const DeviceProfile *profile) {
     };
     if (unit == UNIT_DIVIDE && has_constant_operand(ptx))
         unit = UNIT_INTEGER;
-    site->latency = units[unit].latency;
+    stats->latency = units[unit].latency;
     if (is_folded(ptx))
         unit = UNIT_MOVE;
-    site->slots = units[unit].slots;
-    site->pipe = units[unit].pipe;
-    site->pipe_cycles = units[unit].pipe_cycles;
+    stats->slots = units[unit].slots;
+    stats->pipe = units[unit].pipe;
+    stats->pipe_cycles = units[unit].pipe_cycles;
 }
 
 static const PtxOperand *address_of(const PtxInstruction *ptx) {
@@ -82,10 +82,10 @@ static bool stops_merging(const PtxInstruction *ptx) {
 
 // A bit for each word of the load's 16 bytes that the straight code in one direction loads.
 static unsigned words_loaded(const PtxFunction *function, int from, int step) {
-    enum { REACH = 512 };
+    enum { MAX_DISTANCE = 512 };
     const PtxOperand *own = address_of(&function->instructions[from]);
     unsigned words = 0;
-    for (int i = from; i >= 0 && i < function->instruction_count && abs(i - from) < REACH;
+    for (int i = from; i >= 0 && i < function->instruction_count && abs(i - from) < MAX_DISTANCE;
          i += step) {
         const PtxInstruction *other = &function->instructions[i];
         if (stops_merging(other))
@@ -100,26 +100,26 @@ static unsigned words_loaded(const PtxFunction *function, int from, int step) {
     return words;
 }
 
-static bool joins_neighbours(const PtxInstruction *ptx, const PtxFunction *kernel) {
+static bool merges_with_neighbours(const PtxInstruction *ptx, const PtxFunction *kernel) {
     uintptr_t index = ((uintptr_t)ptx - (uintptr_t)kernel->instructions) / sizeof *ptx;
     return index < (uintptr_t)kernel->instruction_count && is_shared_word_load(ptx) &&
            (words_loaded(kernel, index, -1) | words_loaded(kernel, index, 1)) == 0xf;
 }
 
-static void describe_access(Site *site, const PtxFunction *kernel) {
-    const PtxInstruction *ptx = site->instruction->ptx;
+static void describe_access(InstructionStats *stats, const PtxFunction *kernel) {
+    const PtxInstruction *ptx = stats->instruction->ptx;
     const PtxOperand *address = address_of(ptx), *last = &ptx->operands[ptx->operand_count - 1];
-    site->has_fixed_address = address != NULL && address->kind == OPERAND_VARIABLE;
-    site->joins_neighbours = joins_neighbours(ptx, kernel);
+    stats->has_fixed_address = address != NULL && address->kind == OPERAND_VARIABLE;
+    stats->merges_with_neighbours = merges_with_neighbours(ptx, kernel);
     bool adds = strstr(ptx->opcode, ".add.") != NULL;
-    site->adds_floats = adds && strstr(ptx->opcode, ".f") != NULL;
-    site->adds_integers = adds && !site->adds_floats;
-    site->adds_one = site->adds_integers && last->kind == OPERAND_INTEGER && last->value == 1;
-    if (site->joins_neighbours)
-        site->slots = 0.25f;
+    stats->adds_floats = adds && strstr(ptx->opcode, ".f") != NULL;
+    stats->adds_integers = adds && !stats->adds_floats;
+    stats->adds_one = stats->adds_integers && last->kind == OPERAND_INTEGER && last->value == 1;
+    if (stats->merges_with_neighbours)
+        stats->slots = 0.25f;
     // A constant at a known address is an operand of the instruction that uses it.
-    if (site->has_fixed_address && is_opcode(ptx, "ld.const"))
-        site->slots = 0;
+    if (stats->has_fixed_address && is_opcode(ptx, "ld.const"))
+        stats->slots = 0;
 }
 
 static bool calls_printf(const PtxInstruction *ptx, const PtxModule *module) {
@@ -129,30 +129,31 @@ static bool calls_printf(const PtxInstruction *ptx, const PtxModule *module) {
     return false;
 }
 
-void site_open(Site *site, const Event *event, const DeviceProfile *profile, Ledger *ledger) {
-    site_close(site);
-    *site = (Site){.location = event->location,
-                   .instruction = event->instruction,
-                   .account = ledger_account(ledger, event->location, NO_ARRAY)};
-    site->array_account = site->account;
-    site->prints = calls_printf(site->instruction->ptx, event->launch->kernel->module);
-    set_costs(site, profile);
-    if (site->instruction->unit == UNIT_MEMORY)
-        describe_access(site, event->launch->kernel->function);
+void instruction_stats_start(InstructionStats *stats, const Event *event,
+                             const DeviceProfile *profile, CountTable *table) {
+    instruction_stats_flush(stats);
+    *stats = (InstructionStats){.location = event->location,
+                                .instruction = event->instruction,
+                                .entry = count_table_entry(table, event->location, NO_ARRAY)};
+    stats->array_entry = stats->entry;
+    stats->prints = calls_printf(stats->instruction->ptx, event->launch->kernel->module);
+    set_costs(stats, profile);
+    if (stats->instruction->unit == UNIT_MEMORY)
+        describe_access(stats, event->launch->kernel->function);
 }
 
-void site_close(Site *site) {
-    if (site->location == NULL)
+void instruction_stats_flush(InstructionStats *stats) {
+    if (stats->location == NULL)
         return;
-    const PtxInstruction *ptx = site->instruction->ptx;
-    uint64_t *counts = site->account->counts;
-    counts[INSTRUCTIONS] += site->runs;
-    counts[THREAD_INSTRUCTIONS] += site->lanes;
-    counts[IDLE_LANES] += site->runs * WARP_LANES - site->lanes;
-    counts[FLOPS] += site->lanes * site->instruction->flops;
-    if (site->instruction->unit == UNIT_SHUFFLE)
-        counts[is_opcode(ptx, "shfl") ? SHUFFLES : VOTES] += site->runs;
-    if (site->prints)
-        counts[PRINTF_CALLS] += site->lanes;
-    free(site->shape);
+    const PtxInstruction *ptx = stats->instruction->ptx;
+    uint64_t *counts = stats->entry->counts;
+    counts[INSTRUCTIONS] += stats->executions;
+    counts[THREAD_INSTRUCTIONS] += stats->lanes;
+    counts[IDLE_LANES] += stats->executions * WARP_LANES - stats->lanes;
+    counts[FLOPS] += stats->lanes * stats->instruction->flops;
+    if (stats->instruction->unit == UNIT_SHUFFLE)
+        counts[is_opcode(ptx, "shfl") ? SHUFFLES : VOTES] += stats->executions;
+    if (stats->prints)
+        counts[PRINTF_CALLS] += stats->lanes;
+    free(stats->pattern);
 }

@@ -13,30 +13,31 @@ typedef struct {
     uint64_t offset[WARP_LANES]; // From a base near the lowest address.
     Space space;                 // SPACE_GENERIC while there is none.
     LaneMask mask;
-    Sectors sectors; // With lines counted from the base.
-    Banks banks;
+    SectorSet sectors; // With lines counted from the base.
+    BankPasses banks;
     float passes; // Through the banks, after ptxas has merged neighbouring loads.
-} Shape;
+} AccessPattern;
 
 typedef struct {
     const PtxLocation *location; // NULL until it first runs.
     int latency;
     float slots; // The instructions that ptxas makes of it.
-    Pipe pipe;
+    Pipeline pipe;
     float pipe_cycles;
-    uint64_t runs, lanes; // Not yet in the account.
+    uint64_t executions, lanes; // Not yet in the account.
     const Instruction *instruction;
-    Account *account;
-    Account *array_account; // For the array that it last touched.
-    Shape *shape;
-    bool joins_neighbours; // One of four shared loads that ptxas can make one.
+    LineCounts *entry;
+    LineCounts *array_entry; // For the array that it last touched.
+    AccessPattern *pattern;
+    bool merges_with_neighbours; // One of four shared loads that ptxas can make one.
     bool has_fixed_address;
     bool prints;
     bool adds_integers, adds_one, adds_floats; // Atomics.
-} Site;
+} InstructionStats;
 
 // Prepares the site when it first runs, and again when a toolkit function gets another caller.
-void site_open(Site *site, const Event *event, const DeviceProfile *profile, Ledger *ledger);
+void instruction_stats_start(InstructionStats *stats, const Event *event,
+                             const DeviceProfile *profile, CountTable *table);
 
 // Moves its runs into its account, and frees what it holds.
-void site_close(Site *site);
+void instruction_stats_flush(InstructionStats *stats);

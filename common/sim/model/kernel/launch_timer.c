@@ -11,10 +11,10 @@
 enum { MAX_REGISTER_MASK = (1 << 16) - 1 };
 
 typedef struct {
-    double *arrives; // [register]
-    double floor;    // Nothing starts earlier.
-    double latest;   // The latest start so far.
-    double slots;    // Instructions since the floor last rose. A warp issues one a cycle at best.
+    double *ready_at;      // [register]
+    double earliest_start; // Nothing starts earlier.
+    double latest;         // The latest start so far.
+    double slots; // Instructions since the floor last rose. A warp issues one a cycle at best.
     double stored[SPACE_PARAMETER + 1]; // The latest store to each space.
     double loading_until;
     double timed_from; // The clock read that opened a timed stretch, or -1.
@@ -23,180 +23,188 @@ typedef struct {
 
 // A block's times start where the last one's in its slot ended, so old registers need no clearing.
 typedef struct {
-    Seat seat;
-    double origin, end;
+    SmSlot slot;
+    double start_time, end;
     double slots;
     double busy[PIPE_COUNT];
     double *registers;
     WarpClock warps[BLOCK_MAX_WARPS];
 } BlockClock;
 
-struct Stopwatch {
+struct LaunchTimer {
     const DeviceProfile *profile;
-    Traffic *traffic;
-    Schedule schedule;
-    Site *sites;
-    int site_count;
+    MemorySystem *memory;
+    SmSchedule schedule;
+    InstructionStats *instructions;
+    int instruction_count;
     BlockClock *blocks; // [slot]
     int block_count;
     unsigned register_mask; // Registers of called functions wrap around, which blurs only timing.
     double first_cycle;
-    Site *site;   // Of the instruction that is running,
-    double start; // and when it started.
+    InstructionStats *stats; // Of the instruction that is running,
+    double start;            // and when it started.
     LaunchTime time;
 };
 
-static BlockClock *block_of(const Stopwatch *watch, const Event *event) {
-    return &watch->blocks[event->block->slot];
+static BlockClock *block_of(const LaunchTimer *timer, const Event *event) {
+    return &timer->blocks[event->block->slot];
 }
 
 // Ends a stretch of code within which instructions may overtake each other.
-static double settle(BlockClock *block, WarpClock *warp, double pause) {
-    warp->floor = warp->latest = larger(warp->latest, warp->floor + warp->slots) + pause;
+static double finish_stretch(BlockClock *block, WarpClock *warp, double pause) {
+    warp->earliest_start = warp->latest =
+        max_double(warp->latest, warp->earliest_start + warp->slots) + pause;
     block->slots += warp->slots;
     warp->slots = 0;
-    return warp->floor;
+    return warp->earliest_start;
 }
 
-static void deliver(const Stopwatch *watch, WarpClock *warp, const Event *event, double when) {
+static void set_result_time(const LaunchTimer *timer, WarpClock *warp, const Event *event,
+                            double when) {
     const Instruction *instruction = event->instruction;
     for (int i = 0; i < instruction->written_count; i++)
-        warp->arrives[(event->register_base + instruction->written[i]) & watch->register_mask] =
+        warp->ready_at[(event->register_base + instruction->written[i]) & timer->register_mask] =
             when;
 }
 
 static void on_block_start(void *context, const Event *event) {
-    Stopwatch *watch = context;
-    size_t registers = watch->register_mask + 1;
-    while (watch->block_count <= event->block->slot) {
-        watch->blocks = memory_grow(watch->blocks, watch->block_count, sizeof(BlockClock));
-        watch->blocks[watch->block_count++] = (BlockClock){
+    LaunchTimer *timer = context;
+    size_t registers = timer->register_mask + 1;
+    while (timer->block_count <= event->block->slot) {
+        timer->blocks = memory_grow(timer->blocks, timer->block_count, sizeof(BlockClock));
+        timer->blocks[timer->block_count++] = (BlockClock){
             .registers = memory_new(event->block->warp_count * registers, sizeof(double))};
     }
-    BlockClock *block = block_of(watch, event);
-    block->seat = schedule_take(&watch->schedule);
-    block->origin = block->end += watch->profile->latency.link; // Past any load left in flight.
+    BlockClock *block = block_of(timer, event);
+    block->slot = sm_schedule_start_block(&timer->schedule);
+    block->start_time = block->end += timer->profile->latency.pcie; // Past any load left in flight.
     block->slots = 0;
     for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
         block->busy[pipe] = 0;
     for (int i = 0; i < event->block->warp_count; i++)
-        block->warps[i] = (WarpClock){
-            .arrives = &block->registers[i * registers], .floor = block->origin, .timed_from = -1};
+        block->warps[i] = (WarpClock){.ready_at = &block->registers[i * registers],
+                                      .earliest_start = block->start_time,
+                                      .timed_from = -1};
 }
 
 static void on_block_end(void *context, const Event *event) {
-    Stopwatch *watch = context;
-    BlockClock *block = block_of(watch, event);
+    LaunchTimer *timer = context;
+    BlockClock *block = block_of(timer, event);
     for (WarpClock *warp = block->warps; warp < block->warps + event->block->warp_count; warp++) {
-        block->end = larger(block->end, settle(block, warp, 0));
-        watch->time.longest_warp_instructions =
-            larger(watch->time.longest_warp_instructions, warp->instructions);
+        block->end = max_double(block->end, finish_stretch(block, warp, 0));
+        timer->time.longest_warp_instructions =
+            max_double(timer->time.longest_warp_instructions, warp->instructions);
     }
-    block->busy[PIPE_ISSUE] = block->slots * watch->profile->cost.issue;
-    block->busy[PIPE_DISPATCH] = watch->profile->cost.block;
-    schedule_leave(&watch->schedule, block->seat,
-                   block->end - block->origin + watch->profile->latency.block, block->busy);
+    block->busy[PIPE_ISSUE] = block->slots * timer->profile->cost.issue;
+    block->busy[PIPE_DISPATCH] = timer->profile->cost.block;
+    sm_schedule_end_block(&timer->schedule, block->slot,
+                          block->end - block->start_time + timer->profile->latency.block,
+                          block->busy);
 }
 
 static void on_instruction(void *context, const Event *event) {
-    Stopwatch *watch = context;
+    LaunchTimer *timer = context;
     const Instruction *instruction = event->instruction;
-    BlockClock *block = block_of(watch, event);
+    BlockClock *block = block_of(timer, event);
     WarpClock *warp = &block->warps[event->warp];
-    Site *site = watch->site = &watch->sites[instruction->index];
-    if (site->location != event->location)
-        site_open(site, event, watch->profile, watch->traffic->ledger);
-    site->runs++;
-    site->lanes += lane_count(event->mask);
-    double start = warp->floor;
+    InstructionStats *stats = timer->stats = &timer->instructions[instruction->index];
+    if (stats->location != event->location)
+        instruction_stats_start(stats, event, timer->profile, timer->memory->table);
+    stats->executions++;
+    stats->lanes += lane_count(event->mask);
+    double start = warp->earliest_start;
     for (int i = 0; i < instruction->read_count; i++)
-        start = larger(
+        start = max_double(
             start,
-            warp->arrives[(event->register_base + instruction->read[i]) & watch->register_mask]);
-    deliver(watch, warp, event, start + site->latency);
-    watch->start = start;
+            warp->ready_at[(event->register_base + instruction->read[i]) & timer->register_mask]);
+    set_result_time(timer, warp, event, start + stats->latency);
+    timer->start = start;
     // A move is no instruction on hardware, so nothing waits for it to start.
-    if (site->slots > 0)
-        warp->latest = larger(warp->latest, start);
-    warp->slots += site->slots;
+    if (stats->slots > 0)
+        warp->latest = max_double(warp->latest, start);
+    warp->slots += stats->slots;
     warp->instructions++;
-    block->busy[site->pipe] += site->pipe_cycles;
+    block->busy[stats->pipe] += stats->pipe_cycles;
     if (instruction->unit == UNIT_CONTROL) {
         if (event->mask != 0)
-            settle(block, warp, watch->profile->latency.jump);
-        warp->floor = larger(warp->floor, start); // What follows depends on the condition.
+            finish_stretch(block, warp, timer->profile->latency.jump);
+        warp->earliest_start =
+            max_double(warp->earliest_start, start); // What follows depends on the condition.
     }
 }
 
-static void count_in_flight(LaunchTime *time, WarpClock *warp, const Event *event, Span flight) {
+static void count_in_flight(LaunchTime *time, WarpClock *warp, const Event *event,
+                            TimeInterval flight) {
     double cycles = flight.end - flight.start;
     time->load_cycles += cycles;
     time->load_byte_cycles += cycles * lane_count(event->mask) * event->access.bytes;
-    time->loading_cycles += larger(flight.end - larger(flight.start, warp->loading_until), 0);
-    warp->loading_until = larger(warp->loading_until, flight.end);
+    time->loading_cycles +=
+        max_double(flight.end - max_double(flight.start, warp->loading_until), 0);
+    warp->loading_until = max_double(warp->loading_until, flight.end);
 }
 
 static void on_access(void *context, const Event *event) {
-    Stopwatch *watch = context;
+    LaunchTimer *timer = context;
     const WarpAccess *access = &event->access;
     if (event->mask == 0 || access->misaligned != 0 || access->unmapped != 0)
         return;
-    BlockClock *block = block_of(watch, event);
+    BlockClock *block = block_of(timer, event);
     WarpClock *warp = &block->warps[event->warp];
-    Service service = traffic_serve(watch->traffic, watch->site, event, block->seat.multiprocessor);
-    float wavefront = watch->profile->cost.wavefront;
-    block->busy[PIPE_MEMORY] += service.passes * wavefront;
+    RequestCost request =
+        memory_system_access(timer->memory, timer->stats, event, block->slot.multiprocessor);
+    float wavefront = timer->profile->cost.wavefront;
+    block->busy[PIPE_MEMORY] += request.passes * wavefront;
 
-    double start = watch->start, *stored = &warp->stored[access->space];
+    double start = timer->start, *stored = &warp->stored[access->space];
     if (!access->is_read_only)
-        start = larger(start, *stored);
+        start = max_double(start, *stored);
     if (access->kind != ACCESS_LOAD || access->order != ORDER_PLAIN)
         *stored = start;
-    warp->latest = larger(warp->latest, start);
-    double end = start + service.latency + larger(service.passes - 1, 0) * wavefront;
-    deliver(watch, warp, event, end);
+    warp->latest = max_double(warp->latest, start);
+    double end = start + request.latency + max_double(request.passes - 1, 0) * wavefront;
+    set_result_time(timer, warp, event, end);
     if (access->kind != ACCESS_LOAD)
         return;
     if (warp->timed_from >= 0)
-        watch->site->account->counts[service.level]++;
+        timer->stats->entry->counts[request.level]++;
     if (access->space == SPACE_GLOBAL)
-        count_in_flight(&watch->time, warp, event, (Span){start, end});
+        count_in_flight(&timer->time, warp, event, (TimeInterval){start, end});
 }
 
 static void on_branch(void *context, const Event *event) {
-    Site *site = ((Stopwatch *)context)->site;
-    site->lanes += lane_count(event->mask & ~event->taken); // The others passed its guard.
-    site->account->counts[BRANCHES]++;
-    site->account->counts[DIVERGENT_BRANCHES] += event->taken != 0 && event->taken != event->mask;
+    InstructionStats *stats = ((LaunchTimer *)context)->stats;
+    stats->lanes += lane_count(event->mask & ~event->taken); // The others passed its guard.
+    stats->entry->counts[BRANCHES]++;
+    stats->entry->counts[DIVERGENT_BRANCHES] += event->taken != 0 && event->taken != event->mask;
 }
 
 static void on_barrier_arrive(void *context, const Event *event) {
     (void)event;
-    ((Stopwatch *)context)->site->account->counts[BARRIERS]++;
+    ((LaunchTimer *)context)->stats->entry->counts[BARRIERS]++;
 }
 
 static void on_barrier(void *context, const Event *event) {
-    Stopwatch *watch = context;
-    BlockClock *block = block_of(watch, event);
+    LaunchTimer *timer = context;
+    BlockClock *block = block_of(timer, event);
     double opens = 0;
     for (int i = 0; i < event->block->warp_count; i++)
-        opens = larger(opens, settle(block, &block->warps[i], 0));
+        opens = max_double(opens, finish_stretch(block, &block->warps[i], 0));
     for (int i = 0; i < event->block->warp_count; i++)
         if (event->arrived[i] != 0)
-            block->warps[i].floor = opens + watch->profile->latency.barrier;
+            block->warps[i].earliest_start = opens + timer->profile->latency.barrier;
 }
 
 static uint64_t read_clock(void *context, const Event *event) {
-    Stopwatch *watch = context;
-    BlockClock *block = block_of(watch, event);
+    LaunchTimer *timer = context;
+    BlockClock *block = block_of(timer, event);
     WarpClock *warp = &block->warps[event->warp];
-    double now = settle(block, warp, 1);
-    uint64_t *counts = watch->site->account->counts;
+    double now = finish_stretch(block, warp, 1);
+    uint64_t *counts = timer->stats->entry->counts;
     counts[CLOCK_READS]++;
     if (warp->timed_from >= 0)
         counts[TIMED_CYCLES] += now - warp->timed_from;
     warp->timed_from = warp->timed_from >= 0 ? -1 : now;
-    return watch->first_cycle + block->seat.start + (now - block->origin);
+    return timer->first_cycle + block->slot.start + (now - block->start_time);
 }
 
 static int resident_blocks(const KernelLaunch *launch, const DeviceProfile *profile) {
@@ -207,26 +215,26 @@ static int resident_blocks(const KernelLaunch *launch, const DeviceProfile *prof
     return blocks > 0 ? blocks : 1; // The registers are only an estimate.
 }
 
-Stopwatch *stopwatch_start(KernelLaunch *launch, Traffic *traffic, double first_cycle) {
-    const DeviceProfile *profile = traffic->profile;
-    Stopwatch *watch = memory_new(1, sizeof *watch);
-    *watch = (Stopwatch){
+LaunchTimer *launch_timer_start(KernelLaunch *launch, MemorySystem *memory, double first_cycle) {
+    const DeviceProfile *profile = memory->profile;
+    LaunchTimer *timer = memory_new(1, sizeof *timer);
+    *timer = (LaunchTimer){
         .profile = profile,
-        .traffic = traffic,
-        .schedule = schedule_new(profile->multiprocessors, resident_blocks(launch, profile)),
-        .sites = memory_new(launch->kernel->instruction_count + 1, sizeof(Site)),
-        .site_count = launch->kernel->instruction_count + 1,
+        .memory = memory,
+        .schedule = sm_schedule_new(profile->multiprocessors, resident_blocks(launch, profile)),
+        .instructions = memory_new(launch->kernel->instruction_count + 1, sizeof(InstructionStats)),
+        .instruction_count = launch->kernel->instruction_count + 1,
         .register_mask = 127,
         .first_cycle = first_cycle,
     };
-    while (watch->register_mask < (unsigned)launch->kernel->function->register_count &&
-           watch->register_mask < MAX_REGISTER_MASK)
-        watch->register_mask = 2 * watch->register_mask + 1;
-    traffic_begin_launch(traffic);
+    while (timer->register_mask < (unsigned)launch->kernel->function->register_count &&
+           timer->register_mask < MAX_REGISTER_MASK)
+        timer->register_mask = 2 * timer->register_mask + 1;
+    memory_system_begin_launch(memory);
     launch->clock = read_clock;
-    launch->clock_context = watch;
+    launch->clock_context = timer;
     launch->observers[launch->observer_count++] = (Observer){
-        .context = watch,
+        .context = timer,
         .on = {[EVENT_BLOCK_START] = on_block_start,
                [EVENT_BLOCK_END] = on_block_end,
                [EVENT_INSTRUCTION] = on_instruction,
@@ -235,24 +243,24 @@ Stopwatch *stopwatch_start(KernelLaunch *launch, Traffic *traffic, double first_
                [EVENT_BARRIER_ARRIVE] = on_barrier_arrive,
                [EVENT_BARRIER] = on_barrier},
     };
-    return watch;
+    return timer;
 }
 
-Account *stopwatch_account(const Stopwatch *watch) {
-    return watch->site->account;
+LineCounts *launch_timer_line(const LaunchTimer *timer) {
+    return timer->stats->entry;
 }
 
-LaunchTime stopwatch_stop(Stopwatch *watch) {
-    LaunchTime time = watch->time;
-    time.latency_cycles = schedule_latency_cycles(&watch->schedule);
-    time.cycles = schedule_cycles(&watch->schedule, traffic_cycles(watch->traffic));
-    for (int i = 0; i < watch->site_count; i++)
-        site_close(&watch->sites[i]);
-    for (int i = 0; i < watch->block_count; i++)
-        free(watch->blocks[i].registers);
-    schedule_free(&watch->schedule);
-    free(watch->sites);
-    free(watch->blocks);
-    free(watch);
+LaunchTime launch_timer_stop(LaunchTimer *timer) {
+    LaunchTime time = timer->time;
+    time.latency_cycles = sm_schedule_latency_cycles(&timer->schedule);
+    time.cycles = sm_schedule_cycles(&timer->schedule, memory_system_cycles(timer->memory));
+    for (int i = 0; i < timer->instruction_count; i++)
+        instruction_stats_flush(&timer->instructions[i]);
+    for (int i = 0; i < timer->block_count; i++)
+        free(timer->blocks[i].registers);
+    sm_schedule_free(&timer->schedule);
+    free(timer->instructions);
+    free(timer->blocks);
+    free(timer);
     return time;
 }

@@ -7,7 +7,7 @@
 #include "common/sim/exec/interface/kernel_launch.h"
 #include "common/sim/model/kernel/memory_system.h"
 
-typedef struct Stopwatch Stopwatch;
+typedef struct LaunchTimer LaunchTimer;
 
 typedef struct {
     double cycles;
@@ -19,10 +19,10 @@ typedef struct {
 } LaunchTime;
 
 // Joins the launch's observers and becomes its clock, which starts from `first_cycle`.
-Stopwatch *stopwatch_start(KernelLaunch *launch, Traffic *traffic, double first_cycle);
+LaunchTimer *launch_timer_start(KernelLaunch *launch, MemorySystem *memory, double first_cycle);
 
 // The account of the line that is running.
-Account *stopwatch_account(const Stopwatch *watch);
+LineCounts *launch_timer_line(const LaunchTimer *timer);
 
 // Frees the stopwatch. The ledger is complete only after this.
-LaunchTime stopwatch_stop(Stopwatch *watch);
+LaunchTime launch_timer_stop(LaunchTimer *timer);

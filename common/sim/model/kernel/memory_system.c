@@ -8,45 +8,45 @@
 
 enum { CONSTANT_LINE_BYTES = 64, CONSTANT_CACHE_BYTES = 2048, WIDE_BYTES = 16 };
 
-Traffic traffic_new(const DeviceProfile *profile, Ledger *ledger) {
-    return (Traffic){.profile = profile,
-                     .ledger = ledger,
-                     .l1 = cache_new(profile->l1_bytes / LINE_BYTES),
-                     .l2 = cache_new(profile->l2_bytes / LINE_BYTES),
-                     .constant = cache_new(CONSTANT_CACHE_BYTES / CONSTANT_LINE_BYTES)};
+MemorySystem memory_system_new(const DeviceProfile *profile, CountTable *table) {
+    return (MemorySystem){.profile = profile,
+                          .table = table,
+                          .l1 = cache_new(profile->l1_bytes / LINE_BYTES),
+                          .l2 = cache_new(profile->l2_bytes / LINE_BYTES),
+                          .constant = cache_new(CONSTANT_CACHE_BYTES / CONSTANT_LINE_BYTES)};
 }
 
-void traffic_free(Traffic *traffic) {
-    cache_free(&traffic->l1);
-    cache_free(&traffic->l2);
-    cache_free(&traffic->constant);
-    remote_free(&traffic->remote);
+void memory_system_free(MemorySystem *memory) {
+    cache_free(&memory->l1);
+    cache_free(&memory->l2);
+    cache_free(&memory->constant);
+    host_ranges_free(&memory->host_ranges);
 }
 
-void traffic_empty_caches(Traffic *traffic) {
-    traffic->l2_owner++;
+void memory_system_empty_caches(MemorySystem *memory) {
+    memory->l2_owner++;
 }
 
-void traffic_begin_launch(Traffic *traffic) {
+void memory_system_begin_launch(MemorySystem *memory) {
     // A scaled device stands for data far larger than L2, none of which the next launch finds
     // there.
-    if (traffic->profile->scaled)
-        traffic_empty_caches(traffic);
-    traffic->launch_number++;
-    traffic->load = (SharedLoad){0};
+    if (memory->profile->scaled)
+        memory_system_empty_caches(memory);
+    memory->launch_number++;
+    memory->load = (DeviceBusyCycles){0};
 }
 
-double traffic_cycles(const Traffic *traffic) {
-    const SharedLoad *load = &traffic->load;
-    double most = larger(larger(load->l2, load->dram), load->link);
+double memory_system_cycles(const MemorySystem *memory) {
+    const DeviceBusyCycles *load = &memory->load;
+    double most = max_double(max_double(load->l2, load->dram), load->pcie);
     for (int unit = 0; unit < ATOMIC_UNITS; unit++)
-        most = larger(most, load->atomic[unit]);
+        most = max_double(most, load->atomic[unit]);
     return most;
 }
 
 // Each multiprocessor has caches of its own, and they start every launch empty.
-static uint32_t private_owner(const Traffic *traffic, int multiprocessor) {
-    return traffic->launch_number * traffic->profile->multiprocessors + multiprocessor;
+static uint32_t private_owner(const MemorySystem *memory, int multiprocessor) {
+    return memory->launch_number * memory->profile->multiprocessors + multiprocessor;
 }
 
 static int sector_count(unsigned bits) {
@@ -54,10 +54,10 @@ static int sector_count(unsigned bits) {
     return counts[bits];
 }
 
-static void keep_sample(Sample *sample, int waste, const Event *event) {
+static void keep_sample(RequestSample *sample, int waste, const Event *event) {
     if (sample->mask != 0 && waste <= sample->waste)
         return;
-    *sample = (Sample){.waste = waste, .bytes = event->access.bytes, .mask = event->mask};
+    *sample = (RequestSample){.waste = waste, .bytes = event->access.bytes, .mask = event->mask};
     FOR_EACH_LANE(lane, event->mask) {
         uint64_t address = event->access.address[lane];
         sample->address[lane] =
@@ -65,54 +65,56 @@ static void keep_sample(Sample *sample, int waste, const Event *event) {
     }
 }
 
-static float merged_passes(const Shape *shape, LaneMask mask) {
+static float merged_passes(const AccessPattern *pattern, LaneMask mask) {
     uint64_t start[WARP_LANES];
     for (int lane = 0; lane < WARP_LANES; lane++)
-        start[lane] = shape->offset[lane] & -WIDE_BYTES;
+        start[lane] = pattern->offset[lane] & -WIDE_BYTES;
     FOR_EACH_LANE(lane, mask) {
-        if ((shape->offset[lane] - shape->offset[__builtin_ctz(mask)]) % WIDE_BYTES != 0)
-            return shape->banks.passes;
+        if ((pattern->offset[lane] - pattern->offset[__builtin_ctz(mask)]) % WIDE_BYTES != 0)
+            return pattern->banks.passes;
     }
     return footprint_banks(start, mask, WIDE_BYTES).passes / 4.0f;
 }
 
-VECTORISED static bool has_offsets(const Shape *shape, const uint64_t *address, uint64_t base) {
+VECTORISED static bool has_offsets(const AccessPattern *pattern, const uint64_t *address,
+                                   uint64_t base) {
     uint64_t difference = 0;
 #pragma GCC unroll 8
     for (int lane = 0; lane < WARP_LANES; lane++)
-        difference |= (address[lane] - base) ^ shape->offset[lane];
+        difference |= (address[lane] - base) ^ pattern->offset[lane];
     return difference == 0;
 }
 
 // Offsets count from `base`, which the caller chooses so that moving by it changes no count.
-static const Shape *shape_of(Site *site, const Event *event, uint64_t base) {
+static const AccessPattern *pattern_of(InstructionStats *stats, const Event *event, uint64_t base) {
     const WarpAccess *access = &event->access;
-    if (site->shape == NULL)
-        site->shape = memory_new(1, sizeof(Shape));
-    Shape *shape = site->shape;
-    if (shape->space == access->space && shape->mask == event->mask &&
-        has_offsets(shape, access->address, base))
-        return shape;
-    shape->space = access->space;
-    shape->mask = event->mask;
+    if (stats->pattern == NULL)
+        stats->pattern = memory_new(1, sizeof(AccessPattern));
+    AccessPattern *pattern = stats->pattern;
+    if (pattern->space == access->space && pattern->mask == event->mask &&
+        has_offsets(pattern, access->address, base))
+        return pattern;
+    pattern->space = access->space;
+    pattern->mask = event->mask;
     for (int lane = 0; lane < WARP_LANES; lane++)
-        shape->offset[lane] = access->address[lane] - base;
+        pattern->offset[lane] = access->address[lane] - base;
     if (access->space == SPACE_GLOBAL) {
-        footprint_sectors(shape->offset, event->mask, access->bytes, &shape->sectors);
+        footprint_sectors(pattern->offset, event->mask, access->bytes, &pattern->sectors);
     } else {
-        shape->banks = footprint_banks(shape->offset, event->mask, access->bytes);
-        shape->passes =
-            site->joins_neighbours ? merged_passes(shape, event->mask) : shape->banks.passes;
+        pattern->banks = footprint_banks(pattern->offset, event->mask, access->bytes);
+        pattern->passes = stats->merges_with_neighbours ? merged_passes(pattern, event->mask)
+                                                        : pattern->banks.passes;
     }
-    return shape;
+    return pattern;
 }
 
-static void count_global(Traffic *traffic, Site *site, const Event *event, const Sectors *sectors) {
+static void count_global(MemorySystem *memory, InstructionStats *stats, const Event *event,
+                         const SectorSet *sectors) {
     const WarpAccess *access = &event->access;
-    int array = ledger_find_array(traffic->ledger, access->lowest);
-    if (site->array_account->array != array)
-        site->array_account = ledger_account(traffic->ledger, site->location, array);
-    uint64_t *counts = site->array_account->counts + access->kind;
+    int array = count_table_find_array(memory->table, access->lowest);
+    if (stats->array_entry->array != array)
+        stats->array_entry = count_table_entry(memory->table, stats->location, array);
+    uint64_t *counts = stats->array_entry->counts + access->kind;
     int lanes = lane_count(event->mask), excess = sectors->sectors - sectors->least_sectors;
     counts[GLOBAL_LOADS] += lanes;
     if (access->kind == ACCESS_ATOMIC)
@@ -123,34 +125,34 @@ static void count_global(Traffic *traffic, Site *site, const Event *event, const
     counts[GLOBAL_LOAD_LEAST_SECTORS] += sectors->least_sectors;
     counts[GLOBAL_LOAD_EXCESS_SECTORS] += excess;
     counts[WIDE_LOAD_BYTES] += access->bytes >= WIDE_BYTES ? lanes * access->bytes : 0;
-    keep_sample(&site->array_account->global, excess, event);
+    keep_sample(&stats->array_entry->global, excess, event);
 }
 
 // Returns whether the sectors had to come over the link, and so are none of L2's business.
-static bool crosses_link(Traffic *traffic, uint64_t line, unsigned sectors) {
-    const DeviceProfile *profile = traffic->profile;
-    if (traffic->remote.count == 0 || profile->integrated)
+static bool crosses_pcie(MemorySystem *memory, uint64_t line, unsigned sectors) {
+    const DeviceProfile *profile = memory->profile;
+    if (memory->host_ranges.count == 0 || profile->integrated)
         return false;
-    Reach reach = remote_touch(&traffic->remote, line * LINE_BYTES);
-    if (reach == REACH_BY_FAULT)
-        traffic->load.faulted_bytes += REMOTE_PAGE_BYTES;
-    if (reach == REACH_OVER_LINK)
-        traffic->load.link += sector_count(sectors) * SECTOR_BYTES / profile->pinned.to_device *
-                              profile->clock_khz * 1e3;
-    return reach == REACH_OVER_LINK;
+    AccessRoute route = host_ranges_touch(&memory->host_ranges, line * LINE_BYTES);
+    if (route == ROUTE_PAGE_FAULT)
+        memory->load.faulted_bytes += MANAGED_PAGE_BYTES;
+    if (route == ROUTE_PCIE)
+        memory->load.pcie += sector_count(sectors) * SECTOR_BYTES / profile->pinned.to_device *
+                             profile->clock_khz * 1e3;
+    return route == ROUTE_PCIE;
 }
 
 // Returns the sectors that had to be fetched from DRAM. A changed sector is charged for its way
 // back when it first changes, which comes to the same as charging it when it leaves.
-static unsigned visit_l2(Traffic *traffic, AccessKind kind, uint64_t line, unsigned sectors) {
-    const Costs *cost = &traffic->profile->cost;
-    CacheLine *cached = cache_touch(&traffic->l2, traffic->l2_owner, line);
+static unsigned access_l2(MemorySystem *memory, AccessKind kind, uint64_t line, unsigned sectors) {
+    const BusyCosts *cost = &memory->profile->cost;
+    CacheLine *cached = cache_touch(&memory->l2, memory->l2_owner, line);
     unsigned fetched = kind == ACCESS_STORE ? 0 : sectors & ~cached->present;
     unsigned dirtied = kind == ACCESS_LOAD ? 0 : sectors & ~cached->dirty;
     cached->present |= sectors;
     cached->dirty |= dirtied;
-    traffic->load.l2 += larger(cost->l2_line, sector_count(sectors) * cost->l2_sector);
-    traffic->load.dram += (sector_count(fetched) + sector_count(dirtied)) * cost->dram_sector;
+    memory->load.l2 += max_double(cost->l2_line, sector_count(sectors) * cost->l2_sector);
+    memory->load.dram += (sector_count(fetched) + sector_count(dirtied)) * cost->dram_sector;
     return fetched;
 }
 
@@ -160,10 +162,11 @@ static bool uses_l1(const WarpAccess *access) {
 
 // Lanes that update the same address take turns, while different words of a sector go together.
 // ptxas sums integers within the warp first when all its lanes add to one address.
-static void queue_atomics(Traffic *traffic, const Site *site, const Event *event) {
+static void serialise_atomics(MemorySystem *memory, const InstructionStats *stats,
+                              const Event *event) {
     const WarpAccess *access = &event->access;
     LaneMask left = event->mask;
-    if (site->adds_integers && access->lowest == access->highest)
+    if (stats->adds_integers && access->lowest == access->highest)
         left &= -left;
     while (left != 0) {
         uint64_t sector = access->address[__builtin_ctz(left)] / SECTOR_BYTES;
@@ -172,78 +175,82 @@ static void queue_atomics(Traffic *traffic, const Site *site, const Event *event
             together |= (LaneMask)(access->address[lane] / SECTOR_BYTES == sector) << lane;
         }
         left &= ~together;
-        traffic->load.atomic[sector * SECTOR_BYTES / ATOMIC_UNIT_BYTES % ATOMIC_UNITS] +=
-            footprint_busiest_bank(access->address, together) * traffic->profile->cost.atomic;
+        memory->load.atomic[sector * SECTOR_BYTES / ATOMIC_UNIT_BYTES % ATOMIC_UNITS] +=
+            footprint_busiest_bank(access->address, together) * memory->profile->cost.atomic;
     }
 }
 
-static Service serve_global(Traffic *traffic, Site *site, const Event *event, int multiprocessor) {
+static RequestCost serve_global(MemorySystem *memory, InstructionStats *stats, const Event *event,
+                                int multiprocessor) {
     const WarpAccess *access = &event->access;
-    const Latencies *latency = &traffic->profile->latency;
+    const Latencies *latency = &memory->profile->latency;
     uint64_t first_line = access->lowest / LINE_BYTES;
-    const Sectors *sectors = &shape_of(site, event, first_line * LINE_BYTES)->sectors;
-    count_global(traffic, site, event, sectors);
+    const SectorSet *sectors = &pattern_of(stats, event, first_line * LINE_BYTES)->sectors;
+    count_global(memory, stats, event, sectors);
     int past_l1 = 0, past_l2 = 0;
-    bool is_remote = false;
+    bool uses_pcie = false;
     for (int i = 0; i < sectors->line_count; i++) {
         uint64_t line = first_line + sectors->line[i];
         unsigned wanted = sectors->sector_bits[i];
         if (uses_l1(access)) {
-            CacheLine *l1 = cache_touch(&traffic->l1, private_owner(traffic, multiprocessor), line);
+            CacheLine *l1 = cache_touch(&memory->l1, private_owner(memory, multiprocessor), line);
             wanted &= ~l1->present;
             l1->present |= wanted;
         }
         if (wanted == 0)
             continue;
         past_l1 += sector_count(wanted);
-        bool crosses = crosses_link(traffic, line, wanted);
-        past_l2 += sector_count(crosses ? wanted : visit_l2(traffic, access->kind, line, wanted));
-        is_remote |= crosses;
+        bool crosses = crosses_pcie(memory, line, wanted);
+        past_l2 += sector_count(crosses ? wanted : access_l2(memory, access->kind, line, wanted));
+        uses_pcie |= crosses;
     }
     if (access->kind == ACCESS_ATOMIC)
-        queue_atomics(traffic, site, event);
+        serialise_atomics(memory, stats, event);
     if (access->kind == ACCESS_LOAD) {
-        site->account->counts[L1_SECTORS] += sectors->sectors - past_l1;
-        site->account->counts[L2_SECTORS] += past_l1 - past_l2;
-        site->account->counts[DRAM_SECTORS] += past_l2;
+        stats->entry->counts[L1_SECTORS] += sectors->sectors - past_l1;
+        stats->entry->counts[L2_SECTORS] += past_l1 - past_l2;
+        stats->entry->counts[DRAM_SECTORS] += past_l2;
     }
     // L1 looks up one line a pass, and exchanges two sectors a pass with L2.
-    float passes = larger(larger(sectors->line_count, access->bytes / 8.0), past_l1 / 2.0);
+    float passes = max_double(max_double(sectors->line_count, access->bytes / 8.0), past_l1 / 2.0);
     if (past_l2 > 0)
-        return (Service){is_remote ? latency->link : latency->dram, passes, TIMED_DRAM_LOADS};
+        return (RequestCost){uses_pcie ? latency->pcie : latency->dram, passes, TIMED_DRAM_LOADS};
     if (past_l1 > 0)
-        return (Service){latency->l2, passes, TIMED_L2_LOADS};
-    return (Service){latency->l1, passes, TIMED_L1_LOADS};
+        return (RequestCost){latency->l2, passes, TIMED_L2_LOADS};
+    return (RequestCost){latency->l1, passes, TIMED_L1_LOADS};
 }
 
 // Hardware counts the lanes that add one to the same word, and adds floats by trying until it wins.
-static float shared_atomic_passes(const Site *site, const Event *event, const Costs *cost) {
+static float shared_atomic_passes(const InstructionStats *stats, const Event *event,
+                                  const BusyCosts *cost) {
     enum { RETRY_PASSES = 4 };
     const WarpAccess *access = &event->access;
-    int turns = site->adds_one ? footprint_banks(access->address, event->mask, BANK_BYTES).passes
-                               : footprint_busiest_bank(access->address, event->mask);
-    return turns * (site->adds_floats ? RETRY_PASSES : 1) * cost->shared_atomic / cost->wavefront;
+    int serial_steps = stats->adds_one
+                           ? footprint_banks(access->address, event->mask, BANK_BYTES).passes
+                           : footprint_busiest_bank(access->address, event->mask);
+    return serial_steps * (stats->adds_floats ? RETRY_PASSES : 1) * cost->shared_atomic /
+           cost->wavefront;
 }
 
-static Service serve_shared(Traffic *traffic, Site *site, const Event *event) {
+static RequestCost serve_shared(MemorySystem *memory, InstructionStats *stats, const Event *event) {
     const WarpAccess *access = &event->access;
-    Service service = {traffic->profile->latency.shared, 0, TIMED_SHARED_LOADS};
-    uint64_t *counts = site->account->counts;
+    RequestCost request = {memory->profile->latency.shared, 0, TIMED_SHARED_LOADS};
+    uint64_t *counts = stats->entry->counts;
     int lanes = lane_count(event->mask);
     counts[SHARED_LOADS + access->kind] += lanes;
     if (access->kind == ACCESS_ATOMIC) {
-        service.passes = shared_atomic_passes(site, event, &traffic->profile->cost);
-        return service;
+        request.passes = shared_atomic_passes(stats, event, &memory->profile->cost);
+        return request;
     }
-    const Shape *shape = shape_of(site, event, access->lowest & -BANK_BYTES);
+    const AccessPattern *pattern = pattern_of(stats, event, access->lowest & -BANK_BYTES);
     counts[SHARED_LOAD_REQUESTS + access->kind]++;
     counts[SHARED_LOAD_BYTES + access->kind] += lanes * access->bytes;
     if (access->kind == ACCESS_LOAD && access->bytes >= WIDE_BYTES)
         counts[WIDE_SHARED_LOAD_BYTES] += lanes * access->bytes;
-    counts[SHARED_BANK_CONFLICTS] += shape->banks.conflicts;
-    keep_sample(&site->account->shared, shape->banks.conflicts, event);
-    service.passes = shape->passes;
-    return service;
+    counts[SHARED_BANK_CONFLICTS] += pattern->banks.conflicts;
+    keep_sample(&stats->entry->shared, pattern->banks.conflicts, event);
+    request.passes = pattern->passes;
+    return request;
 }
 
 static int different_addresses(const Event *event) {
@@ -253,40 +260,41 @@ static int different_addresses(const Event *event) {
                : footprint_different_addresses(access->address, event->mask);
 }
 
-static Service serve_constant(Traffic *traffic, Site *site, const Event *event,
-                              int multiprocessor) {
-    const Latencies *latency = &traffic->profile->latency;
-    int turns = different_addresses(event);
-    site->account->counts[CONSTANT_LOADS] += lane_count(event->mask);
-    site->account->counts[CONSTANT_CONFLICTS] += turns - 1;
-    if (site->has_fixed_address)
-        return (Service){0, 0, TIMED_CONSTANT_LOADS};
-    CacheLine *cached = cache_touch(&traffic->constant, private_owner(traffic, multiprocessor),
+static RequestCost serve_constant(MemorySystem *memory, InstructionStats *stats, const Event *event,
+                                  int multiprocessor) {
+    const Latencies *latency = &memory->profile->latency;
+    int serial_steps = different_addresses(event);
+    stats->entry->counts[CONSTANT_LOADS] += lane_count(event->mask);
+    stats->entry->counts[CONSTANT_CONFLICTS] += serial_steps - 1;
+    if (stats->has_fixed_address)
+        return (RequestCost){0, 0, TIMED_CONSTANT_LOADS};
+    CacheLine *cached = cache_touch(&memory->constant, private_owner(memory, multiprocessor),
                                     event->access.lowest / CONSTANT_LINE_BYTES);
     int cycles = cached->present ? latency->constant : latency->constant_miss;
     cached->present = 1;
-    return (Service){cycles, 2 * (turns - 1), TIMED_CONSTANT_LOADS};
+    return (RequestCost){cycles, 2 * (serial_steps - 1), TIMED_CONSTANT_LOADS};
 }
 
 // Stacks are interleaved word by word, so lanes share a line exactly when they use the same offset.
-static Service serve_local(Traffic *traffic, Site *site, const Event *event) {
+static RequestCost serve_local(MemorySystem *memory, InstructionStats *stats, const Event *event) {
     const WarpAccess *access = &event->access;
-    site->account->counts[access->kind == ACCESS_LOAD ? LOCAL_LOADS : LOCAL_STORES] +=
+    stats->entry->counts[access->kind == ACCESS_LOAD ? LOCAL_LOADS : LOCAL_STORES] +=
         lane_count(event->mask);
     int words = (access->bytes + BANK_BYTES - 1) / BANK_BYTES;
-    return (Service){traffic->profile->latency.l1, different_addresses(event) * words,
-                     TIMED_LOCAL_LOADS};
+    return (RequestCost){memory->profile->latency.l1, different_addresses(event) * words,
+                         TIMED_LOCAL_LOADS};
 }
 
-Service traffic_serve(Traffic *traffic, Site *site, const Event *event, int multiprocessor) {
+RequestCost memory_system_access(MemorySystem *memory, InstructionStats *stats, const Event *event,
+                                 int multiprocessor) {
     switch (event->access.space) {
     case SPACE_SHARED:
-        return serve_shared(traffic, site, event);
+        return serve_shared(memory, stats, event);
     case SPACE_CONSTANT:
-        return serve_constant(traffic, site, event, multiprocessor);
+        return serve_constant(memory, stats, event, multiprocessor);
     case SPACE_LOCAL:
-        return serve_local(traffic, site, event);
+        return serve_local(memory, stats, event);
     default:
-        return serve_global(traffic, site, event, multiprocessor);
+        return serve_global(memory, stats, event, multiprocessor);
     }
 }

@@ -14,34 +14,35 @@ enum { ATOMIC_UNITS = 127, ATOMIC_UNIT_BYTES = 512 };
 
 // Cycles for which one launch keeps busy the parts that all multiprocessors share.
 typedef struct {
-    double l2, dram, link;
+    double l2, dram, pcie;
     double atomic[ATOMIC_UNITS];
     size_t faulted_bytes;
-} SharedLoad;
+} DeviceBusyCycles;
 
 typedef struct {
     const DeviceProfile *profile;
-    Ledger *ledger;
-    Remote remote;
-    Cache l1, l2, constant;
+    CountTable *table;
+    HostRanges host_ranges;
+    CacheModel l1, l2, constant;
     uint32_t launch_number, l2_owner;
-    SharedLoad load;
-} Traffic;
+    DeviceBusyCycles load;
+} MemorySystem;
 
 typedef struct {
     int latency;       // Until a load's value can be used.
     float passes;      // Through the multiprocessor's shared memory and L1.
     KernelCount level; // What served it, as one of the TIMED_..._LOADS.
-} Service;
+} RequestCost;
 
 // Both must outlive the traffic.
-Traffic traffic_new(const DeviceProfile *profile, Ledger *ledger);
-void traffic_free(Traffic *traffic);
+MemorySystem memory_system_new(const DeviceProfile *profile, CountTable *table);
+void memory_system_free(MemorySystem *memory);
 
 // So that a case costs the same whatever ran before it.
-void traffic_empty_caches(Traffic *traffic);
+void memory_system_empty_caches(MemorySystem *memory);
 
-void traffic_begin_launch(Traffic *traffic);
-Service traffic_serve(Traffic *traffic, Site *site, const Event *event, int multiprocessor);
+void memory_system_begin_launch(MemorySystem *memory);
+RequestCost memory_system_access(MemorySystem *memory, InstructionStats *stats, const Event *event,
+                                 int multiprocessor);
 // The cycles that the busiest shared part needs for the launch so far.
-double traffic_cycles(const Traffic *traffic);
+double memory_system_cycles(const MemorySystem *memory);
