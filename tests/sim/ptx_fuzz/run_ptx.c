@@ -45,13 +45,13 @@ static bool is_loaded(const PtxVariable *variable) {
 }
 
 static void load_variables(FuzzDevice *device, PtxModule *module) {
-    PtxVariable *end = module->variables + module->variable_count;
-    for (PtxVariable *variable = module->variables; variable < end; variable++)
-        if (is_loaded(variable))
-            variable->address = allocate(device, variable->bytes);
-    for (PtxVariable *variable = module->variables; variable < end; variable++)
-        if (is_loaded(variable))
-            ptx_write_initial(module, variable, memory_at(device, variable->address));
+    PtxVariable *variables = module->variables;
+    for (int i = 0; i < module->variable_count; i++)
+        if (is_loaded(&variables[i]))
+            variables[i].address = allocate(device, variables[i].bytes);
+    for (int i = 0; i < module->variable_count; i++)
+        if (is_loaded(&variables[i]))
+            ptx_write_initial(module, &variables[i], memory_at(device, variables[i].address));
 }
 
 // A mutation may change the parameters, so each gets as many bytes as it asks for.

@@ -193,9 +193,11 @@ void count_table_clear(CountTable *table) {
     free(table->entries);
     table->entries = NULL;
     table->entry_count = 0;
-    for (NamedArray *array = table->arrays; array < table->arrays + table->array_count; array++)
+    for (int i = 0; i < table->array_count; i++) {
+        NamedArray *array = &table->arrays[i];
         *array =
             (NamedArray){.name = array->name, .address = array->address, .bytes = array->bytes};
+    }
 }
 
 void count_table_free(CountTable *table) {
