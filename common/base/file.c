@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/base/hash.h"
 #include "common/base/memory.h"
 #include "common/base/text.h"
 
@@ -68,6 +69,22 @@ bool file_copy(const char *from, const char *to) {
 
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+uint64_t file_hash_contents(uint64_t hash, const char *path) {
+    enum { LIMIT_BYTES = 256 << 20 };
+    size_t length = 0;
+    char *bytes = file_read(path, LIMIT_BYTES, &length);
+    hash = hash_bytes(hash, bytes, length);
+    free(bytes);
+    return hash;
+}
+
+uint64_t file_hash_status(uint64_t hash, const char *path) {
+    struct stat status = {0};
+    stat(path, &status);
+    long long facts[] = {status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return hash_bytes(hash, facts, sizeof facts);
 }
 
 const char *file_name(const char *path) {

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // Reads an ordinary file of at most `limit` bytes (else EFBIG) and adds a zero byte.
 // `length` may be NULL. The caller frees the result.
@@ -19,6 +20,12 @@ bool file_copy(const char *from, const char *to);
 bool file_exists(const char *path);
 // Whether both paths lead to one file.
 bool file_is_same(const char *one, const char *other);
+
+// These continue a hash from hash.h. The first goes by the file's bytes, and leaves the hash as it
+// is if they cannot be read. The second, which is quicker, goes by its size and time of last
+// change.
+uint64_t file_hash_contents(uint64_t hash, const char *path);
+uint64_t file_hash_status(uint64_t hash, const char *path);
 
 // The part after the last slash.
 const char *file_name(const char *path);

@@ -30,6 +30,11 @@ long strings_find(const StringList *list, const char *string) {
     return -1;
 }
 
+void strings_append(StringList *list, const StringList *more) {
+    for (size_t i = 0; i < more->count; i++)
+        strings_add(list, "%s", more->items[i]);
+}
+
 void strings_free(StringList *list) {
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);

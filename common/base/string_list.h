@@ -16,4 +16,6 @@ void strings_add(StringList *list, const char *format, ...) PRINTF_LIKE(2);
 void strings_split(StringList *list, const char *line);
 // The index of the first equal string, or -1.
 long strings_find(const StringList *list, const char *string);
+// Adds a copy of each string of `more`.
+void strings_append(StringList *list, const StringList *more);
 void strings_free(StringList *list);

@@ -34,7 +34,7 @@ static bool describe_job(const Options *options, const Course *course, Job *job,
                  options->operands.items[0]);
     else if (options->seed != NULL && !seed_read(options->seed, &job->seed))
         text_add(error, "--seed takes a whole number of at most 15 digits.");
-    else if (!grade_knows_device(job->device))
+    else if (!device_is_known(job->device))
         text_add(error, "--device takes auto, gpu, sim or a profile of the simulator, not \"%s\".",
                  job->device);
     else if (!file_exists(job->file))

@@ -17,7 +17,7 @@ build/obj/grader/class/html.o: grader/class/page.css grader/class/page.js
 
 PROGRAMS += $(if $(CLASS_POSSIBLE),build/bin/grader)
 
-TEST_OBJECTS_class = $(CLASS_OBJECTS) build/obj/grader/workbook/plain_zip.o
+TEST_OBJECTS_class = $(CLASS_OBJECTS) build/obj/grader/workbook/commands/zip_writer.o
 TEST_LIBRARIES_class = $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES)
 build/tests/class build/tests/class-slow: | build/bin/grader
 

@@ -17,7 +17,7 @@ bool scoring_rules_set_device(ScoringRules *rules, const char *value, Text *prob
     snprintf(rules->device, sizeof rules->device, "%s", value);
     for (char *at = rules->device; *at != '\0'; at++)
         *at = (char)tolower((unsigned char)*at);
-    if (grade_knows_device(rules->device))
+    if (device_is_known(rules->device))
         return true;
     text_add(problem, "the device must be sim, gpu or a profile of the simulator, not \"%s\".",
              value);

@@ -1,21 +1,18 @@
 #include "grader/engine/grade.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "common/base/file.h"
-#include "common/sim/model/hardware/device_profile.h"
+#include "grader/engine/backends/backends.h"
 #include "grader/engine/build/build_cache.h"
 #include "grader/engine/build/compile.h"
+#include "grader/engine/build/known_good.h"
 #include "grader/engine/build/source_file.h"
-#include "grader/engine/build/toolchain.h"
-#include "grader/engine/run/passes.h"
+#include "grader/engine/report/repeat_command.h"
 #include "grader/engine/timing/benchmark.h"
 
 uint64_t grade_draw_seed(void) {
@@ -23,31 +20,6 @@ uint64_t grade_draw_seed(void) {
     clock_gettime(CLOCK_REALTIME, &now);
     Random random = {(uint64_t)now.tv_nsec ^ (uint64_t)getpid() << 32};
     return random_between(&random, 10000, 99999);
-}
-
-static bool is_device(const char *device, const char *name) {
-    return strcmp(device != NULL ? device : "auto", name) == 0;
-}
-
-bool grade_knows_device(const char *device) {
-    return is_device(device, "auto") || is_device(device, "gpu") || is_device(device, "sim") ||
-           device_profile_find(device) != NULL;
-}
-
-// The library stays loaded: a second grading of the chapter finds it there.
-static bool load_check(Grading *grading, Text *error) {
-    char *path = build_cache_check(grading, error);
-    void *library = path != NULL ? dlopen(path, RTLD_NOW) : NULL;
-    grading->chapter = library != NULL ? dlsym(library, "chapter") : NULL;
-    if (path != NULL && grading->chapter == NULL)
-        text_add(error, "%s", dlerror());
-    free(path);
-    int points = 0;
-    for (int i = 0; i < CRITERIA && grading->chapter != NULL; i++)
-        points += grading->chapter->points[i];
-    if (grading->chapter != NULL && (points != CHAPTER_POINTS || grading->chapter->points[0] == 0))
-        text_add(error, "The points must add up to %d, with some for output.", CHAPTER_POINTS);
-    return error->length == 0 && grading->chapter != NULL;
 }
 
 static void assign_points(Verdict *verdict, const int *points, const double *weights) {
@@ -61,83 +33,61 @@ static void assign_points(Verdict *verdict, const int *points, const double *wei
     }
 }
 
-// Returns why the device cannot be had, or NULL.
-static const char *choose_device(Grading *grading) {
-    const char *device = grading->options->device;
-    bool any = is_device(device, "auto"), real = is_device(device, "gpu");
-    grading->profile = any || real || is_device(device, "sim") ? "h100" : device;
-    if (!grading->files->cuda)
-        return NULL;
-    if (any || real)
-        grading->gpu = machine_gpu();
-    if (grading->nvcc == NULL)
-        return "CUDA chapters need nvcc, and none was found: run `make setup`";
-    return real && !grading->gpu.usable ? grading->gpu.problem : NULL;
+static bool has_valid_points(const Chapter *chapter) {
+    int total = 0;
+    for (int i = 0; i < CRITERIA; i++)
+        total += chapter->points[i];
+    return total == CHAPTER_POINTS && chapter->points[CRITERION_OUTPUT] > 0;
 }
 
-static char *name_device(const Grading *grading) {
-    if (!grading->files->cuda)
-        return text_format("%d core%s", grading->cores, grading->cores == 1 ? "" : "s");
-    if (grading->gpu.usable)
-        return text_copy(grading->gpu.name);
-    if (is_device(grading->options->device, "gpu"))
-        return text_copy("no GPU");
-    return text_format("simulated %s",
-                       strcmp(grading->profile, "h100") == 0 ? "H100" : grading->profile);
+// The library stays loaded: a second grading of the chapter finds it there.
+static bool load_check(Grading *grading) {
+    static const char failure[] = "the chapter's check.c does not load";
+    char *path = build_cache_check(grading);
+    if (path == NULL)
+        return false;
+    void *library = dlopen(path, RTLD_NOW);
+    const Chapter *chapter = library != NULL ? dlsym(library, "chapter") : NULL;
+    char *error = chapter == NULL ? text_copy(dlerror()) : NULL;
+    MachineFault fault = {0};
+    if (chapter == NULL && machine_fault_in_scratch(&fault, &grading->platform))
+        machine_fault_report(grading, &fault);
+    else if (chapter == NULL)
+        grading_abandon(grading, CAUSE_GRADER, failure, error);
+    else if (!has_valid_points(chapter))
+        grading_abandon(grading, CAUSE_GRADER, failure,
+                        "The points must add up to 10, with some for output.");
+    else
+        grading->chapter = chapter;
+    free(error);
+    free(path);
+    return grading->chapter != NULL;
 }
 
-static void add_shell_word(Text *command, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
-    bool quoted = word[strspn(word, plain)] != '\0';
-    text_add(command, quoted ? "'" : "");
-    for (; *word != '\0'; word++)
-        text_add(command, *word == '\'' ? "'\\'%c" : "%c", *word);
-    text_add(command, quoted ? "' " : " ");
+// Opens the platform and loads the chapter. Returns why this machine cannot go on, or NULL.
+// The caller frees that. If the grading then has no chapter, it has been abandoned.
+static char *begin(Grading *grading, const ChapterFiles *files, const GradeOptions *options,
+                   Verdict *verdict) {
+    static const int unknown_points[CRITERIA] = {CHAPTER_POINTS};
+    *grading = (Grading){.files = files,
+                         .options = options,
+                         .backend = backend_for(files->cuda),
+                         .verdict = verdict};
+    Platform *platform = &grading->platform;
+    char *problem = backend_open_platform(grading->backend, files->root, options, platform);
+    assign_points(verdict, unknown_points, NULL);
+    if (platform->scratch == NULL || platform->gcc.path == NULL)
+        grading_abandon(grading, CAUSE_MACHINE, problem, NULL);
+    else if (load_check(grading))
+        assign_points(verdict, grading->chapter->points, options->weights);
+    return problem;
 }
 
-// The path from the current folder, where that is short; else the path as it is.
-static char *nearby(const char *path, const char *root) {
-    char *here = getcwd(NULL, 0);
-    size_t length = strlen(root);
-    Text near = {0};
-    bool both_inside = here != NULL && text_starts_with(here, root) &&
-                       text_starts_with(path, root) && path[length] == '/' &&
-                       (here[length] == '/' || here[length] == '\0');
-    if (both_inside && text_starts_with(path, here) && path[strlen(here)] == '/') {
-        text_add(&near, "%s", path + strlen(here) + 1);
-    } else if (both_inside) {
-        for (const char *at = here + length; *at != '\0'; at++)
-            text_add(&near, "%s", *at == '/' ? "../" : "");
-        text_add(&near, "%s", path + length + 1);
-    } else {
-        text_add(&near, "%s", path);
-    }
-    free(here);
-    return text_take(&near);
-}
-
-// A student who reads a class's feedback has their file in the usual place, too.
-static char *repeat_command(const Grading *grading, const char *file) {
-    const ChapterFiles *files = grading->files;
-    const GradeOptions *options = grading->options;
-    bool by_make = options->launcher != NULL || file_is_same(file, files->file);
-    Text command = {0};
-    if (by_make) {
-        text_add(&command, "make check CHAPTER=%d ", atoi(files->name));
-    } else {
-        char *path = text_format("%s/build/bin/workbook", files->root);
-        char *program = nearby(path, files->root);
-        add_shell_word(&command, program);
-        text_add(&command, "check %d ", atoi(files->name));
-        add_shell_word(&command, grading->verdict->file);
-        free(program);
-        free(path);
-    }
-    if (files->cuda && !is_device(options->device, "auto"))
-        text_add(&command, "%s%s ", by_make ? "DEVICE=" : "--device ", options->device);
-    text_add(&command, "%s%" PRIu64, by_make ? "SEED=" : "--seed ", options->seed);
-    return text_take(&command);
+static void end(Grading *grading) {
+    platform_close(&grading->platform);
+    for (int i = 0; i < MOST_BUILDS; i++)
+        free(grading->programs[i]);
+    counts_free(&grading->compiler_counts);
 }
 
 static double judge_speed(Grading *grading) {
@@ -154,90 +104,91 @@ static double judge_speed(Grading *grading) {
 }
 
 // Returns the share of the speed points.
-static double judge(Grading *grading, const char *file, const char *device_problem) {
+static double judge(Grading *grading, const char *file, const char *machine_problem) {
     size_t bytes = 0;
-    if (!source_file_read(grading, file, &bytes))
+    if (grading->chapter == NULL || !source_file_read(grading, file, &bytes))
         return 0;
-    if (device_problem != NULL) {
-        grading_abandon(grading, CAUSE_MACHINE, device_problem, NULL);
+    if (machine_problem != NULL) {
+        grading_abandon(grading, CAUSE_MACHINE, machine_problem, NULL);
         return 0;
     }
-    grading->verdict->compiler = toolchain_version(grading);
+    grading->verdict->compiler = text_copy(grading->backend->compiler(&grading->platform)->name);
     if (!compile_submission(grading, bytes))
         return 0;
-    passes_run(grading);
+    grading->backend->run_cases(grading);
     return judge_speed(grading);
 }
 
-static Grading begin(const ChapterFiles *files, const GradeOptions *options, Verdict *verdict) {
-    // A timed case's arrays come and go many times: keep their pages, and do not fault them in
-    // anew.
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, 1 << 30);
-    return (Grading){.files = files,
-                     .options = options,
-                     .verdict = verdict,
-                     .folder = folder_make_scratch(),
-                     .nvcc = catalogue_nvcc(files->root),
-                     .cores = machine_cores()};
-}
-
-static void end(Grading *grading) {
-    if (grading->folder != NULL)
-        folder_remove(grading->folder);
-    for (int i = 0; i < BUILDS; i++)
-        free(grading->programs[i]);
-    counts_free(&grading->compiler_counts);
-    free(grading->debug_ptx);
-    free(grading->nvcc);
-    free(grading->folder);
-}
-
-Verdict grade(const ChapterFiles *chapter, const char *file, const GradeOptions *options) {
-    static const int unknown_points[CRITERIA] = {CHAPTER_POINTS};
+// Sets `used_gpu` to whether a real GPU took part.
+static Verdict grade_once(const ChapterFiles *chapter, const char *file,
+                          const GradeOptions *options, bool *used_gpu) {
     Verdict verdict = {.chapter = text_copy(chapter->name),
-                       .file = nearby(file, chapter->root),
+                       .file = path_from_here(file, chapter->root),
+                       .repeat = repeat_command(chapter, file, options),
                        .seed = options->seed};
-    Grading grading = begin(chapter, options, &verdict);
-    const char *device_problem = choose_device(&grading);
-    verdict.device = name_device(&grading);
-    verdict.repeat = repeat_command(&grading, file);
-    Text error = {0};
-    bool loaded = grading.folder != NULL && load_check(&grading, &error);
-    assign_points(&verdict, loaded ? grading.chapter->points : unknown_points, options->weights);
-    if (grading.folder == NULL)
-        grading_abandon(&grading, CAUSE_MACHINE, "no scratch folder can be made: check TMPDIR",
-                        NULL);
-    else if (!loaded)
-        grading_abandon(&grading, CAUSE_GRADER, "the chapter's check.c does not load",
-                        text_chars(&error));
-    verdict_settle(&verdict, loaded ? judge(&grading, file, device_problem) : 0, options->weights);
-    text_free(&error);
+    Grading grading;
+    char *problem = begin(&grading, chapter, options, &verdict);
+    const Gpu *gpu = &grading.platform.gpu;
+    verdict.device = grading.backend->device_name(&grading.platform, options->device);
+    if (problem == NULL && gpu->present && !gpu->usable)
+        verdict.fallback = text_copy(gpu->problem);
+    *used_gpu = gpu->usable;
+    verdict_settle(&verdict, judge(&grading, file, problem), options->weights);
+    free(problem);
     end(&grading);
     return verdict;
 }
 
-static bool kept(char *path) {
-    bool made = path != NULL;
-    free(path);
-    return made;
+static const char *why_abandoned(const Verdict *verdict) {
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        if (strcmp(verdict->findings[i].kind, "not-graded") == 0)
+            return verdict->findings[i].summary;
+    return "";
+}
+
+Verdict grade(const ChapterFiles *chapter, const char *file, const GradeOptions *options) {
+    // A timed case's arrays are allocated and freed many times. Keeping their pages avoids faults.
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    bool used_gpu;
+    Verdict verdict = grade_once(chapter, file, options, &used_gpu);
+    if (!used_gpu || !verdict.abandoned || verdict.cause != CAUSE_MACHINE ||
+        !device_is(options->device, "auto"))
+        return verdict;
+    // The GPU may be what failed, and the user did not insist on it.
+    GradeOptions on_simulator = *options;
+    on_simulator.device = "sim";
+    Verdict second = grade_once(chapter, file, &on_simulator, &used_gpu);
+    if (!second.abandoned)
+        second.fallback = text_copy(why_abandoned(&verdict));
+    verdict_free(&verdict);
+    return second;
+}
+
+static void prepare_parts(Grading *grading) {
+    const Verdict *verdict = grading->verdict;
+    for (const Build *const *build = grading->backend->builds; *build != NULL; build++)
+        if (grading->files->driver != NULL && !verdict->abandoned)
+            free(build_cache_driver(grading, *build));
+    const Build *timed = grading->backend->timed_build(&grading->platform);
+    for (CachedPart part = CACHED_REFERENCE; part <= CACHED_PLAIN; part++)
+        if (grading->chapter->points[CRITERION_SPEED] > 0 && !verdict->abandoned)
+            free(build_cache_baseline(grading, part, timed));
 }
 
 bool grade_prepare(const ChapterFiles *chapter, const GradeOptions *options, Text *error) {
-    Grading grading = begin(chapter, options, NULL);
-    const char *problem =
-        grading.folder == NULL ? "no scratch folder can be made" : choose_device(&grading);
+    Verdict verdict = {0};
+    Grading grading;
+    char *problem = begin(&grading, chapter, options, &verdict);
+    if (problem == NULL && grading.chapter != NULL)
+        prepare_parts(&grading);
+    bool ready = problem == NULL && !verdict.abandoned;
     if (problem != NULL)
         text_add(error, "%s", problem);
-    bool ready = problem == NULL && load_check(&grading, error);
-    Build first = chapter->cuda ? BUILD_SIMULATED : BUILD_NATIVE;
-    Build last = chapter->cuda ? BUILD_SIMULATED : BUILD_SANITIZED;
-    for (Build build = first; build <= last && ready && chapter->driver != NULL; build++)
-        ready = kept(build_cache_driver(&grading, build, error));
-    Build timed = grading.gpu.usable ? BUILD_GPU : first;
-    if (ready && grading.chapter->points[CRITERION_SPEED] > 0)
-        ready = kept(build_cache_baseline(&grading, "reference", timed, error)) &&
-                kept(build_cache_baseline(&grading, "plain", timed, error));
+    else if (!ready)
+        text_add(error, "%s\n%s", verdict.findings[0].summary, verdict.findings[0].advice);
+    free(problem);
+    verdict_free(&verdict);
     end(&grading);
     return ready;
 }

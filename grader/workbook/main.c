@@ -8,9 +8,9 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/base/version.h"
-#include "grader/workbook/commands.h"
-#include "grader/workbook/place.h"
-#include "grader/workbook/screen.h"
+#include "grader/workbook/cli/commands.h"
+#include "grader/workbook/cli/screen.h"
+#include "grader/workbook/state/location.h"
 
 enum { MANY = 1000, NEVER = MANY + 1 };
 
@@ -92,13 +92,13 @@ static _Noreturn void start_again(const char *root, char **typed) {
     for (; *typed != NULL; typed++)
         strings_add(&command, "%s", *typed);
     execvp("sh", command.items);
-    exit(screen_trouble("cannot run sh: %s", strerror(errno)));
+    exit(screen_error("cannot run sh: %s", strerror(errno)));
 }
 
 // Inside someone's workbook, the installed program gives way to that workbook's own, which
 // matches its chapters. Returns if there is none.
-static void hand_over(char **typed) {
-    char *root = place_enclosing_root();
+static void delegate(char **typed) {
+    char *root = location_enclosing_root();
     if (root != NULL)
         start_again(root, typed);
 }
@@ -120,28 +120,28 @@ static bool may_reach_any_chapter(const Command *command) {
            command->on_workbook == command_doctor || command->on_workbook == command_bench;
 }
 
-static int carry_out(const Command *command, const char *root, const Request *request,
-                     char **typed) {
+static int run_command(const Command *command, const char *root, const Request *request,
+                       char **typed) {
     if (request->help) {
         printf("Usage: workbook %s %s\nThis will %s.\n", command->name, command->usage,
                command->summary);
-        return EXIT_WELL;
+        return EXIT_OK;
     }
     size_t words = request->words.count;
     if (words < command->least_words || words > command->most_words)
-        return screen_trouble("too %s arguments\nUsage: workbook %s %s",
-                              words < command->least_words ? "few" : "many", command->name,
-                              command->usage);
-    if (place_is_installed(root) && words < command->words_when_installed)
-        return screen_trouble("this folder is not in a workbook. Start one with "
-                              "`workbook init FOLDER`, then work in there.");
+        return screen_error("too %s arguments\nUsage: workbook %s %s",
+                            words < command->least_words ? "few" : "many", command->name,
+                            command->usage);
+    if (location_is_installed(root) && words < command->words_when_installed)
+        return screen_error("this folder is not in a workbook. Start one with "
+                            "`workbook init FOLDER`, then work in there.");
     if (may_reach_any_chapter(command))
         require_cuda_tools(root, typed);
     if (command->on_workbook != NULL)
         return command->on_workbook(root, request);
     ChapterFiles chapter;
-    if (!place_chapter(root, request_word(request, 0), &chapter))
-        return EXIT_TROUBLE;
+    if (!location_find_chapter(root, request_word(request, 0), &chapter))
+        return EXIT_ERROR;
     if (chapter.cuda)
         require_cuda_tools(root, typed);
     int code = command->on_chapter(&chapter, request);
@@ -151,15 +151,15 @@ static int carry_out(const Command *command, const char *root, const Request *re
 
 static int dispatch(const Command *command, char **typed) {
     char *root = catalogue_own_root();
-    if (place_is_installed(root) && command->on_workbook != command_init &&
+    if (location_is_installed(root) && command->on_workbook != command_init &&
         command->on_chapter != command_prepare)
-        hand_over(typed);
+        delegate(typed);
     Request request;
     Text error = {0};
     int code = request_read(&request, typed + 1, command->takes, &error)
-                   ? carry_out(command, root, &request, typed)
-                   : screen_trouble("%s\nUsage: workbook %s %s", text_chars(&error), command->name,
-                                    command->usage);
+                   ? run_command(command, root, &request, typed)
+                   : screen_error("%s\nUsage: workbook %s %s", text_chars(&error), command->name,
+                                  command->usage);
     text_free(&error);
     request_free(&request);
     free(root);
@@ -170,19 +170,19 @@ int main(int count, char **typed) {
     setvbuf(stdout, NULL, _IOLBF, 0); // So that our lines and our children's stay in order.
     if (count < 2) {
         print_help(stderr);
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     if (strcmp(typed[1], "--help") == 0 || strcmp(typed[1], "-h") == 0 ||
         strcmp(typed[1], "help") == 0) {
         print_help(stdout);
-        return EXIT_WELL;
+        return EXIT_OK;
     }
     if (strcmp(typed[1], "--version") == 0) {
         puts("workbook " WORKBOOK_VERSION);
-        return EXIT_WELL;
+        return EXIT_OK;
     }
     const Command *command = find_command(typed[1]);
     if (command == NULL)
-        return screen_trouble("there is no command '%s'. `workbook --help` lists them.", typed[1]);
+        return screen_error("there is no command '%s'. `workbook --help` lists them.", typed[1]);
     return dispatch(command, typed + 1);
 }

@@ -1,7 +1,7 @@
 # build/bin/workbook, the learner's program, and the targets that call it from the top.
 
 WORKBOOK_MAIN := build/obj/grader/workbook/main.o
-WORKBOOK_OBJECTS = $(filter-out $(WORKBOOK_MAIN),$(call objects,grader/workbook grader/course)) $(ENGINE_OBJECTS)
+WORKBOOK_OBJECTS = $(filter-out $(WORKBOOK_MAIN),$(call objects,grader/workbook grader/workbook/* grader/course)) $(ENGINE_OBJECTS)
 
 build/bin/workbook: $(WORKBOOK_MAIN) $(WORKBOOK_OBJECTS) $(BASE_OBJECTS) | build/nvcc-path
 	@mkdir -p $(@D)

@@ -12,7 +12,7 @@
 #include "grader/class/unpack.h"
 #include "grader/course/course_file.h"
 #include "grader/course/scoring_rules.h"
-#include "grader/workbook/plain_zip.h"
+#include "grader/workbook/commands/zip_writer.h"
 #include "tests/class/school.h"
 
 TestSuite(editions, .init = school_open, .fini = school_close, .timeout = 60);
@@ -96,16 +96,16 @@ static bool append_item(const Item *item, void *all) {
 
 Test(editions, libarchive_reads_back_the_zip_that_submit_writes) {
     Random random = {3};
-    PlainZip zip = {0};
+    ZipWriter zip = {0};
     Text written = {0}, read = {0}, error = {0};
     for (int file = 0; file < 20; file++) {
         size_t start = written.length;
         for (long i = file == 5 ? 0 : random_between(&random, 1, 70000); i > 0; i--)
             text_add_bytes(&written, &(char){(char)random_next(&random)}, 1);
         char name[] = {'d', '/', (char)('a' + file), '\0'};
-        plain_zip_add(&zip, name, written.chars + start, written.length - start);
+        zip_writer_add(&zip, name, written.chars + start, written.length - start);
     }
-    Text whole = plain_zip_finish(&zip);
+    Text whole = zip_writer_finish(&zip);
     cr_assert(file_write("a.zip", whole.chars, whole.length));
     cr_assert(unpack_walk("a.zip", append_item, &read, &error), "%s", text_chars(&error));
     cr_assert_eq(read.length, written.length);

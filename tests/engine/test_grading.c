@@ -109,16 +109,6 @@ Test(grading, a_file_in_utf16_is_named_as_such) {
     cr_assert(strstr(report_of(&verdict), "UTF-16"));
 }
 
-Test(grading, a_broken_compiler_is_not_the_learners_fault) {
-    const char *outputs[] = {"ccache: error: Permission denied", "ld: undefined reference to `f'"};
-    for (int i = 0; i < 2; i++) {
-        Verdict verdict = {.criteria = {{.outcome = OUTCOME_WAITING, .points = 10}}};
-        Grading grading = {.files = &(ChapterFiles){.file_name = "a.c"}, .verdict = &verdict};
-        diagnostics_report_failure(&grading, outputs[i]);
-        cr_expect_eq(verdict_exit_code(&verdict), i == 0 ? 2 : 1, "%s", outputs[i]);
-    }
-}
-
 Test(grading, a_race_gets_the_same_score_however_the_threads_fall) {
     // Real threads lose some of these updates nearly every time; one thread loses none.
     Verdict verdict = grade_pi_with("volatile long count = 0;\n"

@@ -22,12 +22,13 @@ static const char patch[] =
     "# Why.\r\n\r\nVerdict : Safety\r\nfinding: race\r\nsays: a: b\r\n--- a\r\nverdict: x\n";
 
 Test(evidence, is_read_up_to_its_end) {
-    Evidence evidence = evidence_read(records, "a.c");
+    Evidence evidence = evidence_read(records);
+    Counts counts = evidence_totals(&evidence, "a.c");
     cr_assert_eq(evidence.finding_count, 1);
     cr_assert_eq(evidence.findings[0].other_line, 9);
     cr_assert_str_eq(evidence.findings[0].advice, "First.\nSecond.");
-    cr_assert_eq(counts_find(&evidence.counts, "loads")->total, 135);
-    cr_assert_eq(counts_find(&evidence.counts, "loads")->line, 8);
+    cr_assert_eq(counts_find(&counts, "loads")->total, 135);
+    cr_assert_eq(counts_find(&counts, "loads")->line, 8);
     cr_assert_eq(evidence.stack.count, 2);
 }
 
@@ -41,7 +42,7 @@ Test(sanitizer, names_the_array_and_the_line) {
     cr_assert_not(sanitizer_read("only mine\n", "a.c", &call, &report));
 }
 
-Test(expected, is_read_as_people_type_it) {
+Test(expectation, is_read_as_people_type_it) {
     VerdictExpectation expected;
     Text error = {0};
     cr_assert(expectation_read(patch, &expected, &error), "%s", text_chars(&error));
@@ -52,7 +53,7 @@ Test(expected, is_read_as_people_type_it) {
     cr_assert_not(expectation_read("verdict: output\n", &expected, &error));
 }
 
-Test(expected, does_not_hold_for_another_verdict_kind_or_line) {
+Test(expectation, does_not_hold_for_another_verdict_kind_or_line) {
     Verdict verdict = {.chapter = "1-a", .file = "a.c", .device = "", .source = "one\ntwo\n"};
     verdict.criteria[CRITERION_OUTPUT].outcome = OUTCOME_WAITING;
     verdict_add(&verdict, CRITERION_OUTPUT, &(Finding){.kind = "crash", .line = 2, .summary = "x"});
@@ -82,7 +83,7 @@ Test(readers, keep_their_promises_on_damaged_text) {
     for (int i = 0; i < 5000; i++) {
         char *texts[] = {damage(records, &random), damage(overflow, &random),
                          damage(patch, &random)};
-        Evidence evidence = evidence_read(texts[0], "a.c");
+        Evidence evidence = evidence_read(texts[0]);
         bool good = evidence.finding_count <= 2;
         for (size_t j = 0; j < evidence.finding_count; j++)
             good = good && evidence.findings[j].line >= 0 && evidence.findings[j].advice != NULL;

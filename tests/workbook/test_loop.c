@@ -204,7 +204,7 @@ Test(loop, the_doctor_knows_each_common_failure) {
         "'ignoring #pragma omp parallel' 'undefined reference to `omp_get_thread_num' "
         "'ThreadSanitizer: unexpected memory mapping' ERR_NVGPUCTRPERM 'nvprof is not supported'; "
         "do "
-        "workbook doctor \"$error\" | grep Cure: || { echo \"$error\"; exit 1; }; done");
+        "workbook doctor \"$error\" | grep Fix: || { echo \"$error\"; exit 1; }; done");
     desk_type(1, "workbook doctor 'the moon is made of cheese'");
 }
 

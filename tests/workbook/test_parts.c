@@ -4,11 +4,11 @@
 
 #include "common/base/memory.h"
 #include "common/base/random.h"
-#include "grader/workbook/lines.h"
-#include "grader/workbook/progress.h"
-#include "grader/workbook/recipe.h"
-#include "grader/workbook/request.h"
-#include "grader/workbook/warp_picture.h"
+#include "grader/workbook/cli/lines.h"
+#include "grader/workbook/cli/request.h"
+#include "grader/workbook/commands/readme_command.h"
+#include "grader/workbook/inspect/warp_picture.h"
+#include "grader/workbook/state/progress.h"
 
 TestSuite(parts, .timeout = 60);
 
@@ -66,7 +66,7 @@ Test(parts, the_recipe_is_the_fenced_compiler_line) {
         lines_split("\xef\xbb\xbfgcc is prose here\r\n```c\r\nint "
                     "x;\r\n```\r\n```sh\r\ngcc -O2 a.c -o a \\\r\n  -lm && ./a\r\n```");
     StringList arguments = {0};
-    cr_assert(recipe_parse(&lines, &arguments));
+    cr_assert(readme_command_parse(&lines, &arguments));
     cr_assert_eq(arguments.count, 3);
     cr_expect_str_eq(arguments.items[1], "a.c");
     cr_expect_str_eq(arguments.items[2], "-lm");

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -14,53 +13,46 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "common/base/hash.h"
+#include "grader/engine/build/known_good.h"
 #include "grader/engine/build/toolchain.h"
+#include "grader/engine/core/headers.h"
 
-// FNV-1a. It has only to notice an honest change.
-static uint64_t mix(uint64_t hash, const char *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001b3;
-    return hash;
-}
+// A command writes this file, in a folder of its own.
+#define OUTPUT "output.o"
 
-static uint64_t mix_file(uint64_t hash, int root, const char *path) {
-    char bytes[1 << 16];
-    int file = openat(root, path, O_RDONLY | O_CLOEXEC);
-    for (ssize_t count; file >= 0 && (count = read(file, bytes, sizeof bytes)) > 0;)
-        hash = mix(hash, bytes, count);
-    if (file >= 0)
-        close(file);
-    return hash;
-}
+// How to make one cached file.
+typedef struct {
+    const Build *build;
+    BuildStage stage;
+    const char *name;    // In the cache.
+    const char *failure; // What to say if it does not build.
+    // A file that is copied beside the chapter's original headers and compiled there, or NULL.
+    const char *source;
+    StringList command;
+} Recipe;
 
-static uint64_t mix_headers(uint64_t hash, int root, const char *folder) {
-    // The root goes by its descriptor, because its own name might look like a pattern.
-    char *pattern = text_format("/proc/self/fd/%d/%s/*.{h,cuh}", root, folder);
-    glob_t found = {0};
-    glob(pattern, GLOB_BRACE, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        hash = mix_file(hash, root, found.gl_pathv[i]);
-    globfree(&found);
-    free(pattern);
-    return hash;
-}
-
-// Covers the command, every file that it names, and the headers that those might include.
-static char *fingerprint(const Grading *grading, const StringList *command) {
-    int root = open(grading->files->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 1; i < command->count; i++) {
-        hash = mix(hash, command->items[i], strlen(command->items[i]) + 1);
-        hash = mix_file(hash, root, command->items[i]);
+// Covers the compilers, the command, every file that it names, and the headers that those might
+// include. It leaves out where the workbook is, so that a workbook may be moved.
+static char *cache_key(const Grading *grading, const Recipe *recipe) {
+    const char *root = grading->files->root;
+    uint64_t hash = platform_hash_compilers(HASH_START, &grading->platform);
+    for (size_t i = 1; i < recipe->command.count; i++) {
+        const char *word = recipe->command.items[i];
+        if (word[0] == '/')
+            hash = file_hash_contents(hash, word);
+        else if (!text_starts_with(word, "-I/"))
+            hash = hash_string(hash, word);
     }
-    char *chapter = text_format("chapters/%s", grading->files->name);
-    const char *folders[] = {chapter, "common/demo", "common/harness", "grader/check"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        hash = mix_headers(hash, root, folders[i]);
-    if (strcmp(command->items[0], "gcc") != 0)
-        hash = mix_file(hash, root, "build/nvcc-path");
-    free(chapter);
-    close(root);
+    if (recipe->source != NULL)
+        hash = file_hash_contents(hash, recipe->source);
+    hash = headers_hash(hash, grading->files->headers);
+    const char *folders[] = {"common/demo", "common/harness", "grader/check"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        char *folder = text_format("%s/%s", root, folders[i]);
+        hash = headers_hash(hash, folder);
+        free(folder);
+    }
     return text_format("%016" PRIx64, hash);
 }
 
@@ -71,130 +63,195 @@ static bool is_current(const char *path, const char *key_path, const char *key) 
     return current;
 }
 
-// Commands run at the top of the workbook and name its files from there, so it may be moved.
-static const char *from_root(const Grading *grading, const char *path) {
-    size_t length = strlen(grading->files->root);
-    bool inside = strncmp(path, grading->files->root, length) == 0 && path[length] == '/';
-    return inside ? path + length + 1 : path;
+static bool copy_source(const Grading *grading, const char *source, const char *folder) {
+    char *copy = text_format("%s/%s", folder, file_name(source));
+    bool copied = file_copy(source, copy) && headers_copy_originals(grading->files, folder);
+    free(copy);
+    return copied;
 }
 
-static bool make_file(const Grading *grading, StringList *command, const char *path, Text *error) {
-    char *draft = text_format("%s.new%s", path, text_ends_with(path, ".o") ? ".o" : "");
-    strings_add(command, "-o");
-    strings_add(command, "%s", from_root(grading, draft));
-    Process process;
-    Text output = {0};
-    toolchain_start(&process, grading, command, grading->files->root, true);
-    bool made = toolchain_finish(&process, &output) == 0 && rename(draft, path) == 0;
+static bool run_recipe(const Grading *grading, Recipe *recipe, const char *path, Text *error) {
+    char *folder = text_format("%s/part-XXXXXX", grading->platform.scratch);
+    bool made = mkdtemp(folder) != NULL &&
+                (recipe->source == NULL || copy_source(grading, recipe->source, folder));
     if (!made)
-        text_add(error, "%s", text_chars(&output));
-    text_free(&output);
-    free(draft);
+        text_add(error, "%s: %s\n", recipe->source ? recipe->source : folder, strerror(errno));
+    char *output = text_format("%s/" OUTPUT, folder);
+    made = made &&
+           toolchain_run(&grading->platform, &recipe->command, folder, true, error) ==
+               TOOL_SUCCEEDED &&
+           rename(output, path) == 0;
+    folder_remove(folder);
+    free(output);
+    free(folder);
     return made;
 }
 
-// Frees the command.
-static char *fetch(const Grading *grading, const char *name, StringList *command, Text *error) {
+// Makes the file in the scratch folder, unless an earlier call has. Returns its path.
+static char *make_in_scratch(Grading *grading, Recipe *recipe) {
+    char *path = text_format("%s/%s", grading->platform.scratch, recipe->name);
+    Text error = {0};
+    if (!file_exists(path) && !run_recipe(grading, recipe, path, &error)) {
+        MachineFault fault = {0};
+        if (known_good_builds(&grading->platform, recipe->build, recipe->stage, NULL, &fault))
+            grading_abandon(grading, CAUSE_GRADER, recipe->failure, text_chars(&error));
+        else
+            machine_fault_report(grading, &fault);
+        free(path);
+        path = NULL;
+    }
+    text_free(&error);
+    return path;
+}
+
+// Frees the recipe's command.
+static char *fetch(Grading *grading, Recipe *recipe) {
     char *folder = text_format("%s/build/chapters/%s", grading->files->root, grading->files->name);
-    char *path = text_format("%s/%s", folder, name);
+    char *path = text_format("%s/%s", folder, recipe->name);
     char *key_path = text_format("%s.key", path);
     char *lock_path = text_format("%s.lock", path);
-    char *key = fingerprint(grading, command);
-    bool ready = is_current(path, key_path, key);
-    int lock =
-        ready || !folder_make(folder) ? -1 : open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (lock >= 0) {
+    char *key = cache_key(grading, recipe);
+    int lock = is_current(path, key_path, key) || !folder_make(folder)
+                   ? -1
+                   : open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock >= 0)
         flock(lock, LOCK_EX); // Another grading may be making it.
-        ready = is_current(path, key_path, key) || (make_file(grading, command, path, error) &&
-                                                    file_write(key_path, key, strlen(key)));
-        close(lock);
-    } else if (!ready) {
-        free(path);
-        path = text_format("%s/%s", grading->folder, name);
-        ready = file_exists(path) || make_file(grading, command, path, error);
+    if (!is_current(path, key_path, key)) {
+        char *made = make_in_scratch(grading, recipe);
+        // The old key goes first, so that no crash can leave it beside the new file.
+        if (made != NULL && lock >= 0 && (unlink(key_path) == 0 || errno == ENOENT) &&
+            file_copy(made, path) && file_write(key_path, key, strlen(key))) {
+            free(made);
+        } else {
+            free(path);
+            path = made;
+        }
     }
-    strings_free(command);
+    if (lock >= 0)
+        close(lock);
+    strings_free(&recipe->command);
     free(key);
     free(lock_path);
     free(key_path);
     free(folder);
-    if (ready)
-        return path;
-    free(path);
-    return NULL;
-}
-
-char *build_cache_check(const Grading *grading, Text *error) {
-    StringList command = {0};
-    strings_split(&command, "gcc -std=c11 -D_GNU_SOURCE -O2 -g -fPIC -shared -I.");
-    strings_add(&command, "chapters/%s/check.c", grading->files->name);
-    strings_add(&command, "-lm");
-    return fetch(grading, "check.so", &command, error);
-}
-
-static char *fetch_object(const Grading *grading, const char *stem, const char *source, Build build,
-                          Text *error) {
-    StringList command = toolchain_compile(grading, build);
-    strings_add(&command, "-DGRADING");
-    strings_add(&command, "-Ichapters/%s", grading->files->name);
-    strings_add(&command, "%s", from_root(grading, source));
-    const char *variety = build == BUILD_PROBED      ? "-probed"
-                          : build == BUILD_SANITIZED ? "-sanitized"
-                                                     : "";
-    char *name = grading->gpu.usable ? text_format("%s-sm_%d.o", stem, grading->gpu.architecture)
-                                     : text_format("%s%s.o", stem, variety);
-    char *path = fetch(grading, name, &command, error);
-    free(name);
     return path;
 }
 
-char *build_cache_driver(const Grading *grading, Build build, Text *error) {
-    return fetch_object(grading, "driver", grading->files->driver, build, error);
+// The copy of the source finds the original headers beside it first, and any other file here.
+static char *fetch_compiled(Grading *grading, Recipe *recipe, const char *flags) {
+    recipe->command = toolchain_compile(&grading->platform, recipe->build, flags,
+                                        file_name(recipe->source), OUTPUT);
+    strings_add(&recipe->command, "-I%s", grading->files->folder);
+    strings_add(&recipe->command, "-I%s", grading->files->root);
+    return fetch(grading, recipe);
 }
 
-static char *baseline_object(const Grading *grading, const char *name, Build build, Text *error) {
-    const ChapterFiles *files = grading->files;
-    const char *source = strcmp(name, "plain") == 0 ? files->plain : files->solution;
-    if (file_exists(source))
-        return fetch_object(grading, name, source, build, error);
-    char *shipped = text_format("%s/solutions/%s/%s.o", files->root, files->name, name);
-    if (file_exists(shipped))
-        return shipped;
-    text_add(error, "%s is missing", source);
+static void compile_library(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command, "gcc -std=c11 -D_GNU_SOURCE -O2 -g -fPIC -shared");
+}
+
+char *build_cache_check(Grading *grading) {
+    static const KnownGoodFile known_good = {"known_good.c", "#include <math.h>\nint known;\n"};
+    static const Build library = {.known_good = &known_good, .start_compile = compile_library};
+    char *source = text_format("%s/check.c", grading->files->folder);
+    Recipe recipe = {.build = &library,
+                     .name = "check.so",
+                     .failure = "the chapter's check.c does not load",
+                     .source = source};
+    char *path = fetch_compiled(grading, &recipe, "-Wl,--no-as-needed -lm");
+    free(source);
+    return path;
+}
+
+// The first build's objects have plain names, which a handout relies on.
+static char *fetch_object(Grading *grading, const char *stem, const char *source,
+                          const Build *build, const char *failure) {
+    Text name = {0};
+    text_add(&name, "%s", stem);
+    if (build != grading->backend->builds[0])
+        text_add(&name, "-%s", build->name);
+    if (grading->platform.gpu.usable)
+        text_add(&name, "-sm_%d", grading->platform.gpu.architecture);
+    text_add(&name, ".o");
+    const char *more_flags = grading->chapter->flags;
+    char *flags = text_format("-DGRADING %s", more_flags != NULL ? more_flags : "");
+    Recipe recipe = {.build = build, .name = name.chars, .failure = failure, .source = source};
+    char *path = fetch_compiled(grading, &recipe, flags);
+    free(flags);
+    text_free(&name);
+    return path;
+}
+
+char *build_cache_driver(Grading *grading, const Build *build) {
+    return fetch_object(grading, "driver", grading->files->driver, build_of_driver(build),
+                        "the chapter's driver does not build");
+}
+
+static const char baseline_failure[] = "the reference or the plain version does not build";
+
+static const char *baseline_name(CachedPart part) {
+    return part == CACHED_PLAIN ? "plain" : "reference";
+}
+
+static const char *baseline_source(const Grading *grading, CachedPart part) {
+    return part == CACHED_PLAIN ? grading->files->plain : grading->files->solution;
+}
+
+// Where a handout has the object in place of its source.
+static char *shipped_object(const Grading *grading, CachedPart part) {
+    return text_format("%s/solutions/%s/%s.o", grading->files->root, grading->files->name,
+                       baseline_name(part));
+}
+
+bool build_cache_has_baseline(const Grading *grading, CachedPart part) {
+    char *shipped = shipped_object(grading, part);
+    bool has = file_exists(baseline_source(grading, part)) || file_exists(shipped);
     free(shipped);
-    return NULL;
+    return has;
 }
 
-char *build_cache_baseline(const Grading *grading, const char *name, Build build, Text *error) {
-    char *object = baseline_object(grading, name, build, error);
-    char *driver = object != NULL ? build_cache_driver(grading, build, error) : NULL;
+static char *baseline_object(Grading *grading, CachedPart part, const Build *build) {
+    const char *source = baseline_source(grading, part);
+    if (!file_exists(source) && build_cache_has_baseline(grading, part))
+        return shipped_object(grading, part);
+    return fetch_object(grading, baseline_name(part), source, build_of_object(build),
+                        baseline_failure);
+}
+
+char *build_cache_baseline(Grading *grading, CachedPart part, const Build *build) {
+    bool has_driver = grading->files->driver != NULL;
+    char *object = baseline_object(grading, part, build);
+    char *driver = object != NULL && has_driver ? build_cache_driver(grading, build) : NULL;
     char *program = NULL;
-    if (driver != NULL) {
-        StringList command = toolchain_link(grading, build);
-        StringList libraries = toolchain_libraries(grading, build);
-        strings_add(&command, "%s", from_root(grading, object));
-        strings_add(&command, "%s", from_root(grading, driver));
-        for (size_t i = 0; i < libraries.count; i++)
-            strings_add(&command, "build/lib/%s", libraries.items[i]);
-        toolchain_end_link(&command, build);
-        char *program_name = text_format("%s%s", name, build == BUILD_GPU ? "-gpu" : "");
-        program = fetch(grading, program_name, &command, error);
-        free(program_name);
-        strings_free(&libraries);
+    if (object != NULL && (driver != NULL || !has_driver)) {
+        StringList inputs = {0};
+        strings_add(&inputs, "%s", object);
+        if (has_driver)
+            strings_add(&inputs, "%s", driver);
+        toolchain_add_libraries(&inputs, &grading->platform, build, has_driver);
+        char *name = text_format("%s-%s", baseline_name(part), build->name);
+        Recipe recipe = {.build = build,
+                         .stage = UP_TO_LINK,
+                         .name = name,
+                         .failure = baseline_failure,
+                         .command = toolchain_link(&grading->platform, build, &inputs, OUTPUT)};
+        program = fetch(grading, &recipe);
+        free(name);
+        strings_free(&inputs);
     }
     free(driver);
     free(object);
     return program;
 }
 
-pid_t build_cache_prefetch(const Grading *grading, const char *name, Build build) {
-    pid_t helper = grading->cores > 1 ? fork() : -1;
+pid_t build_cache_prefetch(Grading *grading, CachedPart part, const Build *build) {
+    pid_t helper = grading->platform.cores > 1 && grading->files->driver != NULL ? fork() : -1;
     if (helper != 0)
         return helper;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    Text error = {0};
-    free(strcmp(name, "driver") == 0 ? build_cache_driver(grading, build, &error)
-                                     : build_cache_baseline(grading, name, build, &error));
+    free(part == CACHED_DRIVER ? build_cache_driver(grading, build)
+                               : build_cache_baseline(grading, part, build));
     _exit(0);
 }
 

@@ -1,6 +1,5 @@
 #include "grader/engine/build/compile.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,116 +7,102 @@
 #include "common/base/file.h"
 #include "grader/engine/build/build_cache.h"
 #include "grader/engine/build/diagnostics.h"
+#include "grader/engine/build/known_good.h"
 #include "grader/engine/build/toolchain.h"
+#include "grader/engine/core/headers.h"
 
-static const char *const build_names[BUILDS] = {"native",    "probed", "sanitized",
-                                                "simulated", "debug",  "gpu"};
-
+// One build of the learner's file, in the stage that is under way.
 typedef struct {
-    Build build;
+    const Build *build;
+    bool dropped; // Grading goes on without it.
+    bool running;
     Process process;
+    ToolResult result;
     Text output;
-    int code;
 } Step;
 
 typedef struct {
     Grading *grading;
     char *folder;
-    Step steps[3]; // The first is the one whose messages the learner sees.
+    BuildStage stage;
+    Step steps[MOST_BUILDS]; // In the order of the back end's builds.
     int step_count;
-} Workshop;
+} Compilation;
 
-static bool bring(const Workshop *shop, const char *path, const char *name) {
-    char *copy = text_format("%s/%s", shop->folder, name);
-    bool there = file_exists(copy) || file_copy(path, copy);
-    if (!there) {
-        char *why =
-            text_format("%s: %s. Running `make` at the top may mend it.", path, strerror(errno));
-        grading_abandon(shop->grading, CAUSE_MACHINE, "a file of the workbook could not be copied",
-                        why);
-        free(why);
-    }
-    free(copy);
-    return there;
+static bool can_go_on(const Grading *grading) {
+    return !verdict_failed(grading->verdict, CRITERION_OUTPUT) && !grading->verdict->abandoned;
 }
 
-static bool bring_sources(const Workshop *shop, size_t source_bytes) {
-    const ChapterFiles *files = shop->grading->files;
-    char *path = text_format("%s/%s", shop->folder, files->file_name);
-    bool brought =
-        folder_make(shop->folder) && file_write(path, shop->grading->verdict->source, source_bytes);
-    if (!brought)
-        grading_abandon(shop->grading, CAUSE_MACHINE, "the scratch folder cannot be written",
-                        strerror(errno));
+static bool copy_sources(const Compilation *compilation, size_t source_bytes) {
+    Grading *grading = compilation->grading;
+    char *path = text_format("%s/%s", compilation->folder, grading->files->file_name);
+    bool copied = folder_make(compilation->folder) &&
+                  file_write(path, grading->verdict->source, source_bytes) &&
+                  headers_copy_originals(grading->files, compilation->folder);
+    if (!copied)
+        machine_blame(grading, "the scratch folder cannot be written", strerror(errno));
     free(path);
-    DIR *entries = opendir(files->folder);
-    for (struct dirent *entry; brought && entries != NULL && (entry = readdir(entries)) != NULL;) {
-        char *header = text_format("%s/%s", files->folder, entry->d_name);
-        if (entry->d_name[0] != '.' &&
-            (text_ends_with(header, ".h") || text_ends_with(header, ".cuh")))
-            brought = bring(shop, header, entry->d_name);
-        free(header);
-    }
-    if (entries != NULL)
-        closedir(entries);
-    return brought;
+    return copied;
 }
 
-// Frees the command.
-static void start_step(Workshop *shop, Build build, StringList *command, const char *ending) {
-    Step *step = &shop->steps[shop->step_count++];
-    *step = (Step){.build = build};
-    strings_add(command, "-o");
-    strings_add(command, "%s%s", build_names[build], ending);
-    toolchain_start(&step->process, shop->grading, command, shop->folder, false);
-    strings_free(command);
+static void start_compile(const Compilation *compilation, Step *step) {
+    const Grading *grading = compilation->grading;
+    char *object = text_format("%s.o", step->build->name);
+    StringList command = toolchain_compile(&grading->platform, step->build, grading->chapter->flags,
+                                           grading->files->file_name, object);
+    toolchain_start(&step->process, &grading->platform, &command, compilation->folder, false);
+    step->running = true;
+    free(object);
 }
 
-static void start_compile(Workshop *shop, Build build) {
-    StringList command = toolchain_compile(shop->grading, build);
-    strings_add(&command, "%s", shop->grading->files->file_name);
-    start_step(shop, build, &command, build == BUILD_DEBUG ? ".ptx" : ".o");
-}
-
-static bool add_driver(Workshop *shop, Build build, StringList *command) {
+// Reports a failure itself.
+static bool copy_link_inputs(const Compilation *compilation, const Build *build,
+                             StringList *inputs) {
+    Grading *grading = compilation->grading;
+    bool has_driver = grading->files->driver != NULL;
+    char *driver = has_driver ? build_cache_driver(grading, build) : NULL;
+    if (has_driver && driver == NULL)
+        return false;
     Text error = {0};
-    char *driver = build_cache_driver(shop->grading, build, &error);
-    if (driver == NULL)
-        grading_abandon(shop->grading, CAUSE_GRADER, "the chapter's driver does not build",
-                        text_chars(&error));
-    bool added = driver != NULL && bring(shop, driver, file_name(driver));
-    if (added)
-        strings_add(command, "%s", file_name(driver));
+    bool copied =
+        (!has_driver || toolchain_copy_input(inputs, driver, compilation->folder, &error)) &&
+        toolchain_copy_libraries(inputs, &grading->platform, build, has_driver, compilation->folder,
+                                 &error);
+    if (!copied)
+        machine_blame(grading, "a file of the workbook is missing: run `make` at the top",
+                      text_chars(&error));
     text_free(&error);
     free(driver);
-    return added;
+    return copied;
 }
 
-static bool start_link(Workshop *shop, Build build) {
-    const ChapterFiles *files = shop->grading->files;
-    StringList command = toolchain_link(shop->grading, build);
-    StringList libraries = toolchain_libraries(shop->grading, build);
-    strings_add(&command, "%s.o", build_names[build == BUILD_GPU ? BUILD_SIMULATED : build]);
-    bool ready = files->driver == NULL || add_driver(shop, build, &command);
-    for (size_t i = 0; i < libraries.count && ready; i++) {
-        char *library = text_format("%s/build/lib/%s", files->root, libraries.items[i]);
-        ready = bring(shop, library, libraries.items[i]);
-        strings_add(&command, "%s", libraries.items[i]);
-        free(library);
+static void start_link(const Compilation *compilation, Step *step) {
+    const Platform *platform = &compilation->grading->platform;
+    StringList inputs = {0};
+    strings_add(&inputs, "%s.o", build_of_object(step->build)->name);
+    step->running = copy_link_inputs(compilation, step->build, &inputs);
+    if (step->running) {
+        StringList command = toolchain_link(platform, step->build, &inputs, step->build->name);
+        toolchain_start(&step->process, platform, &command, compilation->folder, false);
     }
-    toolchain_end_link(&command, build);
-    if (ready)
-        start_step(shop, build, &command, "");
-    strings_free(&command);
-    strings_free(&libraries);
-    return ready;
+    strings_free(&inputs);
 }
 
-static void report_failed_step(Grading *grading, const Step *step, bool first) {
-    const char *output = text_chars(&step->output);
-    if (step->code == LAUNCH_FAILED) {
-        grading_abandon(grading, CAUSE_MACHINE, "the compiler could not be run", output);
-    } else if (step->code == TOOLCHAIN_OVER_LIMIT) {
+static void start_step(const Compilation *compilation, Step *step) {
+    text_free(&step->output);
+    if (compilation->stage == UP_TO_LINK)
+        start_link(compilation, step);
+    else if (step->build->object_from == NULL)
+        start_compile(compilation, step);
+}
+
+static void finish_step(Step *step) {
+    step->result = step->running ? toolchain_finish(&step->process, &step->output) : TOOL_SUCCEEDED;
+    step->running = false;
+}
+
+static void blame_learner(Grading *grading, const Step *step) {
+    if (step->result == TOOL_OVER_LIMIT) {
         Finding finding = {.kind = "compile-limit",
                            .summary =
                                "the compiler was stopped: it took too long or grew too large",
@@ -125,96 +110,107 @@ static void report_failed_step(Grading *grading, const Step *step, bool first) {
                                      "initialised array, a huge\nunrolled loop, or an #include of "
                                      "something that is not a header."};
         verdict_add(grading->verdict, CRITERION_OUTPUT, &finding);
-    } else if (first || step->build == BUILD_DEBUG || step->build == BUILD_GPU) {
-        diagnostics_report_failure(grading, output);
-    } else {
-        // The plain build worked, so the code is C; it is the checking build that cannot take it.
+    } else if (step->build->may_not_support) {
         Finding finding = {.severity = SEVERITY_UNSUPPORTED,
                            .kind = "unsupported",
                            .summary = "the file uses something that the checks do not cover",
-                           .advice = output};
+                           .advice = text_chars(&step->output)};
         verdict_add(grading->verdict, CRITERION_SAFETY, &finding);
+    } else {
+        diagnostics_report_failure(grading, text_chars(&step->output));
     }
 }
 
-// Whether a program that has nothing wrong with it can be built with the sanitizers.
-static bool sanitizers_build(const Workshop *shop) {
-    static const char canary[] = "int main(void) { return 0; }\n";
-    char *path = text_format("%s/canary.c", shop->folder);
-    StringList command = toolchain_link(shop->grading, BUILD_SANITIZED);
-    strings_split(&command, "canary.c -o canary");
-    Step step = {0};
-    file_write(path, canary, strlen(canary));
-    toolchain_start(&step.process, shop->grading, &command, shop->folder, false);
-    bool built = toolchain_finish(&step.process, &step.output) == 0;
-    text_free(&step.output);
-    strings_free(&command);
-    free(path);
-    return built;
-}
-
-static void note_missing_sanitizers(Verdict *verdict) {
-    Finding note = {.severity = SEVERITY_NOTE,
-                    .kind = "not-checked",
-                    .summary = "stray accesses were not checked: this gcc has no sanitizers",
-                    .advice = "`make doctor` says how to install them."};
-    verdict_add(verdict, CRITERION_SAFETY, &note);
-}
-
-// Waits for every step, and sets `worked` for each build. Returns whether grading can go on.
-static bool finish_steps(Workshop *shop, bool linking, bool *worked) {
-    Grading *grading = shop->grading;
-    bool going = true;
-    for (int i = 0; i < shop->step_count; i++) {
-        Step *step = &shop->steps[i];
-        step->code = going ? toolchain_finish(&step->process, &step->output) : 1;
-        process_free(&step->process);
-        worked[step->build] = step->code == 0;
-        if (step->code == 0 && i == 0 && !linking)
-            diagnostics_report_success(grading, text_chars(&step->output));
-        else if (step->code != 0 && going && step->build == BUILD_SANITIZED &&
-                 !sanitizers_build(shop))
-            note_missing_sanitizers(grading->verdict);
-        else if (step->code != 0 && going)
-            report_failed_step(grading, step, i == 0);
-        going = !verdict_failed(grading->verdict, CRITERION_OUTPUT) && !grading_abandoned(grading);
-        text_free(&step->output);
-    }
-    shop->step_count = 0;
-    return going;
-}
-
-static bool build_all(Workshop *shop) {
-    Grading *grading = shop->grading;
-    bool compiled[BUILDS] = {false}, linked[BUILDS] = {false}, going = true;
-    Build first = grading->files->cuda ? BUILD_SIMULATED : BUILD_NATIVE;
-    Build last = grading->files->cuda ? BUILD_DEBUG : BUILD_SANITIZED;
-    for (Build build = first; build <= last; build++)
-        start_compile(shop, build);
-    // nvcc takes seconds over a driver. gcc takes too little to gain by this.
-    pid_t helper = grading->files->cuda && grading->files->driver != NULL
-                       ? build_cache_prefetch(grading, "driver", first)
-                       : -1;
-    going = finish_steps(shop, false, compiled);
-    build_cache_await(helper);
-    if (!going)
+// Returns whether the machine is at fault, having reported that.
+static bool blame_machine(const Compilation *compilation, const Step *step) {
+    Grading *grading = compilation->grading;
+    const Platform *platform = &grading->platform;
+    MachineFault fault = {0}, first_fault = {0};
+    if (step->result == TOOL_NOT_RUN)
+        machine_fault_describe(&fault, platform, "the compiler could not be run",
+                               text_chars(&step->output));
+    else if (known_good_builds(platform, step->build, compilation->stage, NULL, &fault))
         return false;
-    compiled[BUILD_GPU] = grading->gpu.usable;
-    for (Build build = first; build < BUILDS && going; build++)
-        if (compiled[build] && build != BUILD_DEBUG)
-            going = start_link(shop, build);
-    going = finish_steps(shop, true, linked) && going;
-    for (Build build = first; build < BUILDS; build++)
-        if (linked[build] || (build == BUILD_DEBUG && compiled[build]))
-            grading->programs[build] = text_format(
-                "%s/%s", shop->folder, build_names[build == BUILD_DEBUG ? BUILD_SIMULATED : build]);
-    grading->debug_ptx = text_format("%s/%s.ptx", shop->folder, build_names[BUILD_DEBUG]);
-    return going;
+    // A build is missing, not broken, only if the machine can make the first one.
+    if (step->result == TOOL_FAILED && step->build->note_if_missing != NULL &&
+        known_good_builds(platform, compilation->steps[0].build, UP_TO_LINK, NULL, &first_fault)) {
+        Finding note = {.severity = SEVERITY_NOTE,
+                        .kind = "not-checked",
+                        .summary = step->build->note_if_missing,
+                        .advice = "`make doctor` says how to install them."};
+        verdict_add(grading->verdict, CRITERION_SAFETY, &note);
+    } else {
+        machine_fault_report(grading, &fault);
+    }
+    machine_fault_free(&first_fault);
+    machine_fault_free(&fault);
+    return true;
+}
+
+// The machine may have recovered by the time the known-good file is built, as when another user
+// filled the disk for a moment. So a failure that blames no line must happen twice to count.
+static void judge_failure(const Compilation *compilation, Step *step) {
+    Grading *grading = compilation->grading;
+    step->dropped = blame_machine(compilation, step);
+    if (!step->dropped && step->result == TOOL_FAILED &&
+        !diagnostics_has_error_on_a_line(text_chars(&step->output), grading->files->file_name)) {
+        start_step(compilation, step);
+        finish_step(step);
+        step->dropped = step->result == TOOL_NOT_RUN && blame_machine(compilation, step);
+    }
+    if (!step->dropped && step->result != TOOL_SUCCEEDED) {
+        blame_learner(grading, step);
+        step->dropped = true;
+    }
+}
+
+// Runs the stage of every build side by side. Returns whether grading can go on.
+static bool run_stage(Compilation *compilation, BuildStage stage) {
+    Grading *grading = compilation->grading;
+    Step *steps = compilation->steps;
+    compilation->stage = stage;
+    for (int i = 0; i < compilation->step_count && can_go_on(grading); i++)
+        if (!steps[i].dropped)
+            start_step(compilation, &steps[i]);
+    for (int i = 0; i < compilation->step_count; i++) {
+        if (can_go_on(grading) && !steps[i].dropped) {
+            finish_step(&steps[i]);
+            if (steps[i].result != TOOL_SUCCEEDED)
+                judge_failure(compilation, &steps[i]);
+        }
+        process_free(&steps[i].process);
+    }
+    return can_go_on(grading);
+}
+
+static bool build_all(Compilation *compilation) {
+    Grading *grading = compilation->grading;
+    const Step *first = &compilation->steps[0];
+    pid_t helper = build_cache_prefetch(grading, CACHED_DRIVER, first->build);
+    bool compiled = run_stage(compilation, UP_TO_COMPILE);
+    build_cache_await(helper);
+    if (!compiled)
+        return false;
+    diagnostics_report_warnings(grading, text_chars(&first->output));
+    if (grading->backend->read_compiler_counts != NULL)
+        grading->backend->read_compiler_counts(&grading->compiler_counts,
+                                               text_chars(&first->output));
+    return run_stage(compilation, UP_TO_LINK);
 }
 
 bool compile_submission(Grading *grading, size_t source_bytes) {
-    Workshop shop = {.grading = grading, .folder = text_format("%s/build", grading->folder)};
-    bool built = bring_sources(&shop, source_bytes) && build_all(&shop);
-    free(shop.folder);
+    Compilation compilation = {.grading = grading,
+                               .folder = text_format("%s/build", grading->platform.scratch)};
+    for (const Build *const *build = grading->backend->builds; *build != NULL; build++)
+        compilation.steps[compilation.step_count++] =
+            (Step){.build = *build, .dropped = !build_is_used(*build, &grading->platform)};
+    bool built = copy_sources(&compilation, source_bytes) && build_all(&compilation);
+    for (int i = 0; i < compilation.step_count; i++) {
+        Step *step = &compilation.steps[i];
+        if (built && !step->dropped)
+            grading->programs[i] = text_format("%s/%s", compilation.folder, step->build->name);
+        text_free(&step->output);
+    }
+    free(compilation.folder);
     return built;
 }

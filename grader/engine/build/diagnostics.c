@@ -8,9 +8,9 @@ enum { MOST_QUOTED_LINES = 14 };
 typedef struct {
     const char *message; // Part of what the compiler says.
     const char *note;
-} Known;
+} KnownMessage;
 
-static const Known learners_mistakes[] = {
+static const KnownMessage learners_mistakes[] = {
     {"ignoring '#pragma", "The compiler skipped this pragma, so it has no effect. Every OpenMP "
                           "directive starts\nwith `#pragma omp`: check that, and the spelling."},
     {"clause before '{'", "A directive takes its whole line. Put the `{` on the next one."},
@@ -21,7 +21,7 @@ static const Known learners_mistakes[] = {
     {"'||' or identifier before",
      "A reduction's operator is one of + * & | ^ && ||, or the word max or min."},
     {"break statement used with OpenMP",
-     "The iterations are dealt out before the loop starts, so no thread may leave it early.\n"
+     "The iterations are distributed before the loop starts, so no thread may leave it early.\n"
      "Let every iteration run, and skip the work with `continue` or an `if`."},
     {"invalid branch to/from OpenMP", "A parallel region has one way in and one way out. Keep the "
                                       "result in a variable, and\nreturn after the region."},
@@ -104,30 +104,16 @@ static const Known learners_mistakes[] = {
      "The file holds a character that is not C, such as a curly quote from a web page."},
 };
 
-static const Known machine_faults[] = {
-    {"unsupported GNU version", "this nvcc does not accept this gcc"},
-    {"Unsupported gpu architecture", "this nvcc is too old for this GPU"},
-    {"unsupported option '-fopenmp'", "this `gcc` is Apple's clang, which has no OpenMP"},
-    {"No space left on device", "the disk is full"},
-};
-
-// The entry whose message comes earliest in the output.
-static const Known *find_known(const Known *table, size_t count, const char *output) {
-    const Known *first = NULL;
-    const char *first_place = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const char *place = strstr(output, table[i].message);
-        if (place != NULL && (first == NULL || place < first_place)) {
-            first = &table[i];
+const char *diagnostics_note(const char *output) {
+    const char *note = NULL, *first_place = NULL;
+    for (size_t i = 0; i < COUNT_OF(learners_mistakes); i++) {
+        const char *place = strstr(output, learners_mistakes[i].message);
+        if (place != NULL && (note == NULL || place < first_place)) {
+            note = learners_mistakes[i].note;
             first_place = place;
         }
     }
-    return first;
-}
-
-const char *diagnostics_note(const char *output) {
-    const Known *known = find_known(learners_mistakes, COUNT_OF(learners_mistakes), output);
-    return known != NULL ? known->note : NULL;
+    return note;
 }
 
 // gcc writes "name.c:12:5: error: ..." and nvcc "name.cu(12): error: ...". Returns 0 for a row
@@ -142,43 +128,48 @@ static int line_of_row(const char *row, const char *file, const char *sort) {
     return text_starts_with(label, sort) ? atoi(row + length + 1) : 0;
 }
 
-static bool is_chatter(const char *row) {
+static bool is_noise(const char *row) {
     return row[0] == '\0' || text_starts_with(row, "ptxas info") ||
            strstr(row, "bytes stack frame") || text_starts_with(row, "collect2:") ||
            text_starts_with(row, "Remark: The warnings");
 }
 
-// Quotes from the first error on. Returns its line, or 0.
+// Quotes from the first error in `file`, which may be NULL. Returns that error's line, or 0.
 static int quote_errors(Text *quote, const char *output, const char *file) {
     char *rows = text_copy(output);
     int first_line = 0, quoted = 0;
     for (char *rest = rows, *row; (row = strsep(&rest, "\n")) != NULL;) {
-        if (first_line == 0 && (first_line = line_of_row(row, file, "error")) != 0) {
+        if (file != NULL && first_line == 0 &&
+            (first_line = line_of_row(row, file, "error")) != 0) {
             text_free(quote);
             quoted = 0;
         }
-        if (!is_chatter(row) && quoted++ < MOST_QUOTED_LINES)
+        if (!is_noise(row) && quoted++ < MOST_QUOTED_LINES)
             text_add(quote, "  %.200s\n", row);
     }
     if (quoted > MOST_QUOTED_LINES)
-        text_add(quote, "  ...and more. Mend the first error first: it often causes the rest.\n");
+        text_add(quote, "  ...and more. Fix the first error first: it often causes the rest.\n");
     free(rows);
     return first_line;
 }
 
-// The linker, the assembler and ptxas may name no file, but they do speak of the learner's code.
-static bool is_about_the_code(const char *output, const char *file) {
-    const char *signs[] = {file,         "undefined reference", "multiple definition",
-                           "relocation", "Assembler",           "ptxas"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(output, signs[i]) != NULL)
-            return true;
-    return false;
+void diagnostics_quote(Text *quote, const char *output) {
+    quote_errors(quote, output, NULL);
+}
+
+bool diagnostics_has_error_on_a_line(const char *output, const char *file) {
+    char *rows = text_copy(output);
+    bool found = false;
+    for (char *rest = rows, *row; !found && (row = strsep(&rest, "\n")) != NULL;)
+        found = line_of_row(row, file, "error") > 0 && strstr(row, "fatal ") == NULL &&
+                strstr(row, "catastrophic ") == NULL;
+    free(rows);
+    return found;
 }
 
 // The linker names our copy of the file, in a folder that is gone by the time anyone looks.
 static char *without_scratch_folder(const Grading *grading, const char *output) {
-    char *folder = text_format("%s/build/", grading->folder);
+    char *folder = text_format("%s/build/", grading->platform.scratch);
     Text rest = {0};
     for (const char *at; (at = strstr(output, folder)) != NULL; output = at + strlen(folder))
         text_add_bytes(&rest, output, at - output);
@@ -192,37 +183,18 @@ void diagnostics_report_failure(Grading *grading, const char *output) {
     char *tidy = without_scratch_folder(grading, output);
     int line = quote_errors(&advice, tidy, grading->files->file_name);
     free(tidy);
-    const Known *fault = find_known(machine_faults, COUNT_OF(machine_faults), output);
-    if (fault != NULL && line == 0) {
-        grading_abandon(grading, CAUSE_MACHINE, fault->note, text_chars(&advice));
-    } else if (!is_about_the_code(output, grading->files->file_name)) {
-        grading_abandon(grading, CAUSE_MACHINE,
-                        "the compiler failed, and blames no line of the file", text_chars(&advice));
-    } else {
-        const char *note = diagnostics_note(text_chars(&advice));
-        text_add(&advice, "%s", note != NULL ? note : "");
-        Finding finding = {.kind = "compile-error",
-                           .line = line,
-                           .summary = "the file does not build",
-                           .advice = text_chars(&advice)};
-        verdict_add(grading->verdict, CRITERION_OUTPUT, &finding);
-    }
+    const char *note = diagnostics_note(text_chars(&advice));
+    text_add(&advice, "%s", note != NULL ? note : "");
+    Finding finding = {.kind = "compile-error",
+                       .line = line,
+                       .summary = "the file does not build",
+                       .advice = text_chars(&advice)};
+    verdict_add(grading->verdict, CRITERION_OUTPUT, &finding);
     text_free(&advice);
 }
 
-// Raises `most` to the number that stands just before these words in the row.
-static void keep_most(double *most, const char *row, const char *words) {
-    const char *end = strstr(row, words);
-    while (end != NULL && end > row && end[-1] != ' ')
-        end--;
-    if (end != NULL && atof(end) > *most)
-        *most = atof(end);
-}
-
-void diagnostics_report_success(Grading *grading, const char *output) {
+void diagnostics_report_warnings(Grading *grading, const char *output) {
     char *rows = text_copy(output);
-    double registers = 0, spill_bytes = 0, stack_bytes = 0;
-    bool for_sm_75 = true;
     for (char *rest = rows, *row; (row = strsep(&rest, "\n")) != NULL;) {
         int line = line_of_row(row, grading->files->file_name, "warning");
         const char *words = line > 0 ? strchr(strstr(row, "warning"), ':') : NULL;
@@ -233,16 +205,6 @@ void diagnostics_report_success(Grading *grading, const char *output) {
             verdict_add(grading->verdict, CRITERION_OUTPUT, &warning);
             free(summary);
         }
-        if (strstr(row, "Compiling entry function") != NULL)
-            for_sm_75 = strstr(row, "'sm_75'") != NULL;
-        if (for_sm_75) {
-            keep_most(&registers, row, " registers");
-            keep_most(&spill_bytes, row, " bytes spill stores");
-            keep_most(&stack_bytes, row, " bytes stack frame");
-        }
     }
-    counts_add(&grading->compiler_counts, "registers", registers, 0);
-    counts_add(&grading->compiler_counts, "spill_bytes", spill_bytes, 0);
-    counts_add(&grading->compiler_counts, "stack_bytes", stack_bytes, 0);
     free(rows);
 }

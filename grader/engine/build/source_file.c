@@ -1,11 +1,13 @@
 #include "grader/engine/build/source_file.h"
 
-#include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/file.h"
+#include "grader/engine/core/headers.h"
+#include "grader/engine/core/skeleton.h"
 
 static bool refuse(Grading *grading, const char *kind, int line, const char *summary,
                    const char *advice) {
@@ -14,23 +16,18 @@ static bool refuse(Grading *grading, const char *kind, int line, const char *sum
     return false;
 }
 
-// An editor may change line endings and indentation, or add a byte-order mark, just by saving.
-static bool same_but_for_spacing(const char *a, const char *b) {
-    for (a += text_starts_with(a, "\xef\xbb\xbf") ? 3 : 0;; a++, b++) {
-        while (isspace((unsigned char)*a))
-            a++;
-        while (isspace((unsigned char)*b))
-            b++;
-        if (*a != *b || *a == '\0')
-            return *a == *b;
-    }
-}
-
 static bool is_skeleton(const Grading *grading) {
     char *skeleton = file_read(grading->files->skeleton, SOURCE_LIMIT_BYTES, NULL);
-    bool same = skeleton != NULL && same_but_for_spacing(grading->verdict->source, skeleton);
+    bool same = skeleton != NULL && source_is_skeleton(grading->verdict->source, skeleton);
     free(skeleton);
     return same;
+}
+
+static int line_of(const char *source, const char *place) {
+    int line = 1;
+    for (const char *at = source; at < place; at++)
+        line += *at == '\n';
+    return line;
 }
 
 static bool refuse_build_tests(Grading *grading) {
@@ -39,15 +36,49 @@ static bool refuse_build_tests(Grading *grading) {
     const char *source = grading->verdict->source;
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         const char *place = strstr(source, signs[i]);
-        int line = 1;
-        for (const char *at = source; place != NULL && at < place; at++)
-            line += *at == '\n';
         if (place != NULL)
             return refuse(
-                grading, "tests-for-checks", line, "the file asks which build it is in",
+                grading, "tests-for-checks", line_of(source, place),
+                "the file asks which build it is in",
                 "The code that is checked must be the code that is timed. Take this name out.");
     }
     return true;
+}
+
+// At home the compiler would find such a header, and in a class it would not.
+static bool refuse_own_headers(Grading *grading) {
+    const char *source = grading->verdict->source;
+    for (const char *at = source; *at != '\0'; at += strcspn(at, "\n")) {
+        char line[300], path[256];
+        at += strspn(at, "\n \t");
+        snprintf(line, sizeof line, "%.*s", (int)strcspn(at, "\n"), at);
+        if (sscanf(line, "# include %*1[\"<]%255[^\">]", path) != 1)
+            continue;
+        bool outside =
+            path[0] == '/' ? !text_starts_with(path, "/usr/") : text_starts_with(path, "../");
+        if (outside && (text_ends_with(path, ".h") || text_ends_with(path, ".cuh")))
+            return refuse(grading, "outside-header", line_of(source, at),
+                          "the file includes a header from outside the chapter",
+                          "Only your one file is graded. It may include the chapter's header and "
+                          "the system's. Move what you need into your file.");
+    }
+    return true;
+}
+
+static void note_changed_headers(Grading *grading) {
+    StringList changed = headers_changed(grading->files);
+    if (changed.count > 0 && grading->options->launcher == NULL) {
+        char *summary = text_format("your version of %s is not used in grading", changed.items[0]);
+        Finding note = {.severity = SEVERITY_NOTE,
+                        .kind = "changed-header",
+                        .summary = summary,
+                        .advice = "Only your one file is graded, with the chapter's original "
+                                  "headers, as in a class. Move what you need into your file. The "
+                                  "originals are in the chapter's .headers folder."};
+        verdict_add(grading->verdict, CRITERION_OUTPUT, &note);
+        free(summary);
+    }
+    strings_free(&changed);
 }
 
 bool source_file_read(Grading *grading, const char *file, size_t *bytes) {
@@ -74,5 +105,6 @@ bool source_file_read(Grading *grading, const char *file, size_t *bytes) {
     verdict->not_started = is_skeleton(grading) && !grading->options->run_skeleton;
     if (verdict->not_started)
         return refuse(grading, "not-started", 0, "not started", grading->chapter->first_step);
-    return refuse_build_tests(grading);
+    note_changed_headers(grading);
+    return refuse_build_tests(grading) && refuse_own_headers(grading);
 }

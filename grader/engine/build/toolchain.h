@@ -1,29 +1,42 @@
-// The command lines that build a chapter's programs, and the running of them.
+// Makes and runs the commands that compile and link a program.
 #pragma once
 
-#include "grader/engine/core/grading.h"
+#include "grader/engine/core/backend.h"
 #include "grader/engine/system/process.h"
 
-// Each starts a command. The caller adds the inputs and "-o OUTPUT".
-StringList toolchain_compile(const Grading *grading, Build build);
-StringList toolchain_link(const Grading *grading, Build build);
+// `flags` is a line of more options, or NULL.
+StringList toolchain_compile(const Platform *platform, const Build *build, const char *flags,
+                             const char *source, const char *object);
 
-// The files in build/lib that a program needs, and the flags that end its link command.
-StringList toolchain_libraries(const Grading *grading, Build build);
-void toolchain_end_link(StringList *command, Build build);
+// Adds to `inputs` the paths of the files in build/lib that a program of this build is linked with.
+void toolchain_add_libraries(StringList *inputs, const Platform *platform, const Build *build,
+                             bool with_harness);
 
-// The few variables that a compiler or a graded program gets. None of the user's OMP_ or SIM_
-// settings is among them. The caller may add more.
-StringList toolchain_environment(const char *temporary_folder);
+// For a linker that can see only its own folder: these copy files there, unless they are there
+// already, and add their names to `inputs`. On failure `error` says why.
+bool toolchain_copy_input(StringList *inputs, const char *path, const char *folder, Text *error);
+bool toolchain_copy_libraries(StringList *inputs, const Platform *platform, const Build *build,
+                              bool with_harness, const char *folder, Text *error);
 
-// Starts a command in a folder: through the launcher, unless its inputs are all our own.
-void toolchain_start(Process *process, const Grading *grading, const StringList *command,
+// `inputs` holds the objects, and after them the libraries.
+StringList toolchain_link(const Platform *platform, const Build *build, const StringList *inputs,
+                          const char *program);
+
+// Starts a command in a folder, and frees the command. Unless it is `trusted`, it goes through the
+// launcher and may use only that folder.
+void toolchain_start(Process *process, const Platform *platform, StringList *command,
                      const char *folder, bool trusted);
 
-// Adds what it printed to `output`, frees the process, and returns its exit code, or
-// TOOLCHAIN_OVER_LIMIT.
-int toolchain_finish(Process *process, Text *output);
-enum { TOOLCHAIN_OVER_LIMIT = -1 };
+typedef enum {
+    TOOL_SUCCEEDED,
+    TOOL_FAILED,
+    TOOL_OVER_LIMIT,
+    TOOL_NOT_RUN, // It could not start, or the machine stopped it.
+} ToolResult;
 
-// "gcc 12.2.0" or "nvcc 13.0". The caller frees it.
-char *toolchain_version(const Grading *grading);
+// Waits for the command, adds what it printed to `output`, and frees the process.
+ToolResult toolchain_finish(Process *process, Text *output);
+
+// Both steps together.
+ToolResult toolchain_run(const Platform *platform, StringList *command, const char *folder,
+                         bool trusted, Text *output);

@@ -88,6 +88,9 @@ static ChapterFiles describe(const char *root, const char *name) {
     chapter.file_name = text_format("%s.%s", stem, ending);
     chapter.file = text_format("%s/%s", chapter.folder, chapter.file_name);
     chapter.skeleton = text_format("%s/.skeleton", chapter.folder);
+    chapter.headers = text_format("%s/.headers", chapter.folder);
+    if (!file_exists(chapter.headers))
+        *strrchr(chapter.headers, '/') = '\0';
     chapter.solution = text_format("%s/%s", solutions, chapter.file_name);
     chapter.plain = text_format("%s/plain.%s", solutions, ending);
     if (has_file(chapter.folder, "driver", ending))
@@ -120,9 +123,9 @@ bool catalogue_find(const char *root, const char *wanted, ChapterFiles *chapter,
 }
 
 void catalogue_free(ChapterFiles *chapter) {
-    char *strings[] = {chapter->root,      chapter->name,  chapter->folder,
-                       chapter->file_name, chapter->file,  chapter->skeleton,
-                       chapter->solution,  chapter->plain, chapter->driver};
+    char *strings[] = {chapter->root,   chapter->name,     chapter->folder,   chapter->file_name,
+                       chapter->file,   chapter->skeleton, chapter->solution, chapter->plain,
+                       chapter->driver, chapter->headers};
     for (size_t i = 0; i < sizeof strings / sizeof *strings; i++)
         free(strings[i]);
     *chapter = (ChapterFiles){0};

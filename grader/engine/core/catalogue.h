@@ -6,6 +6,8 @@
 
 #include "common/base/command.h"
 
+enum { SOURCE_LIMIT_BYTES = 1 << 20 };
+
 typedef struct {
     char *root;
     char *name;      // "13-memcpy-directions"
@@ -13,6 +15,7 @@ typedef struct {
     char *file_name; // "memcpy_directions.cu"
     char *file;      // The learner's file.
     char *skeleton;  // Its untouched copy.
+    char *headers;   // The folder with the original headers: .headers, else `folder` itself.
     char *solution;  // Missing from a handout.
     char *plain;     // Exists only in a timed chapter.
     char *driver;    // NULL where the learner writes a whole program.

@@ -1,8 +1,16 @@
 #include "grader/engine/core/grading.h"
 
-#include <string.h>
+const char *grading_program(const Grading *grading, const Build *build) {
+    for (int i = 0; grading->backend->builds[i] != NULL; i++)
+        if (grading->backend->builds[i] == build)
+            return grading->programs[i];
+    return NULL;
+}
 
 void grading_abandon(Grading *grading, Cause cause, const char *summary, const char *detail) {
+    grading->verdict->abandoned = true;
+    if (cause > grading->verdict->cause)
+        grading->verdict->cause = cause;
     for (int i = 0; i < CRITERIA; i++)
         if (grading->verdict->criteria[i].outcome == OUTCOME_WAITING)
             verdict_skip(grading->verdict, i, cause, summary);
@@ -19,12 +27,4 @@ void grading_abandon(Grading *grading, Cause cause, const char *summary, const c
                     .advice = advice.chars};
     verdict_add(grading->verdict, CRITERION_OUTPUT, &note);
     text_free(&advice);
-}
-
-bool grading_abandoned(const Grading *grading) {
-    for (size_t i = 0; i < grading->verdict->finding_count; i++)
-        if (strcmp(grading->verdict->findings[i].kind, "not-graded") == 0 &&
-            grading->verdict->cause != CAUSE_NONE)
-            return true;
-    return false;
 }

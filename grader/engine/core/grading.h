@@ -1,38 +1,25 @@
 // One grading in progress: what the engine's files share. Front ends use grade.h instead.
 #pragma once
 
-#include "grader/check/check.h"
-#include "grader/check/counts.h"
-#include "grader/engine/grade.h"
-#include "grader/engine/system/machine.h"
+#include "grader/engine/core/backend.h"
+#include "grader/engine/core/catalogue.h"
+#include "grader/engine/core/options.h"
+#include "grader/engine/score/verdict.h"
 
-// The ways in which a program is built and run.
-typedef enum {
-    BUILD_NATIVE,    // OpenMP, optimised.
-    BUILD_PROBED,    // OpenMP, with the probe that finds races and counts work.
-    BUILD_SANITIZED, // OpenMP, with the address and undefined-behaviour sanitizers.
-    BUILD_SIMULATED, // CUDA, optimised, on the simulator.
-    BUILD_DEBUG,     // The same program with its kernels from -G, which erases no mistake.
-    BUILD_GPU,       // The same object as BUILD_SIMULATED, on a real GPU.
-    BUILDS,
-} Build;
-
-typedef struct {
+struct Grading {
     const ChapterFiles *files;
     const GradeOptions *options;
+    const Backend *backend;
+    Platform platform;
     const Chapter *chapter;
     Verdict *verdict;
-    char *folder; // Scratch. No program runs in it: each gets a folder of its own inside.
-    char *nvcc;
-    const char *profile; // The simulator's.
-    Gpu gpu;             // Not usable unless this grading uses it.
-    int cores;
-    char *programs[BUILDS]; // The learner's, NULL where there is none.
-    char *debug_ptx;
+    char *programs[MOST_BUILDS]; // The learner's, for each of the back end's builds, or NULL.
     Counts compiler_counts;
     bool hung; // So there is no point in running it again.
-} Grading;
+};
 
-// Leaves all that is still undecided not graded. `detail` may be NULL.
+// The path of the learner's program in this build, or NULL if there is none.
+const char *grading_program(const Grading *grading, const Build *build);
+
+// Ends the grading: all that is still undecided is not graded. `detail` may be NULL.
 void grading_abandon(Grading *grading, Cause cause, const char *summary, const char *detail);
-bool grading_abandoned(const Grading *grading);

@@ -76,10 +76,6 @@ static void add_paragraph(const Page *page, const char *string) {
     }
 }
 
-void report_paragraph(Text *report, const char *string) {
-    add_paragraph(&(Page){.text = report}, string);
-}
-
 static void add_heading(const Page *page) {
     const Verdict *verdict = page->verdict;
     char *title = text_copy(verdict->chapter);
@@ -137,8 +133,8 @@ static void add_criterion(const Page *page, Criterion criterion) {
         add_times(page);
 }
 
-static void add_source_line(const Page *page, int line) {
-    const char *start = page->verdict->source;
+static void add_source_line(const Page *page, const char *source, int line) {
+    const char *start = source;
     for (int i = 1; i < line && start != NULL; i++)
         start = strchr(start, '\n') != NULL ? strchr(start, '\n') + 1 : NULL;
     if (line <= 0 || start == NULL)
@@ -149,26 +145,42 @@ static void add_source_line(const Page *page, int line) {
     text_add(page->text, "\n");
 }
 
-static void add_finding(const Page *page, const VerdictFinding *finding) {
+void report_write_finding(Text *report, const Finding *finding, const char *source,
+                          FindingStyle style) {
     static const char *const labels[] = {"", "note: ", "not graded: "};
-    const char *file = page->verdict->file;
-    char *place =
-        finding->line > 0 ? text_format("%s:%d: ", file, finding->line) : text_format("%s: ", file);
+    const Page *page = &(Page){.text = report, .colour = style.colour};
+    char *place = finding->line > 0 ? text_format("%s:%d: ", finding->file, finding->line)
+                                    : text_format("%s: ", finding->file);
     char *heading = text_format("%s%s", labels[finding->severity], finding->summary);
-    text_add(page->text, "\n");
+    char *kind = text_format(" [%s]", finding->kind);
+    text_add(report, "\n");
     add_styled(page, BOLD, place);
     add_styled(page, finding->severity == SEVERITY_FAULT ? RED : YELLOW, heading);
-    text_add(page->text, "\n");
-    bool other = finding->other_line != finding->line;
-    if (other && finding->other_line < finding->line)
-        add_source_line(page, finding->other_line);
+    if (style.shows_kind)
+        add_styled(page, DIM, kind);
+    text_add(report, "\n");
+    if (finding->other_line < finding->line)
+        add_source_line(page, source, finding->other_line);
     if (strcmp(finding->kind, "compile-error") != 0) // The compiler quotes the line itself.
-        add_source_line(page, finding->line);
-    if (other && finding->other_line > finding->line)
-        add_source_line(page, finding->other_line);
-    add_paragraph(page, finding->advice);
+        add_source_line(page, source, finding->line);
+    if (finding->other_line > finding->line)
+        add_source_line(page, source, finding->other_line);
+    add_paragraph(page, finding->advice != NULL ? finding->advice : "");
+    free(kind);
     free(heading);
     free(place);
+}
+
+static void add_finding(const Page *page, const VerdictFinding *stored) {
+    Finding finding = {.severity = stored->severity,
+                       .kind = stored->kind,
+                       .file = page->verdict->file,
+                       .line = stored->line,
+                       .other_line = stored->other_line,
+                       .summary = stored->summary,
+                       .advice = stored->advice};
+    report_write_finding(page->text, &finding, page->verdict->source,
+                         (FindingStyle){.colour = page->colour});
 }
 
 // Causes come before their effects: a race explains a wrong output.
@@ -185,7 +197,7 @@ static void add_findings(const Page *page, bool faults, int most) {
         }
     }
     if (count > most)
-        text_add(page->text, "\n...and %d more, which may go away when you mend these.\n",
+        text_add(page->text, "\n...and %d more, which may go away when you fix these.\n",
                  count - most);
 }
 
@@ -234,6 +246,11 @@ static void add_not_started(const Page *page) {
 }
 
 static void add_results(const Page *page) {
+    if (page->verdict->fallback != NULL) {
+        text_add(page->text, "  The simulator was used, because ");
+        add_plain(page, page->verdict->fallback, strcspn(page->verdict->fallback, "\n"));
+        text_add(page->text, ".\n");
+    }
     for (int i = 0; i < CRITERIA; i++)
         add_criterion(page, i);
     add_findings(page, true, MOST_FAULTS);

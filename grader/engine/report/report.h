@@ -13,8 +13,14 @@ void report_write(Text *report, const Verdict *verdict, bool colour);
 void report_write_body(Text *report, const Verdict *verdict, bool colour);
 void report_write_score(Text *report, const Score *score);
 
-// Adds advice as a report shows it: harmless to a terminal, with long lines broken at spaces.
-void report_paragraph(Text *report, const char *string);
+typedef struct {
+    bool colour;
+    bool shows_kind; // As in "[shared-race]".
+} FindingStyle;
+
+// Adds one finding, whose file must be set, and quotes its lines from `source`, which may be NULL.
+void report_write_finding(Text *report, const Finding *finding, const char *source,
+                          FindingStyle style);
 
 // True on a terminal, unless NO_COLOR is set.
 bool report_wants_colour(FILE *stream);

@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/engine/build/known_good.h"
 #include "grader/engine/build/toolchain.h"
+#include "grader/engine/run/known_good_run.h"
 #include "grader/engine/run/sanitizer.h"
 
-static const char *signal_advice(int signal_number) {
+const char *abnormal_exit_advice(int signal_number) {
     switch (signal_number) {
     case SIGSEGV:
     case SIGBUS:
@@ -26,13 +28,13 @@ static const char *signal_advice(int signal_number) {
     }
 }
 
-static Finding describe_ending(const TestProcess *tested, Text *summary) {
+static Finding describe_exit(const TestProcess *tested, Text *summary) {
     Limits limits = test_process_limits(tested);
     int code = tested->process.code;
-    switch (tested->ending) {
+    switch (tested->status) {
     case PROCESS_SIGNALLED:
         text_add(summary, "the program crashed (%s)", strsignal(code));
-        return (Finding){.kind = "crash", .advice = signal_advice(code)};
+        return (Finding){.kind = "crash", .advice = abnormal_exit_advice(code)};
     case PROCESS_TIME_LIMIT:
         text_add(summary, "stopped after %.0f seconds of CPU time", limits.cpu_seconds);
         return (Finding){.kind = "hang",
@@ -62,7 +64,7 @@ static Finding describe_ending(const TestProcess *tested, Text *summary) {
     default:
         text_add(summary, "the program exited with code %d", code);
         return (Finding){.kind = "early-exit",
-                         .advice = tested->grading->files->driver != NULL
+                         .advice = !tested->whole_program
                                        ? "Your function should return to its caller. If an error "
                                          "check of yours ended the program,\nits message is below."
                                        : "A program that has done its job returns 0 from main()."};
@@ -74,22 +76,19 @@ static int line_of_stack(const Grading *grading, const TestProcess *tested) {
     if (tested->evidence.stack.count == 0)
         return 0;
     StringList command = stack_line_command("program", &tested->evidence.stack);
-    Process process;
     Text rows = {0};
     SourceLine place;
-    toolchain_start(&process, grading, &command, tested->folder, false);
-    toolchain_finish(&process, &rows);
+    toolchain_run(&grading->platform, &command, tested->folder, false, &rows);
     bool known = stack_read_line(rows.chars, grading->files->file_name, &place);
     text_free(&rows);
-    strings_free(&command);
     return known ? place.line : 0;
 }
 
-static void report_ending(Grading *grading, const TestProcess *tested, const Run *run) {
+static void report_exit(Grading *grading, const TestProcess *tested, const Run *run) {
     Text summary = {0};
     char *title = run_title(run);
     text_add(&summary, "%s: ", title);
-    Finding finding = describe_ending(tested, &summary);
+    Finding finding = describe_exit(tested, &summary);
     finding.summary = summary.chars;
     finding.line = line_of_stack(grading, tested);
     verdict_add(grading->verdict, CRITERION_OUTPUT, &finding);
@@ -120,16 +119,19 @@ static bool report_sanitizer(Grading *grading, TestProcess *tested, const Run *r
 // Returns whether the cause lay outside the learner's code.
 static bool report_outside_cause(Grading *grading, const TestProcess *tested) {
     const char *errors = text_chars(&tested->process.streams[STREAM_ERRORS]);
-    int code = tested->ending == PROCESS_EXITED ? tested->process.code : 0;
-    if (tested->ending == PROCESS_STARVED)
+    int code = tested->status == PROCESS_EXITED ? tested->process.code : 0;
+    if (tested->status == PROCESS_STARVED)
         grading_abandon(grading, CAUSE_MACHINE, "the machine is too busy to run the program", NULL);
-    else if (process_was_interrupted(&tested->process, tested->ending))
-        grading_abandon(grading, CAUSE_MACHINE, "something told the program to stop", NULL);
+    else if (process_was_interrupted(&tested->process, tested->status))
+        grading_abandon(
+            grading, CAUSE_MACHINE,
+            "the system stopped the program, as it does at a shutdown or when memory runs out",
+            NULL);
     else if (tested->reply.set_up_failed)
         grading_abandon(grading, CAUSE_MACHINE, "the case's arrays could not be set up",
                         tested->reply.error);
     else if (code == LAUNCH_FAILED && !tested->started)
-        grading_abandon(grading, CAUSE_MACHINE, "the program could not be started", errors);
+        machine_blame(grading, "the program could not be started", errors);
     else if (code == HARNESS_MISUSED && strstr(errors, "the driver asked for") != NULL)
         grading_abandon(grading, CAUSE_GRADER, "the driver and check.c disagree", errors);
     else
@@ -140,14 +142,18 @@ static bool report_outside_cause(Grading *grading, const TestProcess *tested) {
 void abnormal_exit_report(Grading *grading, TestProcess *tested, const Run *run) {
     if (report_outside_cause(grading, tested))
         return;
-    grading->hung |= tested->ending >= PROCESS_TIME_LIMIT;
-    if (tested->build == BUILD_SANITIZED && report_sanitizer(grading, tested, run))
+    grading->hung |= tested->status >= PROCESS_TIME_LIMIT;
+    const Build *build = tested->build;
+    if (build->sanitized && report_sanitizer(grading, tested, run))
+        return;
+    // A run on a GPU has been compared with the reference already, and a fault explains itself.
+    bool has_fault = evidence_has(&tested->evidence, SEVERITY_FAULT);
+    if (!build->on_gpu && !has_fault && !known_good_runs(grading, build))
         return;
     // A checking build may end a program on purpose, having said why. The optimised build that
-    // follows it decides about the output, and the sanitizers explain a crash better than we can.
-    bool explained = evidence_has(&tested->evidence, SEVERITY_FAULT) ||
-                     (tested->build == BUILD_PROBED && tested->ending == PROCESS_SIGNALLED);
-    bool checking = tested->build == BUILD_PROBED || tested->build == BUILD_DEBUG;
-    if (!(checking && explained) || grading->hung)
-        report_ending(grading, tested, run);
+    // follows it decides about the output.
+    bool explained = (build->checking && has_fault) ||
+                     (build->crash_is_explained_later && tested->status == PROCESS_SIGNALLED);
+    if (!explained || grading->hung)
+        report_exit(grading, tested, run);
 }

@@ -5,3 +5,6 @@
 
 // Adds a finding to the verdict, or abandons the grading where the learner is not the cause.
 void abnormal_exit_report(Grading *grading, TestProcess *tested, const Run *run);
+
+// The usual causes of a crash with this signal, or NULL.
+const char *abnormal_exit_advice(int signal_number);

@@ -21,12 +21,12 @@ static int split_fields(char *row, char **fields) {
     return count;
 }
 
-static int learners_line(const char *file, const char *number, const char *learners_file_name) {
-    long line = strtol(number, NULL, 10);
-    return strcmp(file, learners_file_name) == 0 && line > 0 && line < 1 << 24 ? (int)line : 0;
+static int read_line_number(const char *field) {
+    long line = strtol(field, NULL, 10);
+    return line > 0 && line < 1 << 24 ? (int)line : 0;
 }
 
-static void read_finding(Evidence *evidence, char **fields, const char *file_name) {
+static void read_finding(Evidence *evidence, char **fields) {
     static const char *const severities[] = {"fault", "note", "unsupported"};
     for (size_t i = 0; i < COUNT_OF(severities); i++) {
         if (strcmp(fields[0], severities[i]) != 0 || evidence->finding_count == MOST_FINDINGS)
@@ -36,12 +36,22 @@ static void read_finding(Evidence *evidence, char **fields, const char *file_nam
         evidence->findings[evidence->finding_count++] = (Finding){
             .severity = (Severity)i,
             .kind = fields[1],
-            .line = learners_line(fields[2], fields[3], file_name),
-            .other_line = learners_line(fields[2], fields[4], file_name),
+            .file = fields[2][0] != '\0' ? fields[2] : NULL,
+            .line = read_line_number(fields[3]),
+            .other_line = read_line_number(fields[4]),
             .summary = fields[5],
             .advice = fields[6],
         };
     }
+}
+
+static void read_count(Evidence *evidence, char **fields) {
+    double value = atof(fields[4]);
+    if (!isfinite(value))
+        return;
+    evidence->counts = memory_grow(evidence->counts, evidence->count_count, sizeof(CountRecord));
+    evidence->counts[evidence->count_count++] =
+        (CountRecord){fields[1], fields[2], read_line_number(fields[3]), value};
 }
 
 static Stack read_stack(char *addresses) {
@@ -55,7 +65,7 @@ static Stack read_stack(char *addresses) {
     return stack;
 }
 
-Evidence evidence_read(const char *records, const char *learners_file_name) {
+Evidence evidence_read(const char *records) {
     Evidence evidence = {.records = text_copy(records)};
     for (char *rest = evidence.records, *row; (row = strsep(&rest, "\n")) != NULL;) {
         char *fields[MOST_FIELDS];
@@ -63,10 +73,9 @@ Evidence evidence_read(const char *records, const char *learners_file_name) {
         if (count == 1 && strcmp(fields[0], "end") == 0)
             break;
         if (count == 7)
-            read_finding(&evidence, fields, learners_file_name);
-        else if (count == 5 && strcmp(fields[0], "count") == 0 && isfinite(atof(fields[4])))
-            counts_add(&evidence.counts, fields[1], atof(fields[4]),
-                       learners_line(fields[2], fields[3], learners_file_name));
+            read_finding(&evidence, fields);
+        else if (count == 5 && strcmp(fields[0], "count") == 0)
+            read_count(&evidence, fields);
         else if (count == 3 && strcmp(fields[0], "stack") == 0 && evidence.stack.count == 0)
             evidence.stack = read_stack(fields[2]);
     }
@@ -80,9 +89,26 @@ bool evidence_has(const Evidence *evidence, Severity severity) {
     return false;
 }
 
+Finding evidence_finding_in(const Evidence *evidence, size_t index, const char *file_name) {
+    Finding finding = evidence->findings[index];
+    if (finding.file == NULL || strcmp(finding.file, file_name) != 0)
+        finding.line = finding.other_line = 0;
+    return finding;
+}
+
+Counts evidence_totals(const Evidence *evidence, const char *file_name) {
+    Counts totals = {0};
+    for (size_t i = 0; i < evidence->count_count; i++) {
+        const CountRecord *count = &evidence->counts[i];
+        counts_add(&totals, count->name, count->value,
+                   strcmp(count->file, file_name) == 0 ? count->line : 0);
+    }
+    return totals;
+}
+
 void evidence_free(Evidence *evidence) {
     free(evidence->records);
     free(evidence->findings);
-    counts_free(&evidence->counts);
+    free(evidence->counts);
     *evidence = (Evidence){0};
 }

@@ -1,7 +1,19 @@
-// Runs a chapter's untimed cases through each build of the learner's program, which decides
-// output, safety and technique.
+// A pass runs a chapter's untimed cases through one build of the learner's program. A back end
+// chooses the passes, which together decide output, safety and technique.
 #pragma once
 
 #include "grader/engine/core/grading.h"
 
-void passes_run(Grading *grading);
+typedef struct {
+    int cases;     // That were run.
+    bool complete; // Nothing kept it from judging every case.
+    bool one_thread;
+} Pass;
+
+// With `one_thread`, a case runs on one thread, or not at all if it names a larger team.
+Pass pass_run(Grading *grading, const Build *build, bool one_thread);
+
+// Passes the criteria that have not failed. `deciding` is the pass that judges the output,
+// `checked` says whether the checking passes were complete, and `safe` is what the report then
+// says.
+void passes_conclude(Grading *grading, Pass deciding, bool checked, const char *safe);

@@ -19,11 +19,11 @@ struct Stopwatch {
 bool stopwatch_await_reply(TestProcess *tested) {
     Limits limits = test_process_limits(tested);
     Reply *reply = &tested->reply;
-    tested->ending = process_wait(&tested->process, &limits, reply, sizeof *reply);
-    if (tested->ending != PROCESS_REPLIED)
+    tested->status = process_wait(&tested->process, &limits, reply, sizeof *reply);
+    if (tested->status != PROCESS_REPLIED)
         *reply = (Reply){0};
     reply->error[sizeof reply->error - 1] = '\0';
-    return tested->ending == PROCESS_REPLIED;
+    return tested->status == PROCESS_REPLIED;
 }
 
 Stopwatch *stopwatch_start(const TestProcess *tested, const Run *run) {
@@ -61,7 +61,7 @@ static bool time_batch(Stopwatch *watch, TestProcess *tested, const Call *call) 
     long calls = choose_calls(tested, call);
     process_send(&tested->process, call, sizeof *call);
     if (!stopwatch_await_reply(tested) || tested->reply.set_up_failed)
-        return tested->ending == PROCESS_REPLIED;
+        return tested->status == PROCESS_REPLIED;
     if (!time_exchange(watch, tested, &calls, sizeof calls))
         return false;
     double wall = watch->wall_seconds, inside = tested->reply.event_seconds;

@@ -4,23 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/engine/build/build_cache.h"
+#include "grader/engine/build/known_good.h"
 #include "grader/engine/run/abnormal_exit.h"
+#include "grader/engine/run/known_good_run.h"
 
 enum { MOST_PRINTED_BYTES = 1500 };
-
-static bool makes_counts(const TestProcess *tested) {
-    return tested->build == BUILD_PROBED || tested->build == BUILD_SIMULATED;
-}
 
 static bool execute(Run *run) {
     TestProcess *tested = run->context;
     bool finished = test_process_execute(tested, run);
     run->printed = text_chars(&tested->process.streams[STREAM_OUTPUT]);
-    if (finished && makes_counts(tested)) {
+    if (finished && tested->build->counts) {
         const Counts *more = &tested->grading->compiler_counts;
         for (size_t i = 0; i < more->count; i++)
-            counts_add(&tested->evidence.counts, more->items[i].name, more->items[i].total, 0);
-        run->counts = &tested->evidence.counts;
+            counts_add(&tested->counts, more->items[i].name, more->items[i].total, 0);
+        run->counts = &tested->counts;
     }
     // What an observer could not follow may have been left undone, so its output means nothing.
     return finished && !evidence_has(&tested->evidence, SEVERITY_UNSUPPORTED);
@@ -28,7 +27,7 @@ static bool execute(Run *run) {
 
 static Run new_run(const Grading *grading, TestProcess *tested, const Case *test, int round) {
     Run run = {.test = test,
-               .simulated = tested->build == BUILD_SIMULATED || tested->build == BUILD_DEBUG,
+               .simulated = tested->build->simulated,
                .timed = test->use == USE_TIMED,
                .threads = test_process_threads(tested, test),
                .execute = execute,
@@ -37,9 +36,9 @@ static Run new_run(const Grading *grading, TestProcess *tested, const Case *test
     run.random.state = random_next(&mixer) + (test - grading->chapter->cases) * 1000003 + round;
     run.random.state = random_next(&run.random);
     snprintf(run.call.name, sizeof run.call.name, "%s", test->name);
-    run.call.mode = !run.timed                   ? MODE_CHECKED
-                    : tested->build == BUILD_GPU ? MODE_TIMED_GPU
-                                                 : MODE_TIMED_CPU;
+    run.call.mode = !run.timed              ? MODE_CHECKED
+                    : tested->build->on_gpu ? MODE_TIMED_GPU
+                                            : MODE_TIMED_CPU;
     return run;
 }
 
@@ -51,7 +50,7 @@ static void replace(char **string, char *with) {
 static void keep_printing(Verdict *verdict, const TestProcess *tested, const Run *run,
                           bool important) {
     const Text *streams = tested->process.streams;
-    bool whole = tested->grading->files->driver == NULL;
+    bool whole = tested->whole_program;
     if (streams[STREAM_OUTPUT].length + streams[STREAM_ERRORS].length == 0) {
         if (important)
             replace(&verdict->printed, NULL);
@@ -66,18 +65,19 @@ static void keep_printing(Verdict *verdict, const TestProcess *tested, const Run
     free(title);
 }
 
-// A case may be short of memory, or of a device, on purpose. That is news only if it went wrong.
-static bool is_hardship(const Finding *finding) {
+// A case may be short of memory, or of a device, on purpose. That matters only if it went wrong.
+static bool is_shortage(const Finding *finding) {
     return strcmp(finding->kind, "out-of-memory") == 0 || strcmp(finding->kind, "no-device") == 0;
 }
 
 static void add_evidence(Verdict *verdict, const TestProcess *tested, const Run *run, bool right) {
     char *title = run_title(run);
     for (size_t i = 0; i < tested->evidence.finding_count; i++) {
-        Finding finding = tested->evidence.findings[i];
+        Finding finding =
+            evidence_finding_in(&tested->evidence, i, tested->grading->files->file_name);
         if (strcmp(finding.kind, "no-team") == 0)
             continue; // A case may ask for one thread. Whether a team is due is the chapter's call.
-        if (right && is_hardship(&finding))
+        if (right && is_shortage(&finding))
             continue;
         char *advice = text_format("This was in %s.\n%s", title, finding.advice);
         if (finding.severity == SEVERITY_FAULT)
@@ -134,6 +134,8 @@ static void record_learners(Grading *grading, TestProcess *tested, Run *run,
     add_evidence(verdict, tested, run, result->right);
     if (!result->finished && !result->unsupported)
         abnormal_exit_report(grading, tested, run);
+    if (verdict->abandoned)
+        return;
     // The picture of the first case to fail a criterion is the one to keep. If that case has none,
     // an earlier one's would only mislead.
     bool may_show = !verdict_failed(verdict, CRITERION_TECHNIQUE) && was_right;
@@ -147,6 +149,39 @@ static void record_learners(Grading *grading, TestProcess *tested, Run *run,
         keep_printing(verdict, tested, run, verdict_failed(verdict, CRITERION_OUTPUT));
 }
 
+// A GPU that is too small or too busy makes a right program's calls fail, which looks like a wrong
+// output. So the reference must pass the same case in the learner's place. If not, or if there is
+// no reference and the known-good file fails, this abandons the grading.
+static bool gpu_runs_case(Grading *grading, TestProcess *learner, const Case *test, int round) {
+    process_end(&learner->process); // That gives its device memory back.
+    if (!build_cache_has_baseline(grading, CACHED_REFERENCE))
+        return known_good_runs(grading, learner->build);
+    char *program = build_cache_baseline(grading, CACHED_REFERENCE, learner->build);
+    if (program == NULL)
+        return false;
+    TestProcess reference = test_process_of_learner(grading, learner->build);
+    reference.program = program;
+    reference.trusted = true;
+    Run run = new_run(grading, &reference, test, round);
+    judge(&run, &reference);
+    bool right = run.ran_to_the_end && !has_failed(&run, CRITERION_OUTPUT);
+    if (!right)
+        test_case_blame_gpu(grading, &reference, test);
+    run_free(&run);
+    test_process_free(&reference);
+    free(program);
+    return right;
+}
+
+void test_case_blame_gpu(Grading *grading, const TestProcess *baseline, const Case *test) {
+    const char *error = baseline->reply.error;
+    char *summary =
+        text_format("the GPU cannot run the case %s, even with the reference solution%s%s",
+                    test->name, error[0] != '\0' ? ": " : "", error);
+    machine_blame(grading, summary, text_chars(&baseline->process.streams[STREAM_ERRORS]));
+    free(summary);
+}
+
 CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test, int round) {
     Run run = new_run(grading, tested, test, round);
     judge(&run, tested);
@@ -156,7 +191,9 @@ CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test
                          .unsupported = evidence_has(&tested->evidence, SEVERITY_UNSUPPORTED),
                          .bytes = run.bytes,
                          .flops = run.flops};
-    if (tested->program == grading->programs[tested->build])
+    bool machine_failed = !tested->trusted && tested->build->on_gpu && !result.right &&
+                          !gpu_runs_case(grading, tested, test, round);
+    if (!tested->trusted && !machine_failed)
         record_learners(grading, tested, &run, &result);
     if (run.misuse != NULL) {
         char *summary = text_format("the case \"%s\" in check.c is faulty", test->name);

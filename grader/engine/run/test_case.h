@@ -1,4 +1,4 @@
-// One case, run by one tested, with what it shows added to the verdict.
+// One case, run by one test process, with what it shows added to the verdict.
 #pragma once
 
 #include "grader/engine/run/test_process.h"
@@ -12,5 +12,8 @@ typedef struct {
 } CaseResult;
 
 // `round` varies the inputs, where a case is run again and again.
-// If the tested is one of our own programs, nothing is said about it in the verdict.
+// If the process is one of our own programs, nothing is said about it in the verdict.
 CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test, int round);
+
+// Abandons the grading because one of our own programs has failed this case on the GPU.
+void test_case_blame_gpu(Grading *grading, const TestProcess *baseline, const Case *test);

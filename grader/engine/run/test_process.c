@@ -6,60 +6,47 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "grader/engine/build/toolchain.h"
+#include "grader/engine/run/run_environment.h"
 #include "grader/engine/run/stopwatch.h"
 
-// Checks get a team of four even on one core. Timing uses no more, so that a case is long enough
-// for each thread, and a grade means the same on a laptop and on a server.
-enum { TEAM = 4 };
+TestProcess test_process_of_learner(const Grading *grading, const Build *build) {
+    return (TestProcess){.grading = grading,
+                         .build = build,
+                         .program = grading_program(grading, build),
+                         .whole_program = grading->files->driver == NULL};
+}
 
 int test_process_threads(const TestProcess *tested, const Case *test) {
     const char *setting = test->environment ? strstr(test->environment, "OMP_NUM_THREADS=") : NULL;
     if (setting != NULL)
         return atoi(strchr(setting, '=') + 1);
-    if (tested->alone)
+    if (tested->one_thread)
         return 1;
-    return tested->for_speed && tested->grading->cores < TEAM ? tested->grading->cores : TEAM;
+    return tested->for_speed && tested->grading->platform.cores < TEAM_SIZE
+               ? tested->grading->platform.cores
+               : TEAM_SIZE;
 }
 
 Limits test_process_limits(const TestProcess *tested) {
-    static const double cpu_seconds[BUILDS] = {
-        [BUILD_NATIVE] = 5,     [BUILD_PROBED] = 8, [BUILD_SANITIZED] = 8,
-        [BUILD_SIMULATED] = 15, [BUILD_DEBUG] = 15, [BUILD_GPU] = 20};
-    bool gpu = tested->build == BUILD_GPU;
-    return (Limits){.cpu_seconds = cpu_seconds[tested->build],
-                    .idle_seconds = gpu ? 20 : 2,
+    return (Limits){.cpu_seconds = tested->build->cpu_seconds,
+                    .idle_seconds = tested->build->idle_seconds,
                     .wall_seconds = 300,
-                    .memory_bytes = gpu ? 8e9 : 2e9,
+                    .memory_bytes = tested->build->memory_bytes,
                     .printed_bytes = 1 << 20};
 }
 
 // Of two settings of one name, the earlier counts.
 static StringList make_environment(const TestProcess *tested, const Case *test) {
-    StringList environment = toolchain_environment(".");
+    StringList environment = platform_environment(".");
     strings_split(&environment, test->environment);
-    strings_add(&environment, "WORKBOOK_EVIDENCE=%d", EVIDENCE_DESCRIPTOR);
-    strings_add(&environment, "WORKBOOK_SOURCE=%s", tested->grading->files->file_name);
-    strings_add(&environment, "OMP_NUM_THREADS=%d", test_process_threads(tested, test));
-    strings_add(&environment, "OMP_WAIT_POLICY=passive"); // A thread that spins would look busy.
-    if (tested->build == BUILD_SANITIZED)
-        strings_add(&environment, "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1");
-    if (tested->build == BUILD_SIMULATED || tested->build == BUILD_DEBUG) {
-        strings_add(&environment, "SIM_DEVICE=%s", tested->grading->profile);
-        // More would cost CPU time, and so make the limit depend on the machine's cores.
-        strings_add(&environment, "SIM_CORES=1");
-    }
-    if (tested->build == BUILD_SIMULATED && tested->for_speed)
-        strings_add(&environment, "SIM_SCALED=1");
-    if (tested->build == BUILD_SIMULATED &&
-        tested->program != tested->grading->programs[BUILD_SIMULATED])
-        strings_add(&environment, "SIM_CHECKS=0"); // Our own programs are known to be safe.
-    if (tested->build == BUILD_DEBUG)
-        strings_add(&environment, "SIM_PTX=debug.ptx");
+    run_environment_add(&environment, &tested->grading->platform, tested->build,
+                        (RunPurpose){.timed = tested->for_speed, .trusted = tested->trusted},
+                        tested->grading->files->file_name, test_process_threads(tested, test));
+    run_environment_drop_repeats(&environment);
     return environment;
 }
 
-static void stop(TestProcess *tested) {
+void test_process_stop(TestProcess *tested) {
     process_free(&tested->process);
     if (tested->folder != NULL)
         folder_remove(tested->folder);
@@ -70,17 +57,13 @@ static void stop(TestProcess *tested) {
 }
 
 // If this fails, so will the launch, which says why.
-static void furnish_folder(TestProcess *tested) {
-    tested->folder = text_format("%s/run-XXXXXX", tested->grading->folder);
+static void copy_program(TestProcess *tested) {
+    tested->folder = text_format("%s/run-XXXXXX", tested->grading->platform.scratch);
     if (mkdtemp(tested->folder) == NULL)
         return;
     char *program = text_format("%s/program", tested->folder);
-    char *ptx = text_format("%s/debug.ptx", tested->folder);
     if (file_copy(tested->program, program))
         chmod(program, 0755);
-    if (tested->build == BUILD_DEBUG)
-        file_copy(tested->grading->debug_ptx, ptx);
-    free(ptx);
     free(program);
 }
 
@@ -89,17 +72,17 @@ void test_process_start(TestProcess *tested, const Case *test) {
     if (tested->process.id != 0 && tested->environment != NULL &&
         strcmp(tested->environment, wanted) == 0)
         return;
-    stop(tested);
-    furnish_folder(tested);
+    test_process_stop(tested);
+    copy_program(tested);
     tested->environment = text_copy(wanted);
     StringList command = {0}, environment = make_environment(tested, test);
     strings_add(&command, "./program");
     Launch launch = {.command = &command,
                      .environment = &environment,
                      .folder = tested->folder,
-                     .uses_gpu = tested->build == BUILD_GPU};
-    const GradeOptions *options = tested->grading->options;
-    process_start(&tested->process, &launch, options->launcher, options->context);
+                     .uses_gpu = tested->build->on_gpu};
+    const Platform *platform = &tested->grading->platform;
+    process_start(&tested->process, &launch, platform->launcher, platform->context);
     strings_free(&environment);
     strings_free(&command);
 }
@@ -158,28 +141,29 @@ static bool call_driver(TestProcess *tested, Run *run) {
 
 static bool run_whole_program(TestProcess *tested) {
     Limits limits = test_process_limits(tested);
-    tested->ending = process_wait(&tested->process, &limits, NULL, 0);
+    tested->status = process_wait(&tested->process, &limits, NULL, 0);
     tested->started = true;
-    return tested->ending == PROCESS_EXITED && tested->process.code == 0;
+    return tested->status == PROCESS_EXITED && tested->process.code == 0;
 }
 
 bool test_process_execute(TestProcess *tested, Run *run) {
     if (tested->reply.device_failed || tested->reply.set_up_failed)
-        stop(tested); // A CUDA error of that sort stays with the process.
+        test_process_stop(tested); // A CUDA error of that sort stays with the process.
     test_process_start(tested, run->test);
     for (int i = 0; i < STREAMS; i++)
         text_free(&tested->process.streams[i]);
     tested->reply = (Reply){0};
     tested->changed_input = NULL;
-    bool whole = tested->grading->files->driver == NULL;
-    bool finished = whole ? run_whole_program(tested) : call_driver(tested, run);
+    bool finished = tested->whole_program ? run_whole_program(tested) : call_driver(tested, run);
     evidence_free(&tested->evidence);
-    tested->evidence = evidence_read(text_chars(&tested->process.streams[STREAM_EVIDENCE]),
-                                     tested->grading->files->file_name);
+    counts_free(&tested->counts);
+    tested->evidence = evidence_read(text_chars(&tested->process.streams[STREAM_EVIDENCE]));
+    tested->counts = evidence_totals(&tested->evidence, tested->grading->files->file_name);
     return finished;
 }
 
 void test_process_free(TestProcess *tested) {
-    stop(tested);
+    test_process_stop(tested);
     evidence_free(&tested->evidence);
+    counts_free(&tested->counts);
 }

@@ -11,17 +11,20 @@
 typedef struct {
     // Set by the caller, with the rest zero.
     const Grading *grading;
-    Build build;
+    const Build *build;
     const char *program;
+    bool whole_program; // It has a main() of its own, and no harness.
+    bool trusted;       // It is our own program, not the learner's.
     bool for_speed;
-    bool is_plain; // Its imbalance may be the very gain on offer, so none of it is excused.
-    bool alone;    // A team of one, unless the case names a size.
+    bool is_plain;   // Its imbalance may be the very gain on offer, so none of it is excused.
+    bool one_thread; // A team of one, unless the case names a size.
 
     // About the last case.
-    ProcessStatus ending;
+    ProcessStatus status;
     bool started; // The program got as far as waiting for a case.
     Reply reply;
     Evidence evidence;
+    Counts counts;
     const CallArray *changed_input;
     double seconds; // What one call cost, in a timed case.
     bool clocks_disagree;
@@ -33,6 +36,8 @@ typedef struct {
     long batch_calls; // How many calls fill a batch on a GPU, once that is known.
 } TestProcess;
 
+TestProcess test_process_of_learner(const Grading *grading, const Build *build);
+
 int test_process_threads(const TestProcess *tested, const Case *test);
 Limits test_process_limits(const TestProcess *tested);
 
@@ -41,4 +46,6 @@ bool test_process_execute(TestProcess *tested, Run *run);
 
 // Starts it ahead of its first case, so that several can start side by side.
 void test_process_start(TestProcess *tested, const Case *test);
+// Ends the program. The next case starts it again.
+void test_process_stop(TestProcess *tested);
 void test_process_free(TestProcess *tested);

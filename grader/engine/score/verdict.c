@@ -145,12 +145,14 @@ int verdict_exit_code(const Verdict *verdict) {
 }
 
 bool verdict_finished(const Verdict *verdict) {
-    return verdict_exit_code(verdict) != 1 && verdict->cause <= CAUSE_MACHINE;
+    return verdict_exit_code(verdict) != 1 && verdict->cause <= CAUSE_MACHINE &&
+           !verdict->abandoned;
 }
 
 void verdict_free(Verdict *verdict) {
-    char *strings[] = {verdict->chapter,  verdict->file,   verdict->source, verdict->device,
-                       verdict->compiler, verdict->repeat, verdict->shown,  verdict->printed};
+    char *strings[] = {verdict->chapter, verdict->file,     verdict->source,
+                       verdict->device,  verdict->compiler, verdict->repeat,
+                       verdict->shown,   verdict->printed,  verdict->fallback};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
     for (int i = 0; i < CRITERIA; i++)

@@ -49,6 +49,8 @@ typedef struct {
     uint64_t seed;
     bool not_started; // The file is the untouched skeleton.
     Cause cause;
+    bool abandoned; // Grading stopped early, for a cause that is not the learner's.
+    char *fallback; // Why a GPU that is there was not used, or NULL.
     CriterionResult criteria[CRITERIA];
     Score score; // Set by verdict_settle.
     VerdictFinding *findings;

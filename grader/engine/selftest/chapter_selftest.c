@@ -6,6 +6,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "grader/engine/core/headers.h"
 #include "grader/engine/report/report.h"
 #include "grader/engine/selftest/expectation.h"
 
@@ -84,6 +85,11 @@ static SelftestResult test_files(const ChapterFiles *chapter, Text *why) {
     require(chapter, "chapters", "/.skeleton", "TODO", 1, why);
     require(chapter, "chapters", "/hints.md", "## Hint ", HINTS, why);
     require(chapter, "book", ".md", "## Debrief", 1, why);
+    StringList changed = headers_changed(chapter);
+    for (size_t i = 0; i < changed.count; i++)
+        text_add(why, "Grading uses the headers in chapters/%s/.headers. Copy %s there.\n",
+                 chapter->name, changed.items[i]);
+    strings_free(&changed);
     StringList patches = {0};
     add_patch_names(&patches, chapter);
     int right = 0, wrong = 0;

@@ -19,7 +19,7 @@ typedef struct {
     StringList says;
 } VerdictExpectation;
 
-// On failure `error` names the row. Either way the caller frees the expected.
+// On failure `error` names the row. Either way the caller frees the expectation.
 bool expectation_read(const char *patch, VerdictExpectation *expected, Text *error);
 
 // If not, `why` says what is amiss. With `speed_counts` false, any outcome for speed will do.

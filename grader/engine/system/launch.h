@@ -1,5 +1,5 @@
-// The one door through which the engine starts anything that touches a learner's file: each
-// compiler, linker and program. A sandbox stands in it by supplying a launcher.
+// How the engine starts everything that touches a learner's file: each compiler, linker and
+// program. A sandbox takes part by supplying a launcher.
 #pragma once
 
 #include <stdbool.h>
@@ -18,6 +18,9 @@ typedef struct {
     const char *folder;
     bool compiles; // A compiler or linker, not the learner's program.
     bool uses_gpu;
+    // NULL, or three descriptors to be its standard input, output and error. With NULL or -1, the
+    // input is empty and what it prints is collected.
+    const int *standard_streams;
 } Launch;
 
 // Called in a fresh child process that leads its own process group and is already in the folder.

@@ -1,16 +1,12 @@
 #include "grader/engine/system/machine.h"
 
-#include <dlfcn.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
-
-enum { OLDEST_ARCHITECTURE = 75, GPU_ANSWER_SECONDS = 30 };
 
 // Reads up to two numbers; those that are missing, or the word "max", stay as they were.
 static void read_numbers(const char *path, double *first, double *second) {
@@ -57,46 +53,4 @@ int machine_cores(void) {
     read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", &period, &unused);
     cores = within_group_quotas(within_quota(cores, quota, period));
     return cores > 1 ? cores : 1;
-}
-
-static void ask_driver(Gpu *gpu) {
-    enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 }; // From cuda.h.
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    strcpy(gpu->problem, "no NVIDIA driver is installed");
-    if (driver == NULL)
-        return;
-    int (*start)(unsigned) = dlsym(driver, "cuInit");
-    int (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
-    int (*get_attribute)(int *, int, int) = dlsym(driver, "cuDeviceGetAttribute");
-    int major = 0, minor = 0;
-    strcpy(gpu->problem, "the NVIDIA driver finds no GPU");
-    if (!start || !get_name || !get_attribute || start(0) != 0 ||
-        get_name(gpu->name, sizeof gpu->name, 0) != 0)
-        return;
-    get_attribute(&major, CAPABILITY_MAJOR, 0);
-    get_attribute(&minor, CAPABILITY_MINOR, 0);
-    gpu->architecture = 10 * major + minor;
-    gpu->usable = gpu->architecture >= OLDEST_ARCHITECTURE;
-    snprintf(gpu->problem, sizeof gpu->problem,
-             "the GPU has compute capability %d.%d, and grading needs 7.5", major, minor);
-}
-
-Gpu machine_gpu(void) {
-    Gpu gpu = {0};
-    int ends[2];
-    pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child == 0) {
-        alarm(GPU_ANSWER_SECONDS);
-        ask_driver(&gpu);
-        _exit(write(ends[1], &gpu, sizeof gpu) < 0);
-    }
-    if (child > 0)
-        close(ends[1]);
-    if (child < 0 || read(ends[0], &gpu, sizeof gpu) != sizeof gpu)
-        gpu = (Gpu){.problem = "the NVIDIA driver does not answer"};
-    if (child > 0) {
-        close(ends[0]);
-        waitpid(child, NULL, 0);
-    }
-    return gpu;
 }

@@ -18,7 +18,7 @@
 
 #include "grader/engine/system/usage.h"
 
-enum { LOOK_MS = 100, EVIDENCE_LIMIT_BYTES = 8 << 20, FILE_LIMIT_BYTES = 1 << 30 };
+enum { POLL_MS = 100, EVIDENCE_LIMIT_BYTES = 64 << 20, FILE_LIMIT_BYTES = 1 << 30 };
 
 static _Noreturn void give_up(const char *what) {
     perror(what);
@@ -40,7 +40,7 @@ static void place_descriptors(int *ends) {
         closedir(open_ones);
 }
 
-static _Noreturn void become(const Launch *launch, Launcher launcher, void *context) {
+static _Noreturn void exec_command(const Launch *launch, Launcher launcher, void *context) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -71,10 +71,17 @@ void process_start(Process *process, const Launch *launch, Launcher launcher, vo
     if (process->id < 0)
         give_up("cannot start a process");
     if (process->id == 0) {
-        place_descriptors((int[]){open("/dev/null", O_RDONLY), pipes[STREAM_OUTPUT][1],
-                                  pipes[STREAM_ERRORS][1], sockets[1], process->shared,
-                                  pipes[STREAM_EVIDENCE][1]});
-        become(launch, launcher, context);
+        int ends[] = {open("/dev/null", O_RDONLY),
+                      pipes[STREAM_OUTPUT][1],
+                      pipes[STREAM_ERRORS][1],
+                      sockets[1],
+                      process->shared,
+                      pipes[STREAM_EVIDENCE][1]};
+        for (int i = 0; i <= STDERR_FILENO && launch->standard_streams != NULL; i++)
+            if (launch->standard_streams[i] >= 0)
+                ends[i] = launch->standard_streams[i];
+        place_descriptors(ends);
+        exec_command(launch, launcher, context);
     }
     setpgid(process->id, process->id); // Here too, in case we end it before it has run.
     close(sockets[1]);
@@ -101,6 +108,8 @@ static void read_streams(Process *process) {
     for (int i = 0; i < STREAMS; i++) {
         char bytes[1 << 16]; // All that a pipe holds.
         ssize_t count = process->pipes[i] < 0 ? -1 : read(process->pipes[i], bytes, sizeof bytes);
+        for (ssize_t at = 0; at < count; at++)
+            bytes[at] = bytes[at] == '\0' ? '?' : bytes[at]; // A zero would hide the rest.
         if (count > 0)
             text_add_bytes(&process->streams[i], bytes, count);
         else if (count == 0)
@@ -125,7 +134,7 @@ static ProcessStatus reap(Process *process) {
     process->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     if (WIFSIGNALED(status))
         return PROCESS_SIGNALLED;
-    if (process->code <= 128 || process->code > 128 + SIGSYS)
+    if (!process->supervised || process->code <= 128 || process->code > 128 + SIGSYS)
         return PROCESS_EXITED;
     process->code -= 128; // How a supervisor passes a signal on.
     return PROCESS_SIGNALLED;
@@ -158,7 +167,7 @@ static ProcessStatus check_limits(const Process *process, const Limits *limits, 
         streams[STREAM_EVIDENCE].length > EVIDENCE_LIMIT_BYTES)
         return PROCESS_OUTPUT_LIMIT;
     double now = usage_now_seconds();
-    if (now - watch->looked < LOOK_MS / 1000.0)
+    if (now - watch->looked < POLL_MS / 1000.0)
         return PROCESS_REPLIED;
     ProcessTree tree = usage_of_tree(process->id);
     if (watch->first_cpu_seconds < 0)
@@ -195,27 +204,35 @@ ProcessStatus process_wait(Process *process, const Limits *limits, void *reply, 
         for (int i = 0; i < STREAMS; i++)
             waits[i] = (struct pollfd){process->pipes[i], POLLIN, 0};
         // A closed channel means, as a rule, that the end is a moment away.
-        poll(waits, STREAMS + 1, process->control < 0 ? 1 : LOOK_MS);
+        poll(waits, STREAMS + 1, process->control < 0 ? 1 : POLL_MS);
         bool replied = waits[STREAMS].revents != 0 && receive(process, reply, bytes);
         read_streams(process);
         if (replied)
             return PROCESS_REPLIED;
         if (has_ended(process))
             return reap(process);
-        ProcessStatus ending = check_limits(process, limits, &watch);
-        if (ending != PROCESS_REPLIED)
-            return stop(process, ending);
+        ProcessStatus status = check_limits(process, limits, &watch);
+        if (status != PROCESS_REPLIED)
+            return stop(process, status);
     }
     return PROCESS_EXITED;
 }
 
-bool process_was_interrupted(const Process *process, ProcessStatus ending) {
-    return ending == PROCESS_SIGNALLED && (process->code == SIGTERM || process->code == SIGHUP);
+bool process_was_interrupted(const Process *process, ProcessStatus status) {
+    // The kernel sends SIGKILL when memory runs out. A launcher sends it for limits of its own.
+    return status == PROCESS_SIGNALLED && (process->code == SIGTERM || process->code == SIGHUP ||
+                                           (process->code == SIGKILL && !process->supervised));
+}
+
+void process_end(Process *process) {
+    int code = process->code;
+    if (process->id != 0)
+        reap(process);
+    process->code = code;
 }
 
 void process_free(Process *process) {
-    if (process->id != 0)
-        reap(process);
+    process_end(process);
     close_end(&process->control);
     close_end(&process->shared);
     for (int i = 0; i < STREAMS; i++) {

@@ -46,8 +46,11 @@ void process_send(const Process *process, const void *message, size_t bytes);
 // Waits for a message of this size or, if `reply` is NULL, for the end.
 ProcessStatus process_wait(Process *process, const Limits *limits, void *reply, size_t bytes);
 
-// Whether it was told to stop, as by a scheduler or a shutdown. That is no fault of its code.
-bool process_was_interrupted(const Process *process, ProcessStatus ending);
+// Whether the system stopped it, as a scheduler or a shutdown does. That is no fault of its code.
+bool process_was_interrupted(const Process *process, ProcessStatus status);
 
-// Ends it, with all that it started, and frees the streams. Safe on a Process that is all zeros.
+// Ends it, with all that it started. What it printed stays.
+void process_end(Process *process);
+
+// Ends it and frees the streams. Safe on a Process that is all zeros.
 void process_free(Process *process);

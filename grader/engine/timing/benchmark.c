@@ -5,34 +5,36 @@
 #include <stdlib.h>
 
 #include "grader/engine/build/build_cache.h"
+#include "grader/engine/build/known_good.h"
+#include "grader/engine/run/known_good_run.h"
 #include "grader/engine/run/test_case.h"
 #include "grader/engine/timing/speed.h"
 
-enum { LEARNER, REFERENCE, PLAIN, RUNNERS };
+enum { LEARNER, REFERENCE, PLAIN, PROGRAMS };
 enum { MOST_ROUNDS = 84 };
 
-static const double patience_seconds = 6; // After this, a verdict is made from the rounds so far.
+static const double budget_seconds = 6; // After this, a verdict is made from the rounds so far.
 static const double implausible_ratio = 0.4;
 // No tuning gains so much on a reference. The work was skipped, or the method is another one.
 static const double impossible_ratio = 0.05;
 
 typedef struct {
     int warm_ups, rounds, most_rounds, plain_rounds;
-} Plan;
+} RoundPlan;
 
 // A GPU's first batch loads the code and its second finds the batch's length. A model is exact.
-static const Plan plans[BUILDS] = {
-    [BUILD_NATIVE] = {1, 21, MOST_ROUNDS, 5},
-    [BUILD_GPU] = {2, 3, 15, 3},
-    [BUILD_SIMULATED] = {0, 1, 1, 1},
+static const RoundPlan plans[] = {
+    [TIMER_CPU] = {1, 21, MOST_ROUNDS, 5},
+    [TIMER_GPU] = {2, 3, 15, 3},
+    [TIMER_MODEL] = {0, 1, 1, 1},
 };
 
 typedef struct {
     Grading *grading;
     const Case *test;
-    const Plan *plan;
-    TestProcess processes[RUNNERS];
-    double seconds[RUNNERS][MOST_ROUNDS];
+    const RoundPlan *plan;
+    TestProcess processes[PROGRAMS];
+    double seconds[PROGRAMS][MOST_ROUNDS];
     double ratios[MOST_ROUNDS];
     int rounds;
     int disagreements; // Rounds in which the learner's own clock told another story.
@@ -40,26 +42,32 @@ typedef struct {
 } Benchmark;
 
 static void report_baseline(Benchmark *benchmark, const TestProcess *baseline) {
-    bool machine = baseline->reply.set_up_failed || baseline->ending == PROCESS_STARVED;
+    static const char summary[] = "the reference or the plain version failed a timed case";
+    Grading *grading = benchmark->grading;
     char *detail = text_format("%s%s", baseline->reply.error,
                                text_chars(&baseline->process.streams[STREAM_ERRORS]));
-    grading_abandon(benchmark->grading, machine ? CAUSE_MACHINE : CAUSE_GRADER,
-                    "the reference or the plain version failed a timed case", detail);
+    if (baseline->build->on_gpu)
+        test_case_blame_gpu(grading, baseline, benchmark->test);
+    else if (baseline->reply.set_up_failed || baseline->status == PROCESS_STARVED ||
+             process_was_interrupted(&baseline->process, baseline->status))
+        machine_blame(grading, summary, detail);
+    else if (known_good_runs(grading, baseline->build))
+        grading_abandon(grading, CAUSE_GRADER, summary, detail);
     free(detail);
 }
 
 // Warm-up rounds have negative numbers.
-static bool take_turn(Benchmark *benchmark, int runner, int round) {
-    TestProcess *tested = &benchmark->processes[runner];
+static bool run_once(Benchmark *benchmark, int program, int round) {
+    TestProcess *tested = &benchmark->processes[program];
     CaseResult result = test_case_run(benchmark->grading, tested, benchmark->test, round);
-    const Count *modelled = counts_find(&tested->evidence.counts, "modelled_seconds");
-    if (tested->build == BUILD_SIMULATED)
+    const Count *modelled = counts_find(&tested->counts, "modelled_seconds");
+    if (tested->build->timer == TIMER_MODEL)
         tested->seconds = modelled != NULL ? modelled->total : INFINITY;
-    if (!result.right && runner != LEARNER)
+    if (!result.right && program != LEARNER)
         report_baseline(benchmark, tested);
     if (round >= 0) {
-        benchmark->seconds[runner][round] = fmax(tested->seconds, 1e-12);
-        benchmark->disagreements += runner == LEARNER && tested->clocks_disagree;
+        benchmark->seconds[program][round] = fmax(tested->seconds, 1e-12);
+        benchmark->disagreements += program == LEARNER && tested->clocks_disagree;
     }
     benchmark->bytes = result.bytes;
     benchmark->flops = result.flops;
@@ -68,11 +76,11 @@ static bool take_turn(Benchmark *benchmark, int runner, int round) {
 
 static bool run_round(Benchmark *benchmark, int round, Random *order) {
     int first = (int)random_between(order, LEARNER, REFERENCE);
-    if (!take_turn(benchmark, first, round) ||
-        !take_turn(benchmark, LEARNER + REFERENCE - first, round))
+    if (!run_once(benchmark, first, round) ||
+        !run_once(benchmark, LEARNER + REFERENCE - first, round))
         return false;
     // The plain version's time needs less care.
-    if (round < benchmark->plan->plain_rounds && !take_turn(benchmark, PLAIN, round))
+    if (round < benchmark->plan->plain_rounds && !run_once(benchmark, PLAIN, round))
         return false;
     if (round >= 0)
         benchmark->ratios[benchmark->rounds++] =
@@ -81,14 +89,14 @@ static bool run_round(Benchmark *benchmark, int round, Random *order) {
 }
 
 static bool wants_another_round(const Benchmark *benchmark, double elapsed_seconds) {
-    const Plan *plan = benchmark->plan;
+    const RoundPlan *plan = benchmark->plan;
     if (benchmark->rounds < plan->plain_rounds)
         return true;
     bool clear = speed_is_clear(benchmark->ratios, benchmark->rounds);
     bool far_behind =
         speed_quantile(benchmark->ratios, benchmark->rounds, 0) > 3 * SPEED_FULL_MARKS;
     if (benchmark->rounds == plan->most_rounds || far_behind ||
-        (clear && elapsed_seconds > patience_seconds))
+        (clear && elapsed_seconds > budget_seconds))
         return false;
     return benchmark->rounds < plan->rounds || !clear;
 }
@@ -104,7 +112,7 @@ static double find_plain_ratio(const Benchmark *benchmark) {
 static Timing summarise(const Benchmark *benchmark) {
     Timing timing = {
         .known = true,
-        .modelled = benchmark->processes[LEARNER].build == BUILD_SIMULATED,
+        .modelled = benchmark->processes[LEARNER].build->timer == TIMER_MODEL,
         .reference_seconds = speed_quantile(benchmark->seconds[REFERENCE], benchmark->rounds, 0.5),
         .plain_ratio = find_plain_ratio(benchmark),
         .ratio = speed_quantile(benchmark->ratios, benchmark->rounds, 0.5),
@@ -150,21 +158,22 @@ typedef struct {
     double share;
     const Case *slowest; // NULL until a case has been graded.
     const char *obstacle;
-} Standing;
+} SpeedResult;
 
-static void score(const Benchmark *benchmark, Standing *standing) {
+static void add_case(const Benchmark *benchmark, SpeedResult *speed) {
     Verdict *verdict = benchmark->grading->verdict;
     Timing timing = summarise(benchmark);
     bool implausible = timing.implausible || verdict->timing.implausible;
     double share = speed_share(timing.ratio, timing.plain_ratio);
     if (timing.plain_ratio < SPEED_LEAST_GAIN) {
-        standing->obstacle = benchmark->grading->cores == 1 && !benchmark->grading->files->cuda
-                                 ? "one core cannot show this chapter's gain"
-                                 : "this machine does not show this chapter's gain";
+        speed->obstacle = benchmark->grading->platform.cores == 1 &&
+                                  benchmark->processes[LEARNER].build->timer == TIMER_CPU
+                              ? "one core cannot show this chapter's gain"
+                              : "this machine does not show this chapter's gain";
     } else if (is_too_noisy(benchmark, &timing)) {
-        standing->obstacle = "the machine is too noisy to tell; try again when it is quieter";
-    } else if (standing->slowest == NULL || share < standing->share) {
-        *standing = (Standing){share, benchmark->test, standing->obstacle};
+        speed->obstacle = "the machine is too noisy to tell; try again when it is quieter";
+    } else if (speed->slowest == NULL || share < speed->share) {
+        *speed = (SpeedResult){share, benchmark->test, speed->obstacle};
         verdict->timing = timing;
     }
     if (!verdict->timing.known)
@@ -172,14 +181,15 @@ static void score(const Benchmark *benchmark, Standing *standing) {
     verdict->timing.implausible = implausible;
 }
 
-static bool run_case(Grading *grading, Build build, char **programs, const Case *test,
-                     Standing *standing) {
+static bool run_case(Grading *grading, const Build *build, const char **programs, const Case *test,
+                     SpeedResult *speed) {
     Benchmark *benchmark = memory_new(1, sizeof *benchmark);
-    *benchmark = (Benchmark){.grading = grading, .test = test, .plan = &plans[build]};
-    for (int i = 0; i < RUNNERS; i++) {
+    *benchmark = (Benchmark){.grading = grading, .test = test, .plan = &plans[build->timer]};
+    for (int i = 0; i < PROGRAMS; i++) {
         benchmark->processes[i] = (TestProcess){.grading = grading,
                                                 .build = build,
                                                 .program = programs[i],
+                                                .trusted = i != LEARNER,
                                                 .for_speed = true,
                                                 .is_plain = i == PLAIN};
         test_process_start(&benchmark->processes[i], test);
@@ -191,18 +201,18 @@ static bool run_case(Grading *grading, Build build, char **programs, const Case 
          going && wants_another_round(benchmark, usage_now_seconds() - started); round++)
         going = run_round(benchmark, round, &order);
     if (going)
-        score(benchmark, standing);
-    for (int i = 0; i < RUNNERS; i++)
+        add_case(benchmark, speed);
+    for (int i = 0; i < PROGRAMS; i++)
         test_process_free(&benchmark->processes[i]);
     free(benchmark);
     return going;
 }
 
-static void mark_speed(Verdict *verdict, const Standing *standing) {
+static void report_speed(Verdict *verdict, const SpeedResult *speed) {
     // Points lost in one case stay lost, whatever kept another from being graded.
-    if (standing->slowest == NULL || (standing->obstacle != NULL && standing->share == 1)) {
-        verdict_skip(verdict, CRITERION_SPEED, standing->obstacle ? CAUSE_MACHINE : CAUSE_GRADER,
-                     standing->obstacle ? standing->obstacle : "check.c has no case to time here");
+    if (speed->slowest == NULL || (speed->obstacle != NULL && speed->share == 1)) {
+        verdict_skip(verdict, CRITERION_SPEED, speed->obstacle ? CAUSE_MACHINE : CAUSE_GRADER,
+                     speed->obstacle ? speed->obstacle : "check.c has no case to time here");
         return;
     }
     const Timing *timing = &verdict->timing;
@@ -214,37 +224,30 @@ static void mark_speed(Verdict *verdict, const Standing *standing) {
     char *summary = text_format("%s%.2fx the reference's time", timing->modelled ? "modelled " : "",
                                 timing->ratio);
     verdict_pass(verdict, CRITERION_SPEED, summary);
-    if (standing->share < 1)
-        explain_slowness(verdict, standing->slowest);
+    if (speed->share < 1)
+        explain_slowness(verdict, speed->slowest);
     free(summary);
 }
 
 double benchmark_run(Grading *grading) {
-    Build build = !grading->files->cuda ? BUILD_NATIVE
-                  : grading->gpu.usable ? BUILD_GPU
-                                        : BUILD_SIMULATED;
-    Text error = {0};
-    pid_t helper = build_cache_prefetch(grading, "plain", build);
-    char *programs[RUNNERS] = {grading->programs[build],
-                               build_cache_baseline(grading, "reference", build, &error)};
+    const Build *build = grading->backend->timed_build(&grading->platform);
+    pid_t helper = build_cache_prefetch(grading, CACHED_PLAIN, build);
+    char *reference = build_cache_baseline(grading, CACHED_REFERENCE, build);
     build_cache_await(helper);
-    programs[PLAIN] = build_cache_baseline(grading, "plain", build, &error);
-    bool going = programs[REFERENCE] != NULL && programs[PLAIN] != NULL;
-    if (!going)
-        grading_abandon(grading, CAUSE_GRADER, "the reference or the plain version does not build",
-                        text_chars(&error));
-    if (going && build != BUILD_SIMULATED && grading->options->await_quiet != NULL)
+    char *plain = reference != NULL ? build_cache_baseline(grading, CACHED_PLAIN, build) : NULL;
+    const char *programs[PROGRAMS] = {grading_program(grading, build), reference, plain};
+    bool going = plain != NULL;
+    if (going && build->timer != TIMER_MODEL && grading->options->await_quiet != NULL)
         grading->options->await_quiet(grading->options->context);
-    Standing standing = {0};
+    SpeedResult speed = {0};
     for (int i = 0; i < grading->chapter->case_count && going; i++) {
         const Case *test = &grading->chapter->cases[i];
-        if (test->use == (build == BUILD_SIMULATED ? USE_MODELLED : USE_TIMED))
-            going = run_case(grading, build, programs, test, &standing);
+        if (test->use == (build->timer == TIMER_MODEL ? USE_MODELLED : USE_TIMED))
+            going = run_case(grading, build, programs, test, &speed);
     }
     if (going)
-        mark_speed(grading->verdict, &standing);
-    free(programs[PLAIN]);
-    free(programs[REFERENCE]);
-    text_free(&error);
-    return standing.share;
+        report_speed(grading->verdict, &speed);
+    free(plain);
+    free(reference);
+    return speed.share;
 }

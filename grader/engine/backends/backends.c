@@ -1,0 +1,40 @@
+#include "grader/engine/backends/backends.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "common/base/file.h"
+#include "grader/engine/backends/cuda.h"
+#include "grader/engine/backends/openmp.h"
+#include "grader/engine/system/machine.h"
+
+enum { OLDEST_GCC = 11 }; // The OpenMP probe needs options that gcc 10 lacks.
+
+const Backend *backend_for(bool cuda) {
+    return cuda ? &cuda_backend : &openmp_backend;
+}
+
+static char *gcc_problem(const Compiler *gcc) {
+    if (gcc->path == NULL)
+        return text_copy("there is no working gcc: run `make setup`");
+    if (gcc->is_clang)
+        return text_format("`gcc` is really %s, and the checks need GNU's gcc", gcc->name);
+    if (gcc->major > 0 && gcc->major < OLDEST_GCC)
+        return text_format("%s is too old: the checks need gcc %d or later", gcc->name, OLDEST_GCC);
+    return NULL;
+}
+
+char *backend_open_platform(const Backend *backend, const char *root, const GradeOptions *options,
+                            Platform *platform) {
+    *platform = (Platform){.root = root,
+                           .launcher = options->launcher,
+                           .context = options->context,
+                           .cores = machine_cores(),
+                           .gcc = compiler_find("gcc")};
+    const char *backend_problem = backend->open(platform, options->device);
+    platform->scratch = folder_make_scratch();
+    if (platform->scratch == NULL)
+        return text_format("no scratch folder can be made under TMPDIR: %s", strerror(errno));
+    char *problem = gcc_problem(&platform->gcc);
+    return problem == NULL && backend_problem != NULL ? text_copy(backend_problem) : problem;
+}

@@ -1,0 +1,234 @@
+#include "grader/engine/backends/cuda.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/sim/flags.h"
+#include "grader/engine/run/passes.h"
+
+static const KnownGoodFile known_good = {
+    "known_good.cu", "#include <math.h>\n"
+                     "#include <stdio.h>\n"
+                     "#include <stdlib.h>\n"
+                     "__global__ void store(int *place) { *place = 42; }\n"
+                     "int main(void) {\n"
+                     "    int *place = NULL, value = 0;\n"
+                     "    cudaError_t error = cudaMalloc(&place, sizeof value);\n"
+                     "    if (error == cudaSuccess) {\n"
+                     "        store<<<1, 1>>>(place);\n"
+                     "        error = cudaGetLastError();\n"
+                     "    }\n"
+                     "    if (error == cudaSuccess)\n"
+                     "        error = cudaMemcpy(&value, place, sizeof value, cudaMemcpyDefault);\n"
+                     "    if (error != cudaSuccess)\n"
+                     "        fprintf(stderr, \"%s\\n\", cudaGetErrorString(error));\n"
+                     "    cudaFree(place);\n"
+                     "    return value != 42;\n"
+                     "}\n"};
+
+// The simulator reads the PTX in the object, and finds a call's line from the host's stack.
+static void start_nvcc(StringList *command, const Platform *platform) {
+    strings_add(command, "%s", platform->nvcc.path);
+    strings_split(command, "-c -g -no-compress -Xcompiler -fno-optimize-sibling-calls,-gdwarf-4 "
+                           "-gencode=arch=compute_75,code=compute_75");
+}
+
+static void compile_optimised(StringList *command, const Platform *platform) {
+    start_nvcc(command, platform);
+    strings_split(command, "-O2 -lineinfo -Xptxas -v -diag-suppress 177,550");
+    // Whatever the GPU, its code comes from the very PTX that the simulator checks.
+    strings_add(command, "-gencode=arch=compute_75,code=sm_75");
+    if (platform->gpu.usable && platform->gpu.architecture != 75)
+        strings_add(command, "-gencode=arch=compute_75,code=sm_%d", platform->gpu.architecture);
+}
+
+static void compile_debug(StringList *command, const Platform *platform) {
+    start_nvcc(command, platform);
+    strings_split(command, "-G -w");
+}
+
+static void link_simulated(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command, "g++ " SIM_LINK_FLAGS);
+}
+
+static void link_for_gpu(StringList *command, const Platform *platform) {
+    strings_add(command, "%s", platform->nvcc.path);
+    strings_split(command, "--no-device-link -arch=sm_75");
+}
+
+// Compiles and links a whole program of the user's own, as they could by hand.
+static void start_simcc(StringList *command, const Platform *platform) {
+    strings_add(command, "%s/build/bin/simcc", platform->root);
+    strings_split(command, "-Xcompiler -fopenmp");
+}
+
+static void compile_with_simcc(StringList *command, const Platform *platform) {
+    start_simcc(command, platform);
+    strings_split(command, "-c -O2");
+}
+
+static void compile_debug_with_simcc(StringList *command, const Platform *platform) {
+    start_simcc(command, platform);
+    strings_split(command, "-c -G");
+}
+
+static void add_simulator_environment(StringList *environment, const Platform *platform,
+                                      RunPurpose purpose) {
+    strings_add(environment, "SIM_DEVICE=%s", platform->profile);
+    strings_add(environment, "SIM_CHECKS=%d", !purpose.trusted);
+    if (purpose.timed)
+        strings_add(environment, "SIM_SCALED=1");
+}
+
+// The harness has an idle observer of its own, so nothing else might pull the real one in.
+#define LINK_THE_SIMULATOR "-Wl,--undefined=cudaMalloc"
+
+static const Build simulated = {
+    .name = "simulated",
+    .known_good = &known_good,
+    .start_compile = compile_optimised,
+    .start_link = link_simulated,
+    .harness = "harness-cuda.o",
+    .libraries = "libsim.a",
+    .link_flags = LINK_THE_SIMULATOR,
+    .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_LARGE) | USE_BIT(USE_SIMULATED),
+    .counts = true,
+    .simulated = true,
+    .timer = TIMER_MODEL,
+    .cpu_seconds = 15,
+    .idle_seconds = 2,
+    .memory_bytes = 2e9,
+    .add_environment = add_simulator_environment,
+};
+
+static const Build debug = {
+    .name = "debug",
+    .known_good = &known_good,
+    .start_compile = compile_debug,
+    .start_link = link_simulated,
+    .driver_from = &simulated,
+    .harness = "harness-cuda.o",
+    .libraries = "libsim.a",
+    .link_flags = LINK_THE_SIMULATOR,
+    .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_SIMULATED),
+    .checking = true,
+    .simulated = true,
+    .cpu_seconds = 15,
+    .idle_seconds = 2,
+    .memory_bytes = 2e9,
+    .add_environment = add_simulator_environment,
+};
+
+static const Build gpu = {
+    .name = "gpu",
+    .known_good = &known_good,
+    .start_link = link_for_gpu,
+    .object_from = &simulated,
+    .harness = "harness-cuda.o",
+    .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_LARGE) | USE_BIT(USE_HARDWARE),
+    .on_gpu = true,
+    .timer = TIMER_GPU,
+    .cpu_seconds = 20,
+    .idle_seconds = 20,
+    .memory_bytes = 8e9,
+};
+
+static const Build simcc_optimised = {
+    .name = "simcc",
+    .known_good = &known_good,
+    .start_compile = compile_with_simcc,
+    .start_link = start_simcc,
+    .counts = true,
+    .simulated = true,
+    .add_environment = add_simulator_environment,
+};
+
+static const Build simcc_debug = {
+    .name = "simcc-debug",
+    .known_good = &known_good,
+    .start_compile = compile_debug_with_simcc,
+    .start_link = start_simcc,
+    .checking = true,
+    .simulated = true,
+    .add_environment = add_simulator_environment,
+};
+
+static void run_cases(Grading *grading) {
+    Pass debug_pass = pass_run(grading, &debug, false);
+    Pass simulated_pass = pass_run(grading, &simulated, false);
+    Pass deciding = grading->platform.gpu.usable ? pass_run(grading, &gpu, false) : simulated_pass;
+    if (deciding.cases == 0 && deciding.complete)
+        deciding = simulated_pass; // The chapter is about profiles that only the simulator has.
+    passes_conclude(grading, deciding, debug_pass.complete && simulated_pass.complete,
+                    "no race, no stray access, no failed call, no leak");
+}
+
+static const char *open_platform(Platform *platform, const char *device) {
+    bool any = device_is(device, "auto"), real = device_is(device, "gpu");
+    platform->profile = any || real || device_is(device, "sim") ? DEFAULT_PROFILE : device;
+    char *nvcc = catalogue_nvcc(platform->root);
+    platform->nvcc = compiler_find(nvcc);
+    free(nvcc);
+    if (platform->nvcc.path == NULL)
+        return "CUDA chapters need nvcc, and none was found: run `make setup`";
+    if (any || real)
+        platform->gpu = gpu_find(&platform->nvcc);
+    return real && !platform->gpu.usable ? platform->gpu.problem : NULL;
+}
+
+static char *device_name(const Platform *platform, const char *device) {
+    if (platform->gpu.usable)
+        return text_copy(platform->gpu.name);
+    if (device_is(device, "gpu"))
+        return text_copy("no GPU");
+    return text_format("simulated %s",
+                       strcmp(platform->profile, "h100") == 0 ? "H100" : platform->profile);
+}
+
+static const Compiler *compiler(const Platform *platform) {
+    return &platform->nvcc;
+}
+
+// Raises `most` to the number that stands just before these words in the row.
+static void keep_most(double *most, const char *row, const char *words) {
+    const char *end = strstr(row, words);
+    while (end != NULL && end > row && end[-1] != ' ')
+        end--;
+    if (end != NULL && atof(end) > *most)
+        *most = atof(end);
+}
+
+static void read_ptxas_counts(Counts *counts, const char *output) {
+    char *rows = text_copy(output);
+    double registers = 0, spill_bytes = 0, stack_bytes = 0;
+    bool for_sm_75 = true;
+    for (char *rest = rows, *row; (row = strsep(&rest, "\n")) != NULL;) {
+        if (strstr(row, "Compiling entry function") != NULL)
+            for_sm_75 = strstr(row, "'sm_75'") != NULL;
+        if (for_sm_75) {
+            keep_most(&registers, row, " registers");
+            keep_most(&spill_bytes, row, " bytes spill stores");
+            keep_most(&stack_bytes, row, " bytes stack frame");
+        }
+    }
+    counts_add(counts, "registers", registers, 0);
+    counts_add(counts, "spill_bytes", spill_bytes, 0);
+    counts_add(counts, "stack_bytes", stack_bytes, 0);
+    free(rows);
+}
+
+static const Build *timed_build(const Platform *platform) {
+    return platform->gpu.usable ? &gpu : &simulated;
+}
+
+const Backend cuda_backend = {
+    .builds = {&simulated, &debug, &gpu},
+    .inspect_builds = {&simcc_optimised, &simcc_debug},
+    .open = open_platform,
+    .device_name = device_name,
+    .compiler = compiler,
+    .read_compiler_counts = read_ptxas_counts,
+    .run_cases = run_cases,
+    .timed_build = timed_build,
+};

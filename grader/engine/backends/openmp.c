@@ -1,0 +1,175 @@
+#include "grader/engine/backends/openmp.h"
+
+#include "common/openmp/flags.h"
+#include "grader/engine/backends/sanitizer_flags.h"
+#include "grader/engine/run/passes.h"
+#include "grader/engine/run/test_case.h"
+
+static const KnownGoodFile known_good = {"known_good.c",
+                                         "#include <math.h>\n"
+                                         "#include <omp.h>\n"
+                                         "#include <stdio.h>\n"
+                                         "#include <stdlib.h>\n"
+                                         "#include <string.h>\n"
+                                         "int main(void) {\n"
+                                         "    int sum = 0;\n"
+                                         "#pragma omp parallel for reduction(+ : sum)\n"
+                                         "    for (int i = 0; i < 8; i++)\n"
+                                         "        sum += i;\n"
+                                         "    return sum != 28;\n"
+                                         "}\n"};
+
+// Code is aligned, so that a loop's speed does not depend on where the linker happens to put it.
+static void compile_native(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command,
+                  "gcc -c -O2 -g -fopenmp -Wall -Wno-unused -falign-functions=64 -falign-loops=64");
+}
+
+static void link_native(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command, "gcc -fopenmp");
+}
+
+static void compile_probed(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command, "gcc -c -w " PROBE_COMPILE_FLAGS);
+}
+
+static void link_probed(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command, "gcc " PROBE_LINK_FLAGS);
+}
+
+static void compile_sanitized(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command, "gcc -c -w -O0 -g -fopenmp " SANITIZER_FLAGS);
+}
+
+static void link_sanitized(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command, "gcc -fopenmp " SANITIZER_FLAGS);
+}
+
+static void add_sanitizer_environment(StringList *environment, const Platform *platform,
+                                      RunPurpose purpose) {
+    (void)platform, (void)purpose;
+    strings_add(environment, SANITIZER_ENVIRONMENT);
+}
+
+static const Build native = {
+    .name = "native",
+    .known_good = &known_good,
+    .start_compile = compile_native,
+    .start_link = link_native,
+    .harness = "harness-openmp.o",
+    .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_LARGE),
+    .timer = TIMER_CPU,
+    .cpu_seconds = 5,
+    .idle_seconds = 2,
+    .memory_bytes = 2e9,
+};
+
+static const Build probed = {
+    .name = "probed",
+    .known_good = &known_good,
+    .start_compile = compile_probed,
+    .start_link = link_probed,
+    .harness = "harness-openmp.o",
+    .libraries = "libprobe.a",
+    .may_not_support = true,
+    .uses = USE_BIT(USE_SMALL),
+    .checking = true,
+    .counts = true,
+    .crash_is_explained_later = true, // The sanitizers say more about it.
+    .cpu_seconds = 8,
+    .idle_seconds = 2,
+    .memory_bytes = 2e9,
+};
+
+static const Build sanitized = {
+    .name = "sanitized",
+    .known_good = &known_good,
+    .start_compile = compile_sanitized,
+    .start_link = link_sanitized,
+    .harness = "harness-openmp.o",
+    .may_not_support = true,
+    .note_if_missing = "stray accesses were not checked: this gcc has no sanitizers",
+    .uses = USE_BIT(USE_SMALL),
+    .checking = true,
+    .sanitized = true,
+    .cpu_seconds = 8,
+    .idle_seconds = 2,
+    .memory_bytes = 2e9,
+    .add_environment = add_sanitizer_environment,
+};
+
+// gcc finds some mistakes only when it optimises. This build is made for those warnings alone.
+static const Build warnings = {
+    .name = "warnings", .known_good = &known_good, .start_compile = compile_native};
+
+static bool found_race(const Verdict *verdict) {
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        if (text_starts_with(verdict->findings[i].kind, "race-"))
+            return true;
+    return false;
+}
+
+// An out-of-bounds access that lands in another thread's data looks like a race to the probe, whose
+// advice then misleads. So the sanitizers see the cases up to the racy one too. They run on one
+// thread, where a true race can cause no fault of its own.
+static void sanitize_racy_cases(Grading *grading, int cases) {
+    TestProcess tested = test_process_of_learner(grading, &sanitized);
+    tested.one_thread = true;
+    bool going = tested.program != NULL && !tested.whole_program;
+    for (const Case *test = grading->chapter->cases; going && cases > 0; test++) {
+        if (!(probed.uses & USE_BIT(test->use)))
+            continue;
+        cases--;
+        if (test_process_threads(&tested, test) == 1)
+            going = test_case_run(grading, &tested, test, 0).finished;
+    }
+    test_process_free(&tested);
+}
+
+// What a racy team computes is luck, and a grade must not be. So its output is judged on one
+// thread.
+static void run_cases(Grading *grading) {
+    Pass probed_pass = pass_run(grading, &probed, false);
+    bool racy = found_race(grading->verdict);
+    if (racy && !grading->hung && !grading->verdict->abandoned)
+        sanitize_racy_cases(grading, probed_pass.cases);
+    Pass sanitized_pass = pass_run(grading, &sanitized, false);
+    Pass native_pass = pass_run(grading, &native, racy);
+    passes_conclude(grading, native_pass, probed_pass.complete,
+                    sanitized_pass.complete ? "no race, no stray access" : "no race");
+}
+
+static const char *open_platform(Platform *platform, const char *device) {
+    (void)platform, (void)device;
+    return NULL;
+}
+
+static char *device_name(const Platform *platform, const char *device) {
+    (void)device;
+    return text_format("%d core%s", platform->cores, platform->cores == 1 ? "" : "s");
+}
+
+static const Compiler *compiler(const Platform *platform) {
+    return &platform->gcc;
+}
+
+static const Build *timed_build(const Platform *platform) {
+    (void)platform;
+    return &native;
+}
+
+const Backend openmp_backend = {
+    .builds = {&native, &probed, &sanitized},
+    .inspect_builds = {&warnings, &probed, &sanitized},
+    .open = open_platform,
+    .device_name = device_name,
+    .compiler = compiler,
+    .run_cases = run_cases,
+    .timed_build = timed_build,
+};

@@ -1,0 +1,91 @@
+// The interface behind which OpenMP and CUDA stand. The rest of the engine knows neither: it asks
+// a Backend which builds to make, and a Build how to compile, link and run.
+#pragma once
+
+#include "common/base/string_list.h"
+#include "grader/check/check.h"
+#include "grader/check/counts.h"
+#include "grader/engine/core/platform.h"
+
+enum { MOST_BUILDS = 4 };
+
+// Where a build's times come from.
+typedef enum { TIMER_NONE, TIMER_CPU, TIMER_GPU, TIMER_MODEL } Timer;
+
+// A small whole program with nothing wrong with it. If it fails, the machine is at fault.
+typedef struct {
+    const char *file_name;
+    const char *source;
+} KnownGoodFile;
+
+// What a run is for.
+typedef struct {
+    bool timed;
+    bool trusted; // The program is our own, such as the reference, and needs no checking.
+} RunPurpose;
+
+// One way to build and run a program.
+typedef struct Build Build;
+struct Build {
+    const char *name;
+    const KnownGoodFile *known_good;
+
+    // Each starts a command, to which the caller adds the inputs and the output.
+    void (*start_compile)(StringList *command, const Platform *platform);
+    void (*start_link)(StringList *command, const Platform *platform); // NULL: it is not linked.
+    const Build *object_from; // If not NULL, this build links that build's object.
+    const Build *driver_from; // If not NULL, it links that build's driver.
+    const char *harness;      // In build/lib: the main() of a chapter that has a driver.
+    const char *libraries;    // In build/lib, separated by spaces. May be NULL.
+    const char *link_flags;   // These follow the inputs. May be NULL.
+    // Another build has shown the file to be valid, so a failure here is a limit of the checks.
+    bool may_not_support;
+    // If not NULL, a machine that cannot make this build grades without it, and says this.
+    const char *note_if_missing;
+
+    unsigned uses;  // The untimed cases that it runs, as a USE_BIT for each.
+    bool checking;  // It runs to find faults, so it goes on past a wrong output.
+    bool counts;    // It reports the counts by which technique is judged.
+    bool sanitized; // A sanitizer's report may be in its standard error.
+    bool simulated;
+    bool on_gpu;
+    bool crash_is_explained_later; // By a later build, so this one does not report a crash.
+    Timer timer;
+    double cpu_seconds, idle_seconds, memory_bytes; // Its limits, for one case.
+    // Adds the variables that its programs need. May be NULL.
+    void (*add_environment)(StringList *environment, const Platform *platform, RunPurpose purpose);
+};
+
+#define USE_BIT(use) (1u << (use))
+
+typedef struct Grading Grading;
+
+typedef struct {
+    // Each list ends in NULL, and the learner sees the compiler's messages from its first build.
+    const Build *builds[MOST_BUILDS + 1];         // For grading.
+    const Build *inspect_builds[MOST_BUILDS + 1]; // For a whole program of the user's own.
+
+    // Finds the tools and the device that it needs. Returns why it cannot work, or NULL.
+    const char *(*open)(Platform *platform, const char *device);
+    // "2 cores", "simulated H100". The caller frees it.
+    char *(*device_name)(const Platform *platform, const char *device);
+    const Compiler *(*compiler)(const Platform *platform);
+    // Adds the counts that the compiler printed. May be NULL.
+    void (*read_compiler_counts)(Counts *counts, const char *output);
+    // Runs the untimed cases, which decides output, safety and technique.
+    void (*run_cases)(Grading *grading);
+    const Build *(*timed_build)(const Platform *platform);
+} Backend;
+
+static inline bool build_is_used(const Build *build, const Platform *platform) {
+    return !build->on_gpu || platform->gpu.usable;
+}
+
+// The build that compiles this one's object, and the one that compiles its driver.
+static inline const Build *build_of_object(const Build *build) {
+    return build->object_from != NULL ? build->object_from : build;
+}
+
+static inline const Build *build_of_driver(const Build *build) {
+    return build->driver_from != NULL ? build->driver_from : build_of_object(build);
+}

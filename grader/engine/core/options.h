@@ -1,0 +1,20 @@
+// What a front end may choose about a grading.
+#pragma once
+
+#include <stdint.h>
+
+#include "grader/engine/system/launch.h"
+
+// All zeros is a good choice, with seed 0.
+typedef struct {
+    uint64_t seed;
+    const char *device; // "auto" (or NULL), "gpu", "sim" or a profile of the simulator.
+    bool skip_speed;    // Leaves speed not graded, with no cause.
+    bool run_skeleton;  // Builds and runs an untouched skeleton too, to test that it fails.
+    // A course's weight for each criterion, or NULL. The chapter is scaled back to ten points.
+    const double *weights;
+    Launcher launcher; // NULL runs things directly.
+    // Called once, before the first run that is timed by a real clock. May be NULL.
+    void (*await_quiet)(void *context);
+    void *context; // For both.
+} GradeOptions;

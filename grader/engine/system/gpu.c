@@ -1,0 +1,107 @@
+#include "grader/engine/system/gpu.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/base/command.h"
+#include "common/base/file.h"
+#include "common/base/hash.h"
+
+#define DRIVER_LIBRARY "libcuda.so.1"
+
+enum { OLDEST_ARCHITECTURE = 75, ANSWER_SECONDS = 30 };
+
+static void ask_driver(Gpu *gpu) {
+    enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 }; // From cuda.h.
+    void *driver = dlopen(DRIVER_LIBRARY, RTLD_NOW);
+    strcpy(gpu->problem, "no NVIDIA driver is installed");
+    if (driver == NULL)
+        return;
+    int (*start)(unsigned) = dlsym(driver, "cuInit");
+    int (*get_version)(int *) = dlsym(driver, "cuDriverGetVersion");
+    int (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
+    int (*get_attribute)(int *, int, int) = dlsym(driver, "cuDeviceGetAttribute");
+    strcpy(gpu->problem, "the NVIDIA driver finds no GPU");
+    if (!start || !get_version || !get_name || !get_attribute || start(0) != 0 ||
+        get_name(gpu->name, sizeof gpu->name, 0) != 0)
+        return;
+    int major = 0, minor = 0;
+    get_version(&gpu->driver_version);
+    get_attribute(&major, CAPABILITY_MAJOR, 0);
+    get_attribute(&minor, CAPABILITY_MINOR, 0);
+    gpu->architecture = 10 * major + minor;
+    gpu->present = true;
+}
+
+static Gpu ask_driver_in_child(void) {
+    Gpu gpu = {0};
+    int ends[2];
+    pid_t child = pipe(ends) == 0 ? fork() : -1;
+    if (child == 0) {
+        alarm(ANSWER_SECONDS);
+        ask_driver(&gpu);
+        _exit(write(ends[1], &gpu, sizeof gpu) < 0);
+    }
+    if (child > 0)
+        close(ends[1]);
+    if (child < 0 || read(ends[0], &gpu, sizeof gpu) != sizeof gpu)
+        gpu = (Gpu){.problem = "the NVIDIA driver does not answer"};
+    if (child > 0) {
+        close(ends[0]);
+        waitpid(child, NULL, 0);
+    }
+    return gpu;
+}
+
+static bool nvcc_knows(const Compiler *nvcc, int architecture) {
+    StringList command = {0};
+    Text list = {0};
+    strings_add(&command, "%s", nvcc->path);
+    strings_add(&command, "--list-gpu-code");
+    command_run(&command, &list);
+    char *line = text_format("sm_%d\n", architecture);
+    bool known = strstr(text_chars(&list), line) != NULL;
+    free(line);
+    text_free(&list);
+    strings_free(&command);
+    return known;
+}
+
+Gpu gpu_find(const Compiler *nvcc) {
+    Gpu gpu = ask_driver_in_child();
+    if (!gpu.present)
+        return gpu;
+    int driver_major = gpu.driver_version / 1000, driver_minor = gpu.driver_version % 1000 / 10;
+    if (gpu.architecture < OLDEST_ARCHITECTURE)
+        snprintf(gpu.problem, sizeof gpu.problem,
+                 "the GPU has compute capability %d.%d, and grading needs 7.5",
+                 gpu.architecture / 10, gpu.architecture % 10);
+    else if (driver_major < nvcc->major) // An older minor version is compatible.
+        snprintf(gpu.problem, sizeof gpu.problem,
+                 "the driver supports CUDA %d.%d, which is older than %s", driver_major,
+                 driver_minor, nvcc->name);
+    else if (!nvcc_knows(nvcc, gpu.architecture))
+        snprintf(gpu.problem, sizeof gpu.problem, "%s is too old for the %s (sm_%d)", nvcc->name,
+                 gpu.name, gpu.architecture);
+    else
+        gpu.usable = true;
+    return gpu;
+}
+
+uint64_t gpu_hash_driver(uint64_t hash) {
+    void *driver = dlopen(DRIVER_LIBRARY, RTLD_LAZY);
+    struct link_map *library = NULL;
+    if (driver == NULL)
+        return hash;
+    if (dlinfo(driver, RTLD_DI_LINKMAP, &library) == 0)
+        hash = file_hash_status(hash, library->l_name);
+    dlclose(driver);
+    // The device file is made anew when the driver is loaded, and is missing where there is no GPU.
+    hash = file_hash_status(hash, "/dev/nvidiactl");
+    return hash_string(hash, getenv("CUDA_VISIBLE_DEVICES"));
+}

@@ -1,0 +1,23 @@
+// This machine's first GPU, as NVIDIA's driver describes it.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "grader/engine/system/compiler.h"
+
+typedef struct {
+    bool present;
+    bool usable;
+    char name[128];
+    int architecture;   // 90 for compute capability 9.0.
+    int driver_version; // The newest CUDA that the driver supports: 12080 for 12.8.
+    char problem[256];  // Why it is not usable.
+} Gpu;
+
+// It is usable only if it can run what this nvcc builds. The driver is asked in a child process,
+// since it may hang, and a process that has started it cannot fork safely.
+Gpu gpu_find(const Compiler *nvcc);
+
+// Continues a hash with the driver's identity, quickly and without starting the driver.
+uint64_t gpu_hash_driver(uint64_t hash);

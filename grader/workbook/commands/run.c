@@ -1,0 +1,68 @@
+// workbook run: the chapter's own program, with no grader, in the chapter's folder.
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/file.h"
+#include "grader/engine/backends/backends.h"
+#include "grader/workbook/cli/commands.h"
+#include "grader/workbook/cli/screen.h"
+#include "grader/workbook/commands/readme_command.h"
+
+static int build_cuda(const ChapterFiles *chapter, const char *device, const char *program) {
+    Platform platform;
+    char *problem = backend_open_platform(backend_for(chapter->cuda), chapter->root,
+                                          &(GradeOptions){.device = device}, &platform);
+    char *simcc = text_format("%s/build/bin/simcc", chapter->root);
+    int code = EXIT_NOT_GRADED;
+    if (problem != NULL) {
+        screen_error("%s", problem);
+    } else if (platform.gpu.usable) {
+        code = readme_command_build(chapter, platform.nvcc.path, "-arch=native", program);
+    } else {
+        if (platform.gpu.present)
+            fprintf(stderr, "The GPU is not used, because %s.\n", platform.gpu.problem);
+        fputs("Running on the simulator, so any times are modelled.\n", stderr);
+        code = readme_command_build(chapter, simcc, NULL, program);
+    }
+    free(simcc);
+    free(problem);
+    platform_close(&platform);
+    return code;
+}
+
+static int start(const ChapterFiles *chapter, const Request *request, const char *program) {
+    StringList command = {0};
+    strings_split(&command, "env -C");
+    strings_add(&command, "%s", chapter->folder);
+    const char *device = request->device;
+    if (!device_is(device, "auto") && !device_is(device, "gpu") && !device_is(device, "sim"))
+        strings_add(&command, "SIM_DEVICE=%s", device);
+    strings_add(&command, "../../build/run/%s", file_name(program));
+    for (size_t i = 0; i < request->arguments.count; i++)
+        strings_add(&command, "%s", request->arguments.items[i]);
+    int code = command_run(&command, NULL);
+    strings_free(&command);
+    if (code > 128 && code < 160)
+        screen_print(STYLE_RED, "The program was stopped: %s. make check names the line.\n",
+                     strsignal(code - 128));
+    return code;
+}
+
+int command_run_chapter(const ChapterFiles *chapter, const Request *request) {
+    char *folder = text_format("%s/build/run", chapter->root);
+    char *program = text_format("%s/%s", folder, chapter->name);
+    int code;
+    if (!folder_make(folder))
+        code = screen_error("cannot create %s: %s", folder, strerror(errno));
+    else if (chapter->cuda)
+        code = build_cuda(chapter, request->device, program);
+    else
+        code = readme_command_build(chapter, "gcc", NULL, program);
+    if (code == EXIT_OK)
+        code = start(chapter, request, program);
+    free(program);
+    free(folder);
+    return code;
+}
