@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/hash.h"
 #include "common/base/memory.h"
 #include "common/base/text.h"
 #include "common/sim/exec/code/variable_extent.h"
@@ -12,32 +13,32 @@
 #define WORDS_ADDRESS UINT64_C(0x300000000000)
 
 static bool find_words(void *context, uint64_t address, Mapping *mapping) {
-    Bare *bare = context;
+    BareLaunch *bare = context;
     *mapping = (Mapping){WORDS_ADDRESS, sizeof bare->words, (uint8_t *)bare->words};
     return address - WORDS_ADDRESS < sizeof bare->words;
 }
 
 static void keep_text(void *context, FILE *stream, const char *bytes, size_t count) {
     (void)stream;
-    Bare *bare = context;
+    BareLaunch *bare = context;
     bare->printed_bytes += count;
     size_t used = strlen(bare->printed);
     snprintf(bare->printed + used, sizeof bare->printed - used, "%.*s", (int)count, bytes);
 }
 
 static void on_access(void *context, const Event *event) {
-    Bare *bare = context;
+    BareLaunch *bare = context;
     bare->events[EVENT_ACCESS]++;
     bare->outside |= event->access.outside;
     FOR_EACH_LANE(lane, event->access.outside) {
         VariableExtent extent;
         if (event_extent(event, lane, &extent) && extent.name != NULL)
-            snprintf(bare->strayed_from, sizeof bare->strayed_from, "%s", extent.name);
+            snprintf(bare->overrun_variable, sizeof bare->overrun_variable, "%s", extent.name);
     }
 }
 
 static void on_fault(void *context, const Event *event) {
-    Bare *bare = context;
+    BareLaunch *bare = context;
     bare->faults[event->fault.kind]++;
     bare->last_fault = event->fault;
     snprintf(bare->detail, sizeof bare->detail, "%s",
@@ -46,22 +47,22 @@ static void on_fault(void *context, const Event *event) {
 
 static void on_syncwarp(void *context, const Event *event) {
     (void)event;
-    ((Bare *)context)->events[EVENT_SYNCWARP]++;
+    ((BareLaunch *)context)->events[EVENT_SYNCWARP]++;
 }
 
-static void stir(Bare *bare, uint64_t value) {
-    bare->digest = (bare->digest ^ value ^ bare->digest >> 29) * UINT64_C(0x9e3779b97f4a7c15) + 1;
+static void add_to_digest(BareLaunch *bare, uint64_t value) {
+    bare->digest = hash_bytes(bare->digest, &value, sizeof value);
 }
 
 static void digest_event(void *context, const Event *event) {
-    stir(context, event->block->number);
-    stir(context, event->instruction != NULL ? event->instruction->index : -1);
-    stir(context, (uint64_t)event->warp << WARP_LANES | event->mask);
+    add_to_digest(context, event->block->number);
+    add_to_digest(context, event->instruction != NULL ? event->instruction->index : -1);
+    add_to_digest(context, (uint64_t)event->warp << WARP_LANES | event->mask);
 }
 
 static void digest_branch(void *context, const Event *event) {
     digest_event(context, event);
-    stir(context, event->taken);
+    add_to_digest(context, event->taken);
 }
 
 static void digest_access(void *context, const Event *event) {
@@ -70,18 +71,18 @@ static void digest_access(void *context, const Event *event) {
     const uint64_t fields[] = {access->kind,    access->space,   access->bytes,  access->lowest,
                                access->highest, access->outside, access->written};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        stir(context, fields[i]);
+        add_to_digest(context, fields[i]);
     bool stores = access->kind == ACCESS_STORE && (access->unmapped | access->misaligned) == 0;
     FOR_EACH_LANE(lane, event->mask) {
-        stir(context, access->address[lane]);
+        add_to_digest(context, access->address[lane]);
         for (int i = 0; stores && i < access->bytes; i++)
-            stir(context, access->stored[lane][i]);
+            add_to_digest(context, access->stored[lane][i]);
     }
     for (int i = 0; stores && access->space == SPACE_GLOBAL && i < access->bytes; i++)
-        stir(context, access->before[__builtin_ctz(event->mask)][i]);
+        add_to_digest(context, access->before[__builtin_ctz(event->mask)][i]);
 }
 
-static Observer digester(Bare *bare) {
+static Observer digest_observer(BareLaunch *bare) {
     Observer observer = {.context = bare};
     for (int kind = 0; kind < EVENT_KINDS; kind++)
         observer.on[kind] = digest_event;
@@ -106,7 +107,7 @@ static PtxModule *read_module(const char *functions, const char *body) {
     return module;
 }
 
-void bare_launch(Bare *bare, const char *body) {
+void bare_launch(BareLaunch *bare, const char *body) {
     PtxModule *module = read_module(bare->functions, body);
     Kernel *kernel = kernel_new(module, ptx_find_kernel(module, "test"));
     uint8_t *arguments = launch_pack_arguments(kernel, (void *[]){&(uint64_t){WORDS_ADDRESS}});
@@ -124,7 +125,7 @@ void bare_launch(Bare *bare, const char *body) {
                        {[EVENT_ACCESS] = on_access,
                         [EVENT_FAULT] = on_fault,
                         [EVENT_SYNCWARP] = on_syncwarp}},
-                      digester(bare)},
+                      digest_observer(bare)},
         .observer_count = 2,
         .resident_blocks = bare->resident_blocks,
         .stall_limit = bare->stall_limit > 0 ? bare->stall_limit : 1000000,

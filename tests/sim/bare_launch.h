@@ -17,13 +17,13 @@ typedef struct {
     int events[EVENT_KINDS];
     int faults[FAULT_UNDEFINED_STORED + 1];
     Fault last_fault;
-    LaneMask outside;      // Over all accesses.
-    char strayed_from[32]; // The variable of the last lane that was outside.
+    LaneMask outside;          // Over all accesses.
+    char overrun_variable[32]; // The variable of the last lane that was outside.
     char printed[400];
     size_t printed_bytes; // Including those that do not fit in `printed`.
     uint64_t digest;      // Of every event, in order.
-} Bare;
+} BareLaunch;
 
 // `body` is PTX. It starts with the thread's number in %t, the block's in %b, the address of
 // words[0] in %base and that of words[%t] in %own. It may use %r0-9, %d0-9 (64 bits) and %p0-9.
-void bare_launch(Bare *bare, const char *body);
+void bare_launch(BareLaunch *bare, const char *body);

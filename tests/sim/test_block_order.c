@@ -18,17 +18,17 @@ enum { BLOCKS = 250, THREADS = 40 };
 #define PROLOGUE "mad.wide.u32 %d0, %b, 4, %base; setp.eq.u32 %p0, %t, 0; setp.eq.u32 %p1, %b, 200;"
 
 // Runs the kernel twice, checks that the two runs agree, and returns the second.
-static const Bare *run_twice(const char *functions, const char *body) {
-    static Bare runs[2];
+static const BareLaunch *run_twice(const char *functions, const char *body) {
+    static BareLaunch runs[2];
     char *whole = text_format("%s%s", PROLOGUE, body);
     for (int i = 0; i < 2; i++) {
-        runs[i] = (Bare){.blocks = BLOCKS, .threads = THREADS, .functions = functions};
+        runs[i] = (BareLaunch){.blocks = BLOCKS, .threads = THREADS, .functions = functions};
         for (int word = 0; word < BARE_WORDS; word++)
             runs[i].words[word] = word;
         bare_launch(&runs[i], whole);
     }
     free(whole);
-    const Bare *first = &runs[0], *second = &runs[1];
+    const BareLaunch *first = &runs[0], *second = &runs[1];
     cr_assert_eq(first->faults[FAULT_UNSUPPORTED], 0, "%s", first->detail);
     cr_assert_arr_eq(first->words, second->words, sizeof first->words, "%s", body);
     cr_assert_eq(first->digest, second->digest, "%s", body);
@@ -37,7 +37,7 @@ static const Bare *run_twice(const char *functions, const char *body) {
 }
 
 Test(block_order, each_block_has_its_own_shared_memory_and_stacks) {
-    const Bare *bare = run_twice(
+    const BareLaunch *bare = run_twice(
         ".shared .align 4 .b8 tile[160];",
         ".local .align 4 .b8 own[8]; ld.global.u32 %r0, [%own + 8000]; st.local.u32 [own + 4], %r0;"
         "mov.u32 %r1, tile; mad.lo.u32 %r1, %t, 4, %r1; ld.local.u32 %r2, [own + 4];"
@@ -47,14 +47,14 @@ Test(block_order, each_block_has_its_own_shared_memory_and_stacks) {
 }
 
 Test(block_order, a_block_sees_what_the_one_before_stored) {
-    const Bare *bare = run_twice(NULL, "@!%p0 ret; ld.global.u32 %r0, [%d0];"
-                                       "add.u32 %r0, %r0, 3; st.global.u32 [%d0 + 4], %r0;");
+    const BareLaunch *bare = run_twice(NULL, "@!%p0 ret; ld.global.u32 %r0, [%d0];"
+                                             "add.u32 %r0, %r0, 3; st.global.u32 [%d0 + 4], %r0;");
     cr_assert_eq(bare->words[BLOCKS], 3 * BLOCKS);
 }
 
 // The sum of these floats depends on their order.
 Test(block_order, atomics_run_in_the_order_of_blocks_and_threads) {
-    const Bare *bare =
+    const BareLaunch *bare =
         run_twice(NULL, "mad.lo.u32 %r0, %b, 977, %t; cvt.rn.f32.u32 %r1, %r0;"
                         "sqrt.rn.f32 %r1, %r1; atom.global.add.f32 %r2, [%base], %r1;");
     float expected = 0;
@@ -65,15 +65,15 @@ Test(block_order, atomics_run_in_the_order_of_blocks_and_threads) {
 }
 
 Test(block_order, blocks_get_increasing_values_from_an_atomic_counter) {
-    const Bare *bare = run_twice(
+    const BareLaunch *bare = run_twice(
         NULL, "@!%p0 ret; atom.global.add.u32 %r0, [%base], 2; st.global.u32 [%d0 + 4], %r0;");
     cr_assert_eq(bare->words[BLOCKS], 2 * (BLOCKS - 1));
 }
 
 Test(block_order, shared_memory_keeps_old_values_except_in_every_fourth_block) {
-    const Bare *bare = run_twice(".shared .align 4 .b8 word[4];",
-                                 "@!%p0 ret; ld.shared.u32 %r0, [word]; st.global.u32 [%d0], "
-                                 "%r0; st.shared.u32 [word], %b;");
+    const BareLaunch *bare = run_twice(".shared .align 4 .b8 word[4];",
+                                       "@!%p0 ret; ld.shared.u32 %r0, [word]; st.global.u32 [%d0], "
+                                       "%r0; st.shared.u32 [word], %b;");
     cr_assert_eq(bare->words[200], 0);
     cr_assert_eq(bare->words[203], 202);
 }
@@ -90,7 +90,7 @@ Test(block_order, a_block_fails_only_after_earlier_blocks_have_run) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         char *body = text_format("%s @%%p0 st.global.u32 [%%d0], 1;", cases[i].body);
-        const Bare *bare = run_twice(NULL, body);
+        const BareLaunch *bare = run_twice(NULL, body);
         cr_assert(!bare->result.finished, "%s", body);
         cr_assert_eq(bare->result.fault.kind, cases[i].kind, "%s", body);
         cr_assert_eq(bare->words[199], 1);
@@ -99,7 +99,7 @@ Test(block_order, a_block_fails_only_after_earlier_blocks_have_run) {
 }
 
 Test(block_order, a_block_can_wait_for_a_later_one) {
-    const Bare *bare = run_twice(
+    const BareLaunch *bare = run_twice(
         NULL, "@!%p0 ret; setp.eq.u32 %p2, %b, 230; @%p2 st.volatile.global.u32 [%base], 9;"
               "@!%p1 ret; WAIT: ld.volatile.global.u32 %r0, [%base]; setp.eq.u32 %p3, %r0, 0;"
               "@%p3 bra WAIT; st.global.u32 [%d0], %r0;");

@@ -8,19 +8,19 @@
 
 TestSuite(interpreter, .timeout = 120);
 
-static void expect_finished(const Bare *bare) {
+static void expect_finished(const BareLaunch *bare) {
     cr_assert(bare->result.finished, "fault %d %s", bare->result.fault.kind, bare->detail);
 }
 
-static void expect_stopped(const Bare *bare, FaultKind kind) {
+static void expect_stopped(const BareLaunch *bare, FaultKind kind) {
     cr_assert_not(bare->result.finished);
     cr_assert_eq(bare->result.fault.kind, kind, "fault %d %s", bare->result.fault.kind,
                  bare->detail);
     cr_assert_eq(bare->faults[kind], 1);
 }
 
-Test(interpreter, lanes_meet_again_after_a_branch_that_is_laid_out_last) {
-    Bare bare = {0};
+Test(interpreter, lanes_reconverge_after_a_branch_that_is_laid_out_last) {
+    BareLaunch bare = {0};
     bare_launch(&bare, "setp.lt.u32 %p0, %t, 5; @%p0 bra RARE;\n"
                        "JOIN: activemask.b32 %r0; st.u32 [%own], %r0; ret;\n"
                        "RARE: activemask.b32 %r1; st.u32 [%own+128], %r1; bra JOIN;");
@@ -31,7 +31,7 @@ Test(interpreter, lanes_meet_again_after_a_branch_that_is_laid_out_last) {
 }
 
 Test(interpreter, lanes_that_break_out_of_a_loop_wait_for_the_rest) {
-    Bare bare = {0};
+    BareLaunch bare = {0};
     bare_launch(&bare,
                 "mov.u32 %r0, 0; bra LOOP;\n"
                 "AFTER: activemask.b32 %r2; st.u32 [%own], %r2; st.u32 [%own+128], %r0; ret;\n"
@@ -45,7 +45,7 @@ Test(interpreter, lanes_that_break_out_of_a_loop_wait_for_the_rest) {
 }
 
 Test(interpreter, a_branch_table_sends_each_lane_its_own_way) {
-    Bare bare = {0};
+    BareLaunch bare = {0};
     bare_launch(&bare,
                 "rem.u32 %r0, %t, 3; TABLE: .branchtargets A, B, C; brx.idx %r0, TABLE;\n"
                 "A: st.u32 [%own], 10; ret; B: st.u32 [%own], 11; ret; C: st.u32 [%own], 12;");
@@ -54,7 +54,7 @@ Test(interpreter, a_branch_table_sends_each_lane_its_own_way) {
 }
 
 Test(interpreter, a_spin_lock_ends_within_a_warp_and_across_blocks) {
-    Bare bare = {.blocks = 3, .threads = 70};
+    BareLaunch bare = {.blocks = 3, .threads = 70};
     bare_launch(&bare,
                 "SPIN: atom.cas.b32 %r0, [%base], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra SPIN;\n"
                 "ld.u32 %r1, [%base+4]; add.u32 %r1, %r1, 1; st.u32 [%base+4], %r1;\n"
@@ -69,20 +69,20 @@ static const char WAIT_FOR_ALL_BLOCKS[] =
     "DONE: bar.sync 0; red.add.u32 [%base+4], 1;";
 
 Test(interpreter, blocks_may_wait_for_later_ones_that_fit_on_the_device) {
-    Bare bare = {.blocks = 300, .threads = 64, .resident_blocks = 300};
+    BareLaunch bare = {.blocks = 300, .threads = 64, .resident_blocks = 300};
     bare_launch(&bare, WAIT_FOR_ALL_BLOCKS);
     expect_finished(&bare);
     cr_assert_eq(bare.words[1], 300 * 64);
 }
 
 Test(interpreter, waiting_for_a_block_that_cannot_start_is_an_endless_wait) {
-    Bare bare = {.blocks = 5, .resident_blocks = 4};
+    BareLaunch bare = {.blocks = 5, .resident_blocks = 4};
     bare_launch(&bare, WAIT_FOR_ALL_BLOCKS);
     expect_stopped(&bare, FAULT_ENDLESS_WAIT);
 }
 
 Test(interpreter, a_flag_read_without_volatile_still_lets_its_writer_run) {
-    Bare bare = {.stall_limit = DEFAULT_STALL_LIMIT};
+    BareLaunch bare = {.stall_limit = DEFAULT_STALL_LIMIT};
     bare_launch(&bare, "setp.eq.u32 %p0, %t, 0; @%p0 bra SET;\n"
                        "SPIN: ld.u32 %r0, [%base]; setp.eq.u32 %p1, %r0, 0; @%p1 bra SPIN;\n"
                        "SET: st.u32 [%base], 1;");
@@ -90,7 +90,7 @@ Test(interpreter, a_flag_read_without_volatile_still_lets_its_writer_run) {
 }
 
 Test(interpreter, an_endless_loop_is_stopped_even_with_a_barrier_in_it) {
-    Bare plain = {0}, with_barrier = {.threads = 64};
+    BareLaunch plain = {0}, with_barrier = {.threads = 64};
     bare_launch(&plain, "LOOP: bra LOOP;");
     bare_launch(&with_barrier, "LOOP: st.u32 [%own], %t; bar.sync 0; bra LOOP;");
     expect_stopped(&plain, FAULT_ENDLESS_LOOP);
@@ -98,7 +98,7 @@ Test(interpreter, an_endless_loop_is_stopped_even_with_a_barrier_in_it) {
 }
 
 Test(interpreter, a_long_loop_over_new_memory_is_not_endless) {
-    Bare bare = {.threads = 1, .stall_limit = 100};
+    BareLaunch bare = {.threads = 1, .stall_limit = 100};
     bare_launch(&bare, "mov.u32 %r0, 0; LOOP: st.u32 [%own], %r0; add.u64 %own, %own, 4;\n"
                        "add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 4000; @%p0 bra LOOP;");
     expect_finished(&bare);
@@ -106,7 +106,7 @@ Test(interpreter, a_long_loop_over_new_memory_is_not_endless) {
 }
 
 Test(interpreter, barriers_order_shared_memory_and_count_votes) {
-    Bare bare = {.threads = 100};
+    BareLaunch bare = {.threads = 100};
     bare_launch(
         &bare,
         ".shared .align 4 .b8 tile[400]; mov.u32 %r0, tile; mad.lo.u32 %r1, %t, 4, %r0;\n"
@@ -121,7 +121,7 @@ Test(interpreter, barriers_order_shared_memory_and_count_votes) {
 }
 
 Test(interpreter, a_barrier_that_some_threads_miss_is_reported_once) {
-    Bare skipped = {.blocks = 2, .threads = 64}, split = {.blocks = 2, .threads = 64};
+    BareLaunch skipped = {.blocks = 2, .threads = 64}, split = {.blocks = 2, .threads = 64};
     bare_launch(&skipped, "setp.ge.u32 %p0, %t, 40; @%p0 ret; bar.sync 0;");
     bare_launch(&split, "setp.ge.u32 %p0, %t, 40; @%p0 bra B; bar.sync 0; ret; B: bar.sync 0;");
     expect_finished(&skipped);
@@ -132,7 +132,7 @@ Test(interpreter, a_barrier_that_some_threads_miss_is_reported_once) {
 }
 
 Test(interpreter, one_barrier_called_from_two_branches_is_two_barriers) {
-    Bare split = {.functions = ".func wait() { bar.sync 0; ret; }"}, together = split;
+    BareLaunch split = {.functions = ".func wait() { bar.sync 0; ret; }"}, together = split;
     bare_launch(&split,
                 "setp.ge.u32 %p0, %t, 9; @%p0 bra B; call wait, (); ret; B: call wait, ();");
     bare_launch(&together, "call wait, (); call wait, ();");
@@ -141,14 +141,14 @@ Test(interpreter, one_barrier_called_from_two_branches_is_two_barriers) {
 }
 
 Test(interpreter, waiting_for_lanes_that_are_at_a_barrier_is_a_deadlock) {
-    Bare bare = {0};
+    BareLaunch bare = {0};
     bare_launch(&bare, "setp.ge.u32 %p0, %t, 16; @%p0 bar.warp.sync -1; bar.sync 0;");
     expect_stopped(&bare, FAULT_DEADLOCK);
     cr_assert_eq(bare.result.fault.thread, 16);
 }
 
 Test(interpreter, a_shuffle_meets_lanes_in_another_branch) {
-    Bare bare = {0};
+    BareLaunch bare = {0};
     bare_launch(&bare, "setp.lt.u32 %p0, %t, 16; add.u32 %r1, %t, 100; @%p0 bra LOW;\n"
                        "shfl.sync.bfly.b32 %r0, %t, 16, 31, -1; st.u32 [%own], %r0; ret;\n"
                        "LOW: shfl.sync.bfly.b32 %r2, %r1, 16, 31, -1; st.u32 [%own], %r2;");
@@ -157,7 +157,7 @@ Test(interpreter, a_shuffle_meets_lanes_in_another_branch) {
 }
 
 Test(interpreter, each_tile_meets_alone_and_nobody_waits_for_ended_lanes) {
-    Bare bare = {.threads = 30};
+    BareLaunch bare = {.threads = 30};
     bare_launch(&bare,
                 "setp.eq.u32 %p0, %t, 3; @%p0 ret; and.b32 %r0, %t, 16; shl.b32 %r1, 0xffff, %r0;\n"
                 "bar.warp.sync %r1; vote.sync.ballot.b32 %r2, !%p0, %r1; st.u32 [%own], %r2;");
@@ -175,7 +175,7 @@ static int junk_stores(const char *rest) {
              "setp.ge.u32 %%p0, %%t, 16; @%%p0 ret; setp.ge.u32 %%p1, %%t, 8;\n"
              "shfl.sync.down.b32 %%r0, %%t, 8, 31, -1; %s",
              rest);
-    Bare bare = {.blocks = 2};
+    BareLaunch bare = {.blocks = 2};
     bare_launch(&bare, body);
     expect_finished(&bare);
     return bare.faults[FAULT_UNDEFINED_STORED];
@@ -202,7 +202,7 @@ Test(interpreter, what_was_shuffled_from_an_absent_lane_may_be_dropped) {
 }
 
 Test(interpreter, a_lane_past_the_end_of_the_block_gives_zero_and_no_fault) {
-    Bare bare = {.threads = 16, .words = {7}};
+    BareLaunch bare = {.threads = 16, .words = {7}};
     bare_launch(&bare, "shfl.sync.down.b32 %r0, %t, 16, 31, -1; st.global.u32 [%own], %r0;");
     expect_finished(&bare);
     cr_assert_eq(bare.words[0], 0);
@@ -216,7 +216,7 @@ Test(interpreter, a_lane_outside_the_mask_is_no_fault) {
 }
 
 Test(interpreter, a_lane_that_its_own_mask_leaves_out_is_reported) {
-    Bare bare = {0};
+    BareLaunch bare = {0};
     bare_launch(&bare, "shfl.sync.down.b32 %r0, %t, 1, 31, 0xffff;");
     expect_finished(&bare);
     cr_assert_eq(bare.faults[FAULT_NOT_IN_MASK], 1);
@@ -234,7 +234,7 @@ static const char RECURSIVE_SUM[] =
     "ld.local.u32 %r2, [kept]; add.u32 %r3, %r1, %r2; st.param.u32 [total], %r3; ret; }";
 
 Test(interpreter, each_lane_recurses_to_its_own_depth) {
-    Bare bare = {.threads = 50, .functions = RECURSIVE_SUM};
+    BareLaunch bare = {.threads = 50, .functions = RECURSIVE_SUM};
     bare_launch(
         &bare,
         ".param .b32 a; .param .b32 r; st.param.u32 [a], %t; mov.u64 %d0, sum;\n"
@@ -246,14 +246,14 @@ Test(interpreter, each_lane_recurses_to_its_own_depth) {
 }
 
 Test(interpreter, endless_recursion_overflows_the_stack) {
-    Bare bare = {.functions = RECURSIVE_SUM};
+    BareLaunch bare = {.functions = RECURSIVE_SUM};
     bare_launch(&bare, ".param .b32 a; .param .b32 r; st.param.u32 [a], -1; call (r), sum, (a);");
     expect_stopped(&bare, FAULT_STACK_OVERFLOW);
 }
 
 Test(interpreter, a_parameter_can_be_indexed_through_its_address) {
-    Bare bare = {.functions =
-                     ".func (.param .b32 r) pick(.param .align 4 .b8 list[6]) { .reg .b64 %d; .reg "
+    BareLaunch bare = {
+        .functions = ".func (.param .b32 r) pick(.param .align 4 .b8 list[6]) { .reg .b64 %d; .reg "
                      ".b32 %r;\n"
                      "mov.u64 %d, list; ld.local.s16 %r, [%d+4]; st.param.b32 [r], %r; ret; }"};
     bare_launch(
@@ -264,7 +264,7 @@ Test(interpreter, a_parameter_can_be_indexed_through_its_address) {
 }
 
 Test(interpreter, one_generic_access_can_reach_three_spaces) {
-    Bare bare = {.threads = 3};
+    BareLaunch bare = {.threads = 3};
     bare_launch(&bare,
                 ".shared .u32 s; .local .u32 l; cvta.shared.u64 %d0, s; cvta.local.u64 %d1, l;\n"
                 "setp.eq.u32 %p1, %t, 1; setp.eq.u32 %p2, %t, 2; @%p1 mov.u64 %d0, %d1;\n"
@@ -275,25 +275,27 @@ Test(interpreter, one_generic_access_can_reach_three_spaces) {
     cr_assert_eq(bare.events[EVENT_ACCESS], 7);
 }
 
-Test(interpreter, a_shared_overrun_lands_in_the_neighbour_but_is_known) {
-    Bare bare = {.functions = ".shared .align 4 .b8 first[124]; .shared .align 4 .b8 second[4];"};
+Test(interpreter, a_shared_overrun_reaches_the_next_variable_but_is_detected) {
+    BareLaunch bare = {.functions =
+                           ".shared .align 4 .b8 first[124]; .shared .align 4 .b8 second[4];"};
     bare_launch(&bare, "mov.u32 %r0, first; mad.lo.u32 %r0, %t, 4, %r0; st.shared.u32 [%r0], %t;\n"
                        "ld.shared.u32 %r1, [second]; st.u32 [%own], %r1;");
     expect_finished(&bare);
     cr_assert_eq(bare.outside, 1u << 31);
-    cr_assert_str_eq(bare.strayed_from, "first");
+    cr_assert_str_eq(bare.overrun_variable, "first");
     cr_assert_eq(bare.words[0], 31);
 }
 
 Test(interpreter, dynamic_shared_memory_has_the_size_of_the_launch) {
-    Bare bare = {.functions = ".extern .shared .align 16 .b8 pool[];", .dynamic_shared_bytes = 120};
+    BareLaunch bare = {.functions = ".extern .shared .align 16 .b8 pool[];",
+                       .dynamic_shared_bytes = 120};
     bare_launch(&bare, "mov.u32 %r0, pool; mad.lo.u32 %r0, %t, 4, %r0; st.shared.u32 [%r0+-4], 1;");
     cr_assert_eq(bare.outside, 1u | 1u << 31);
-    cr_assert_str_eq(bare.strayed_from, "pool");
+    cr_assert_str_eq(bare.overrun_variable, "pool");
 }
 
 Test(interpreter, wild_and_misaligned_addresses_end_the_kernel) {
-    Bare wild = {0}, misaligned = {0};
+    BareLaunch wild = {0}, misaligned = {0};
     bare_launch(&wild, "st.global.u32 [%own+16300], 1;");
     bare_launch(&misaligned, "ld.global.v2.u32 {%r0, %r1}, [%own];");
     expect_stopped(&wild, FAULT_ILLEGAL_ADDRESS);
@@ -303,17 +305,17 @@ Test(interpreter, wild_and_misaligned_addresses_end_the_kernel) {
 }
 
 Test(interpreter, a_narrow_load_fills_a_wide_register) {
-    Bare bare = {.threads = 1, .words = {0xfffffffe}};
+    BareLaunch bare = {.threads = 1, .words = {0xfffffffe}};
     bare_launch(&bare, "mov.u64 %d1, -1; ld.s32 %d0, [%base]; ld.u32 %d1, [%base];\n"
                        "st.v2.u64 [%base+16], {%d0, %d1};");
     cr_assert_arr_eq(&bare.words[4], ((uint32_t[]){0xfffffffe, UINT32_MAX, 0xfffffffe, 0}), 16);
 }
 
 Test(interpreter, printf_formats_as_the_host_does_and_never_writes) {
-    Bare bare = {.threads = 1,
-                 .words = {[32] = -5, 7, 0, 0x3ff80000, 1, 1, 'x'},
-                 .functions =
-                     ".extern .func (.param .b32 r) vprintf(.param .b64 a, .param .b64 b);"};
+    BareLaunch bare = {.threads = 1,
+                       .words = {[32] = -5, 7, 0, 0x3ff80000, 1, 1, 'x'},
+                       .functions =
+                           ".extern .func (.param .b32 r) vprintf(.param .b64 a, .param .b64 b);"};
     strcpy((char *)bare.words, "%d|%-3u|%6.2f|%llx|%c|100%%|%n|%");
     bare_launch(&bare,
                 ".param .b64 a; .param .b64 b; .param .b32 r; add.u64 %d0, %base, 128;\n"
@@ -321,7 +323,7 @@ Test(interpreter, printf_formats_as_the_host_does_and_never_writes) {
     cr_assert_str_eq(bare.printed, "-5|7  |  1.50|100000001|x|100%|%n|%");
 }
 
-Test(interpreter, what_we_lack_is_refused_by_name_only_if_it_is_reached) {
+Test(interpreter, an_unsupported_instruction_is_refused_by_name_only_if_it_is_reached) {
     static const char *const cases[][2] = {
         {"redux.sync.add.s32 %r0, %t, -1;", "redux.sync.add.s32"},
         {"max.NaN.f32 %r0, %t, %t;", "max.NaN.f32"},
@@ -332,7 +334,7 @@ Test(interpreter, what_we_lack_is_refused_by_name_only_if_it_is_reached) {
         {"call malloc, ();", "malloc"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Bare reached = {.functions = ".extern .func malloc();"}, passed = reached;
+        BareLaunch reached = {.functions = ".extern .func malloc();"}, passed = reached;
         char *skipping = text_format("setp.gt.u32 %%p0, %%t, 99; @%%p0 %s", cases[i][0]);
         bare_launch(&reached, cases[i][0]);
         bare_launch(&passed, skipping);

@@ -130,7 +130,7 @@ static void swap_word(Text *name, const char *word, const char *with) {
     *name = changed;
 }
 
-// The manual writes some names as patterns, and leaves out the twins for stores.
+// The manual writes some names as patterns, and leaves out the matching names for stores.
 static bool is_in_manual(const char *manual, const char *count) {
     static const char *const swaps[][2] = {
         {"`in.", "`NAME."},         {"`out.", "`NAME."},        {"host_to_host", "KIND"},
@@ -164,7 +164,7 @@ static double number_after(const char *text, const char *name) {
     return strtod(at + strlen(name), NULL);
 }
 
-// The cycles a hop are those measured on an H100.
+// The cycles for each load are those measured on an H100.
 Test(model, a_pointer_chase_shows_the_latency_of_each_level) {
     ProgramRun run = run_counted("latencies");
     expect_near("shared", number_after(run.output, "shared "), 29.0, 0.05);

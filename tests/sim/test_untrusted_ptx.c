@@ -34,13 +34,13 @@ static void expect_parse_error(const char *start, const char *piece, int count, 
     text_free(&text);
 }
 
-static void expect_unsupported(Bare *bare, const char *body, const char *cause) {
+static void expect_unsupported(BareLaunch *bare, const char *body, const char *cause) {
     bare_launch(bare, body);
     cr_assert_eq(bare->faults[FAULT_UNSUPPORTED], 1);
     cr_expect(strstr(bare->detail, cause), "%s", bare->detail);
 }
 
-static void expect_finished(Bare *bare, const char *body) {
+static void expect_finished(BareLaunch *bare, const char *body) {
     bare_launch(bare, body);
     cr_assert(bare->result.finished, "fault %d %s", bare->result.fault.kind, bare->detail);
 }
@@ -70,17 +70,17 @@ Test(untrusted_ptx, a_file_name_has_no_control_characters) {
 
 // Here the step back to the head of the loop is not a branch.
 Test(untrusted_ptx, an_endless_loop_that_is_entered_in_the_middle_is_stopped) {
-    Bare bare = {0};
+    BareLaunch bare = {0};
     bare_launch(&bare, "bra MIDDLE; TOP: add.u32 %r0, %r0, 1; MIDDLE: bra TOP;");
     cr_assert_eq(bare.faults[FAULT_ENDLESS_LOOP], 1);
-    Bare divergent = {0};
+    BareLaunch divergent = {0};
     bare_launch(&divergent, "setp.lt.u32 %p0, %t, 5; bra MIDDLE; TOP: add.u32 %r0, %r0, 1;"
                             "MIDDLE: @%p0 bra TOP; bra TOP;");
     cr_assert_eq(divergent.faults[FAULT_ENDLESS_LOOP], 1);
 }
 
 Test(untrusted_ptx, a_wait_that_is_entered_in_the_middle_lets_the_writer_run) {
-    Bare bare = {.threads = 64};
+    BareLaunch bare = {.threads = 64};
     expect_finished(&bare, "setp.ge.u32 %p0, %t, 32; @%p0 st.volatile.global.u32 [%base], 1;"
                            "bra TEST; TOP: add.u32 %r1, %r1, 1;"
                            "TEST: ld.volatile.global.u32 %r0, [%base]; setp.eq.u32 %p1, %r0, 0;"
@@ -91,8 +91,8 @@ Test(untrusted_ptx, a_wait_that_is_entered_in_the_middle_lets_the_writer_run) {
 Test(untrusted_ptx, parameters_cannot_make_a_huge_frame) {
     const char *piece = "{ .param .b8 p[32768]; st.param.b32 [p + 32764], #; }";
     char *few = repeated("", piece, 3, ""), *many = repeated("", piece, 1000, "");
-    expect_finished(&(Bare){0}, few);
-    expect_unsupported(&(Bare){0}, many, "too large");
+    expect_finished(&(BareLaunch){0}, few);
+    expect_unsupported(&(BareLaunch){0}, many, "too large");
     free(few);
     free(many);
 }
@@ -101,8 +101,8 @@ Test(untrusted_ptx, branch_tables_cannot_multiply_into_huge_code) {
     char *table = repeated("T: .branchtargets END", ", END", 5000, ";");
     char *few = repeated(table, "brx.idx %t, T;", 3, "END:");
     char *many = repeated(table, "brx.idx %t, T;", 5000, "END:");
-    expect_finished(&(Bare){0}, few);
-    expect_unsupported(&(Bare){0}, many, "too large");
+    expect_finished(&(BareLaunch){0}, few);
+    expect_unsupported(&(BareLaunch){0}, many, "too large");
     free(table);
     free(few);
     free(many);
@@ -114,9 +114,9 @@ Test(untrusted_ptx, deeply_nested_loops_cannot_stall_the_decoder) {
         char *heads = repeated("setp.ne.u32 %p0, 0, 0;", "L#: add.u32 %r0, %r0, 1;", depth, "");
         char *body = repeated(heads, "@%p0 bra L#;", depth, "");
         if (depth == 20)
-            expect_finished(&(Bare){0}, body);
+            expect_finished(&(BareLaunch){0}, body);
         else
-            expect_unsupported(&(Bare){0}, body, "too large");
+            expect_unsupported(&(BareLaunch){0}, body, "too large");
         free(heads);
         free(body);
     }
@@ -127,16 +127,18 @@ Test(untrusted_ptx, the_stacks_of_all_running_blocks_are_limited) {
     const char *body = ".local .align 4 .b8 big[500000]; st.local.u32 [big], 1;"
                        "WAIT: ld.volatile.global.u32 %r0, [%base]; setp.eq.u32 %p0, %r0, 0;"
                        "@%p0 bra WAIT;";
-    expect_finished(&(Bare){.blocks = 8, .threads = 1024, .words = {1}}, body);
-    expect_unsupported(&(Bare){.blocks = 1000, .threads = 1024}, body, "registers and stacks");
+    expect_finished(&(BareLaunch){.blocks = 8, .threads = 1024, .words = {1}}, body);
+    expect_unsupported(&(BareLaunch){.blocks = 1000, .threads = 1024}, body,
+                       "registers and stacks");
 }
 
 #define PRINTF_OF_WORDS                                                                            \
     "{ .param .b64 format; .param .b64 values; st.param.b64 [format], %base;"                      \
     "st.param.b64 [values], 0; call vprintf, (format, values); }"
 
-static Bare printing_wide_fields(void) {
-    Bare bare = {.threads = 1, .functions = ".extern .func vprintf(.param .b64 a, .param .b64 b);"};
+static BareLaunch printing_wide_fields(void) {
+    BareLaunch bare = {.threads = 1,
+                       .functions = ".extern .func vprintf(.param .b64 a, .param .b64 b);"};
     char *format = repeated("", "%4096d", 2000, "");
     memcpy(bare.words, format, strlen(format));
     free(format);
@@ -144,18 +146,19 @@ static Bare printing_wide_fields(void) {
 }
 
 Test(untrusted_ptx, one_printf_writes_about_a_mebibyte_at_most) {
-    Bare bare = printing_wide_fields();
+    BareLaunch bare = printing_wide_fields();
     expect_finished(&bare, PRINTF_OF_WORDS);
     cr_assert_eq(bare.printed_bytes, 1 << 20);
 }
 
 Test(untrusted_ptx, slow_instructions_count_as_many_in_an_endless_loop) {
-    Bare printing = printing_wide_fields();
+    BareLaunch printing = printing_wide_fields();
     bare_launch(&printing, "AGAIN:" PRINTF_OF_WORDS "bra AGAIN;");
     cr_assert_eq(printing.faults[FAULT_ENDLESS_LOOP], 1);
     cr_assert_lt(printing.result.warp_instructions, 1000);
 
-    Bare calling = {.functions = ".func f() { .local .b32 big[100000]; st.local.u32 [big], 1; }"};
+    BareLaunch calling = {.functions =
+                              ".func f() { .local .b32 big[100000]; st.local.u32 [big], 1; }"};
     bare_launch(&calling, "AGAIN: call f; bra AGAIN;");
     cr_assert_eq(calling.faults[FAULT_ENDLESS_LOOP], 1);
     cr_assert_lt(calling.result.warp_instructions, 10000);

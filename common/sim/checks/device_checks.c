@@ -1,4 +1,4 @@
-// Hands each event of a kernel to the parts that care about it.
+// Passes each event of a kernel to the checks that need it.
 #include "common/sim/checks/device_checks.h"
 
 #include <stdlib.h>
@@ -106,7 +106,7 @@ static int line_id_of(DeviceChecks *checks, const Event *event) {
     return facts->line_id;
 }
 
-// Reports these lanes, if there are any, and leaves them out of the visit.
+// Reports these lanes, if there are any, and removes them from checked->mask.
 static void report_and_exclude(CheckedAccess *checked, LaneMask lanes,
                                void (*report)(const CheckedAccess *checked)) {
     if ((checked->mask & lanes) == 0)
@@ -132,7 +132,7 @@ static void on_access(void *context, const Event *event) {
         report_and_exclude(&checked, access->outside | access->unmapped, bounds_report_variable);
     if (checked.mask == 0 || checked_load_use(&checked).may_be_ignored)
         return;
-    // It may be a flag, which changes the order.
+    // The access may be to a flag, which changes the order of threads.
     if (access->order != ORDER_PLAIN &&
         (checked.checks->flags.count > 0 || access->order >= ORDER_RELEASE))
         shared_record_deferred(block);

@@ -1,7 +1,8 @@
-// The checks on what kernels and copies do to memory, and the wording of a kernel's faults.
-// Findings leave through common/harness/evidence.h, once for each kind and line.
+// The checks on the memory accesses of kernels and copies. They also report a kernel's faults.
+// Findings are sent through common/harness/evidence.h, once for each kind and line.
 //
-// Tell the checks of every launch, copy and set as it runs, and of every wait, in program order.
+// Call these functions for every launch, copy and memset as it runs, and for every wait, in program
+// order.
 #pragma once
 
 #include <stddef.h>
@@ -17,8 +18,8 @@ typedef struct DeviceChecks DeviceChecks;
 DeviceChecks *checks_new(Heap *heap);
 void checks_free(DeviceChecks *checks);
 
-// Some findings are held back while a later one might explain them better. This sends them.
-// Call it from observer_end, before the arrays lose their names, and at exit.
+// Sends the findings that were delayed in case a later one explained the mistake better. Call it
+// from observer_end, while the arrays still have their names, and at exit.
 void checks_flush(DeviceChecks *checks);
 
 // The host has waited for a stream or an event, so all later work, in any stream, comes after it.
@@ -32,8 +33,8 @@ void checks_kernel_end(DeviceChecks *checks);
 // Call it inside the API call, whose line it takes from the stack.
 void checks_transfer(DeviceChecks *checks, Timeline *stream, const Transfer *transfer);
 
-// ALLOCATION_DEVICE memory starts unset, and all else set. This makes bytes count as never written
-// again, as an output array's poison must.
+// Marks these bytes as never written. The harness fills an output array with a pattern, which must
+// not count as a write. New ALLOCATION_DEVICE memory is unwritten, and all other kinds are written.
 void checks_mark_unwritten(DeviceChecks *checks, uint64_t address, size_t bytes);
 
 // Call it just before heap_release.

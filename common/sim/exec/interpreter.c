@@ -23,7 +23,8 @@ static BlockState *free_slot(const Execution *exec, GridState *grid) {
     return grid->slots[grid->slot_count++];
 }
 
-// Doubles the number of running blocks, so that a grid in which all wait for the last is quick.
+// Doubles the number of running blocks. A grid whose blocks all wait for the last one then needs
+// only a few rounds.
 static void start_more(Execution *exec, GridState *grid) {
     for (int wanted = grid->running > 0 ? grid->running : 1; wanted > 0; wanted--) {
         if (exec->has_stopped || grid->started == grid->total || grid->running == grid->max_running)
@@ -65,7 +66,8 @@ LaunchResult launch_run(const KernelLaunch *launch) {
     Execution exec;
     exec_init(&exec, launch);
 
-    // The host program may round its own way, or flush tiny numbers. The device does not follow it.
+    // The process may have changed the rounding mode, or may flush subnormals. Kernels use the
+    // defaults.
     fenv_t host;
     fegetenv(&host);
     fesetenv(FE_DFL_ENV);

@@ -1,5 +1,5 @@
-// Decodes a kernel and all that it may call. It takes two passes: the first learns which registers
-// are wide and which variables are used, and the second knows where everything lives.
+// Decoding takes two passes. The first finds which registers are 64 bits wide and which variables
+// are used. The second, which knows where all of them are stored, makes the final ops.
 #include "common/sim/exec/kernel_decoder.h"
 
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 
 #include "common/sim/exec/interface/kernel_launch.h"
 
-// The module must outlive the kernel, and its variables must have their addresses.
-// This cannot fail: what we do not support is refused, by name, if a thread reaches it.
+// The module must outlive the kernel, and its variables must have their addresses. This cannot
+// fail: an unsupported instruction becomes FAULT_UNSUPPORTED when a thread reaches it.
 Kernel *kernel_new(const PtxModule *module, const PtxFunction *function);
 void kernel_free(Kernel *kernel);
 

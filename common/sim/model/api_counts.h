@@ -1,7 +1,7 @@
-// Everything that the simulator counts. book/appendix-model.md defines each name.
+// The counts of CUDA API calls. book/appendix-model.md defines each name.
 #pragma once
 
-// What the runtime counts by itself, with model_count. The model works out the rest.
+// The runtime reports these with model_count. The model computes all other counts itself.
 typedef enum {
     CALL_ALLOCATIONS,        // Successful cudaMalloc, cudaMallocPitch and cudaMallocManaged.
     CALL_FAILED_ALLOCATIONS, // The same calls, when they fail.

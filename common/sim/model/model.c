@@ -112,7 +112,7 @@ static double seconds_for(const Model *model, double cycles) {
     return cycles / (model->profile.clock_khz * 1e3);
 }
 
-// Copies within the device, and sets, are kernels of the driver's.
+// The driver runs a copy within the device, or a memset, as a kernel.
 static double move_on_device(Model *model, double bytes, double not_before) {
     double cycles = bytes / SECTOR_BYTES * model->profile.cost.dram_sector;
     double seconds = model->profile.launch_seconds + seconds_for(model, cycles);
@@ -158,7 +158,7 @@ double model_copy(Model *model, const ModelCopy *copy, double not_before) {
     }
     double end = move_over_pcie(model, copy->bytes, copy->direction == COPY_HOST_TO_DEVICE,
                                 copy->pinned ? profile->pinned : profile->pageable, not_before);
-    // The host itself feeds pageable memory through a pinned buffer, even in an Async call.
+    // The host copies pageable memory through a pinned buffer, so it is busy even in an Async call.
     if (!copy->pinned)
         model_wait(model, end);
     return end;

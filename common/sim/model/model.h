@@ -1,12 +1,12 @@
-// What the runtime sees of the counters and the cost model.
+// The interface of the counters and the cost model.
 //
 // Times are modelled seconds since the program began. The model keeps the host's clock and knows
-// when the device's engines are busy. The runtime keeps the order:
+// when the device's resources are busy. The runtime keeps the order:
 //   - When work or an event record is queued, it calls model_submit and keeps the answer.
 //   - When the work runs, `not_before` is the latest of that answer and the ends of the work it
 //     must follow. The call that runs it returns its end. An event's time is its `not_before`.
 //   - When the host waits for work (a blocking copy too), it passes that end to model_wait.
-// Each engine takes its work in the order of these calls.
+// Each resource takes its work in the order of these calls.
 #pragma once
 
 #include <stdbool.h>
@@ -20,8 +20,8 @@
 
 typedef struct Model Model;
 
-// Copies `profile`. With a `csv_path`, writes a row a launch there; returns NULL, with the cause
-// in errno, if it cannot.
+// Copies `profile`. If `csv_path` is not NULL, each launch adds a row to that CSV file. Returns
+// NULL, with the cause in errno, if the file cannot be opened.
 Model *model_new(const DeviceProfile *profile, const char *csv_path);
 void model_free(Model *model);
 
@@ -42,8 +42,8 @@ void model_wait(Model *model, double until);
 double model_copy(Model *model, const ModelCopy *copy, double not_before);
 double model_set(Model *model, size_t bytes, double not_before);
 
-// Memory that kernels reach over the link to the host. Managed memory starts on the host, and
-// moves when a kernel touches it or it is prefetched. Mapped (pinned) memory never moves.
+// Host memory that kernels reach over PCIe. Managed memory starts on the host, and migrates when a
+// kernel accesses it or it is prefetched. Mapped (pinned) memory never migrates.
 void model_add_host_range(Model *model, uint64_t address, size_t bytes, bool managed);
 void model_remove_host_range(Model *model, uint64_t address);
 double model_prefetch(Model *model, uint64_t address, size_t bytes, bool to_device,

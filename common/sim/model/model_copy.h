@@ -19,6 +19,6 @@ typedef struct {
     CopyKind direction; // Where the bytes really go: never COPY_DEFAULT.
     uint64_t to, from;  // Addresses, to find the named arrays.
     size_t bytes;       // In all, without the padding of pitched rows.
-    bool pinned;        // Whether the host's side is.
+    bool pinned;        // Whether the host memory is pinned.
     bool async;
 } ModelCopy;

@@ -1,4 +1,4 @@
-// The counts of a case that belong to no line of a kernel. Starts as {0}.
+// The counts of a test case that do not belong to any line of a kernel. Initialise it to {0}.
 #pragma once
 
 #include "common/sim/model/api_counts.h"
@@ -25,7 +25,7 @@ typedef struct {
 void totals_add_launch(CaseTotals *totals, const KernelLaunch *launch, const LaunchTime *time);
 void totals_add_copy(CaseTotals *totals, const ModelCopy *copy);
 
-// Sends them through evidence.h, with the ratios that follow from them and from the ledger.
+// Sends the totals through evidence.h, with the ratios computed from them and from the table.
 void totals_report(const CaseTotals *totals, const CountTable *table, const DeviceProfile *profile);
 
 static inline double dim3_volume(Dim3 size) {

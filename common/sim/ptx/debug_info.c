@@ -32,7 +32,7 @@ static void read_data(PtxParser *parser, Text *bytes) {
     lexer_advance(lexer);
     do {
         uint64_t value = read_datum(parser);
-        if (bytes != NULL) // Like PTX, the machines that we run on put the low byte first.
+        if (bytes != NULL) // PTX and all supported CPUs are little-endian.
             text_add_bytes(bytes, (const char *)&value, type.bits / 8);
     } while (lexer_accept(lexer, ","));
 }
@@ -76,8 +76,8 @@ static int by_offset(const void *left, const void *right) {
     return a->offset != b->offset ? (a->offset > b->offset ? 1 : -1) : strcmp(a->name, b->name);
 }
 
-// Variables that are never alive together may share room. They become one part, as we cannot tell
-// which of them an access means.
+// Variables that are never live at the same time may have the same offset. We merge overlapping
+// variables into one, because we cannot tell which of them an access refers to.
 static void sort_frame_variables(PtxVariable *frame) {
     qsort(frame->frame_variables, frame->frame_variable_count, sizeof *frame->frame_variables,
           by_offset);

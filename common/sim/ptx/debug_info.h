@@ -1,5 +1,5 @@
-// Finds the variables inside each function's frame, from the DWARF that -G adds to PTX.
-// Without them, running off one local array into the next would look like a legal access.
+// Finds the local variables inside each function's stack frame, from the DWARF data that -G adds to
+// PTX. Without them, an overrun from one local array into the next would look like a valid access.
 #pragma once
 
 #include "common/sim/ptx/parser_state.h"
@@ -7,6 +7,5 @@
 // Reads what follows `.section`, and keeps the bytes that debug_info_find_variables needs.
 void debug_info_read_section(PtxParser *parser);
 
-// Sets the `frame_variables` of frames. Information that makes no sense is left out: this cannot
-// fail.
+// Sets `frame_variables` in each frame. This cannot fail: it ignores invalid data.
 void debug_info_find_variables(PtxParser *parser);

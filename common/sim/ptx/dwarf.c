@@ -7,7 +7,7 @@
 
 #include "common/base/memory.h"
 
-// The standard's numbers.
+// Constants from the DWARF standard.
 enum {
     TAG_ARRAY = 0x01,
     TAG_POINTER = 0x0f,
@@ -43,7 +43,7 @@ typedef struct {
 } DwarfCursor;
 
 typedef struct {
-    uint64_t position; // In the section. Other entries refer to it by this.
+    uint64_t position; // Its offset in the section, which other entries use to refer to it.
     uint64_t tag;
     const char *name;
     uint64_t type, origin, bytes, count;
@@ -51,7 +51,7 @@ typedef struct {
 } DwarfEntry;
 
 typedef struct {
-    DwarfCursor *abbreviations; // [number - 1], each at its tag.
+    DwarfCursor *abbreviations; // [number - 1] Each points at the abbreviation's tag.
     size_t abbreviation_count;
     DwarfEntry *entries;
     size_t entry_count;
@@ -78,7 +78,7 @@ static uint64_t take_fixed(DwarfCursor *cursor, int count) {
     return value;
 }
 
-// Seven bits a byte, lowest first; the eighth says that more follow.
+// Reads an LEB128 number: 7 bits in each byte, lowest first. The top bit is 1 if more bytes follow.
 static uint64_t take_leb128(DwarfCursor *cursor) {
     uint64_t value = 0, byte = 0x80;
     for (int shift = 0; shift < 64 && (byte & 0x80); shift += 7) {
@@ -102,7 +102,7 @@ static void read_abbreviations(Dwarf *dwarf, DwarfCursor cursor) {
     }
 }
 
-// For a block, this is its length.
+// Reads the value of an attribute. If the value is a block of bytes, returns only its length.
 static uint64_t take_value(DwarfCursor *cursor, uint64_t form) {
     static const uint8_t bytes_of_form[] = {
         [0x01] = 8, [0x03] = 2, [0x04] = 4, [0x05] = 2, [0x06] = 4,
@@ -128,7 +128,7 @@ static void read_location(DwarfEntry *entry, DwarfCursor block) {
 
 static void read_attribute(DwarfEntry *entry, DwarfCursor *cursor, uint64_t attribute,
                            uint64_t form) {
-    if (form == FORM_STRING) { // A Text ends in a zero byte, so this cannot run away.
+    if (form == FORM_STRING) { // A Text ends in a zero byte, so strlen stays inside it.
         const char *string = (const char *)cursor->at;
         take_bytes(cursor, strlen(string) + 1);
         entry->name = attribute == AT_NAME ? string : entry->name;
@@ -157,7 +157,7 @@ static void read_entry(DwarfEntry *entry, DwarfCursor *cursor, DwarfCursor abbre
         read_attribute(entry, cursor, attribute, take_leb128(&abbreviation));
 }
 
-// The number 0 ends a list of children. It is kept as an empty entry, and so ends our lists too.
+// The number 0 ends a list of children. We store it as an empty entry, which stops element_count.
 static void read_entries(Dwarf *dwarf, DwarfCursor cursor) {
     const uint8_t *start = cursor.at;
     take_bytes(&cursor, UNIT_HEADER_BYTES);
@@ -215,7 +215,8 @@ void dwarf_find_variables(const Text *abbreviations, const Text *entries,
     read_entries(&dwarf, cursor_on(entries));
     for (size_t i = 0; i < dwarf.entry_count; i++) {
         const DwarfEntry *entry = &dwarf.entries[i];
-        // A variable of an inlined function leaves its name and type with the original.
+        // A variable of an inlined function gets its name and type from the function's original
+        // entry.
         const DwarfEntry *origin = entry->origin ? entry_at(&dwarf, entry->origin) : entry;
         if (entry->base == 0 || origin == NULL || origin->name == NULL)
             continue;

@@ -31,7 +31,7 @@ static void read_branch_targets(PtxParser *parser, PtxLabel *label) {
 }
 
 // label = WORD ":" (targets | (".callprototype" | ".calltargets") ... ";")?
-// An indirect call needs no prototype here, as the function that it reaches describes itself.
+// Prototypes are skipped: an indirect call is checked against the function that it calls.
 static void read_label(PtxParser *parser, const char *name) {
     PtxLexer *lexer = &parser->lexer;
     PtxFunction *function = parser_function(parser);
@@ -167,7 +167,8 @@ static int read_max_threads(PtxLexer *lexer) {
     return max_threads;
 }
 
-// A function that was declared earlier keeps its index, which calls may already hold.
+// Returns the function's index. A function that was declared earlier keeps its index, because calls
+// may already refer to it.
 static int function_named(PtxParser *parser, const char *word) {
     PtxModule *module = parser->module;
     const PtxSymbol *name = symbols_find(&parser->symbols, SCOPE_OF_MODULE, word);
@@ -184,7 +185,7 @@ static int function_named(PtxParser *parser, const char *word) {
 static PtxFunction read_header(PtxParser *parser, bool is_kernel) {
     PtxModule *module = parser->module;
     PtxFunction header = {.is_kernel = is_kernel, .location = module->locations[0]};
-    parser->function = module->function_count; // Until its name tells us which it is.
+    parser->function = module->function_count; // A temporary value, until we have its name.
     header.first_result = module->variable_count;
     header.result_count = is_kernel ? 0 : read_parameters(parser);
     header.name = parser_take_word(parser, "a function's name");
@@ -198,8 +199,8 @@ static PtxFunction read_header(PtxParser *parser, bool is_kernel) {
     return header;
 }
 
-// The variables of a header that another one replaces are of no use to anyone. They are left with
-// no size, so that they take no room in the function's frame.
+// When a function is declared twice, only one header is kept. The parameters of the other get size
+// 0, so that they use no space in the function's frame.
 static void discard_header(PtxModule *module, const PtxFunction *header) {
     for (int i = 0; i < header->result_count + header->parameter_count; i++)
         module->variables[header->first_result + i].bytes = 0;

@@ -1,4 +1,5 @@
-// Reads a kernel or a device function: its header, and its body if it has one.
+// Parses a kernel or a device function: its header, and its body if it has one. Errors go to
+// lexer_fail.
 #pragma once
 
 #include "common/sim/ptx/parser_state.h"
@@ -6,5 +7,5 @@
 // Reads what follows `.entry` or `.func`.
 void function_read(PtxParser *parser, bool is_kernel);
 
-// Reads what follows `.pragma`, which may stand anywhere and changes no result.
+// Skips what follows `.pragma`, which may appear anywhere and never changes a result.
 void function_skip_pragma(PtxLexer *lexer);

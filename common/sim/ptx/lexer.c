@@ -17,7 +17,8 @@ void lexer_fail(PtxLexer *lexer, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    // The message quotes damaged text, and may be shown in a terminal.
+    // The message quotes untrusted text and may be shown in a terminal, so keep only printable
+    // ASCII.
     for (char *at = error->message; *at; at++)
         if (*at < ' ' || *at > '~')
             *at = '?';
@@ -155,7 +156,7 @@ void lexer_expect(PtxLexer *lexer, const char *text) {
     lexer_fail_expecting(lexer, quoted);
 }
 
-// The program that we are linked into may have chosen a locale with a decimal comma.
+// Uses the "C" locale, because the process may have chosen one with a decimal comma.
 static uint64_t bits_of_decimal(const char *text, char **end) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     double value = strtod_l(text, end, plain);

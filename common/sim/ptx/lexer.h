@@ -1,4 +1,5 @@
-// Cuts PTX into tokens, one at a time, and gives up on the whole text at the first fault.
+// The lexer: it splits PTX text into tokens, one at a time. The first error ends the whole parse,
+// so call setjmp on `on_error` before you use any function here.
 #pragma once
 
 #include <setjmp.h>
@@ -11,7 +12,7 @@ typedef enum {
     TOKEN_WORD,      // A name, or an opcode with its modifiers: %r1, %tid.x, ld.global.u32.
     TOKEN_DIRECTIVE, // A dot and a word: .reg, .u32.
     TOKEN_NUMBER,
-    TOKEN_STRING,      // The token's text has no quotes, and its escapes are undone.
+    TOKEN_STRING,      // The token's text has no quotes, and its escape sequences are decoded.
     TOKEN_PUNCTUATION, // One character of punctuation.
 } PtxTokenKind;
 
@@ -24,8 +25,8 @@ typedef struct {
     jmp_buf on_error;
 } PtxLexer;
 
-// Fills in the error and jumps to `on_error`. So whoever calls the functions below must keep all
-// allocated memory where the owner of the scanner can free it.
+// Fills in the error and jumps to `on_error`. Any function below may call these, so keep allocated
+// memory where the code that called setjmp can free it.
 _Noreturn void lexer_fail(PtxLexer *lexer, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void lexer_fail_expecting(PtxLexer *lexer, const char *what);
 

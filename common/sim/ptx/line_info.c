@@ -69,7 +69,7 @@ void line_info_read_file(PtxParser *parser) {
 void line_info_read_files(PtxParser *parser, const char *text) {
     add_location(parser->module, (PtxSourceFile){.in_toolkit = true}, 0);
     PtxLexer *lexer = &parser->lexer;
-    const char *scanned = text; // Nothing is scanned twice, however the text is damaged.
+    const char *scanned = text; // No text is scanned twice, even if it is invalid.
     for (int line = 1; *text; line++) {
         text += strspn(text, " \t");
         if (text_starts_with(text, ".file") && text + strlen(".file") >= scanned) {
@@ -113,7 +113,8 @@ static const PtxLocation *location_at(PtxParser *parser, SourcePosition position
     return location;
 }
 
-// The caller may have been inlined too. If so, the latest .loc at its position said where.
+// The caller may have been inlined too. If so, the last .loc at its position gave its real
+// location.
 static const PtxLocation *location_of_caller(PtxParser *parser, SourcePosition caller) {
     PositionKey key = key_of(caller.file, caller.line, caller.column);
     const PtxSymbol *call = symbols_find(&parser->symbols, SCOPE_OF_INLINED_CALLS, key.chars);
@@ -125,8 +126,8 @@ static bool is_after_label(const PtxFunction *function) {
            function->labels[function->label_count - 1].instruction == function->instruction_count;
 }
 
-// The optimiser gives line 0 to code that it has moved or merged. Such code takes the line before
-// it, or, at the start of a basic block, the line after it.
+// The optimiser gives line 0 to code that it has moved or merged. We give such code the previous
+// line or, at the start of a basic block, the next line.
 static void set_location(PtxParser *parser, const PtxLocation *location) {
     PtxFunction *function = parser_function(parser);
     if (location->line == 0) {

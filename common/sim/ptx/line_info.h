@@ -1,4 +1,5 @@
-// Ties instructions to lines of source code, from the .file and .loc directives.
+// Finds the source line of each instruction, from the .file and .loc directives. Call
+// line_info_read_files before anything else in the module is parsed.
 #pragma once
 
 #include "common/sim/ptx/parser_state.h"
@@ -11,5 +12,5 @@ void line_info_read_file(PtxParser *parser);
 void line_info_read_loc(PtxParser *parser);
 
 void line_info_start_function(PtxParser *parser);
-// Gives the current function's latest instruction its place.
+// Sets the location of the current function's last instruction.
 void line_info_label_instruction(PtxParser *parser);

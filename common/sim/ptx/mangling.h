@@ -1,4 +1,5 @@
-// Finds the name that the programmer wrote inside a name mangled by the Itanium C++ rules.
+// Finds the name that the programmer wrote inside a name mangled by the Itanium C++ rules. Any
+// string is safe to pass.
 #pragma once
 
 #include "common/sim/ptx/arena.h"

@@ -1,5 +1,7 @@
-// A PTX module as its text describes it: variables, functions, instructions and source lines.
-// The reader knows the language's grammar, but not what any instruction does.
+// The syntax tree of a PTX module: variables, functions, instructions and source lines.
+//
+// The parser checks the grammar, and every index in the tree is valid. It does not check that an
+// instruction exists, or that it has the right number and kinds of operands: callers must do that.
 #pragma once
 
 #include <stdbool.h>
@@ -10,12 +12,12 @@
 typedef struct {
     const char *file; // As nvcc gave it, folder included. NULL if the PTX has no line information.
     int line;
-    int index;       // Below the module's location_count; 0 is the unknown place.
+    int index;       // Below the module's location_count. 0 is the unknown location.
     bool in_toolkit; // Unknown, or in NVIDIA's or the system's headers: not the programmer's code.
 } PtxLocation;
 
 typedef enum {
-    SPACE_GENERIC, // Decided by the address. Events never carry it.
+    SPACE_GENERIC, // The address decides the space. An event never has this value.
     SPACE_GLOBAL,
     SPACE_SHARED,
     SPACE_LOCAL,
@@ -62,14 +64,14 @@ typedef struct PtxOperand {
     struct PtxOperand *items;
 } PtxOperand;
 
-// An address inside a variable's initial value, which is known only once variables are placed.
+// An address inside a variable's initial value. It is known only after the module is loaded.
 typedef struct {
     size_t offset;
     PtxOperand target;
     int byte; // Which one byte of the address goes there, or -1 for all eight.
 } PtxPointer;
 
-// A variable that lies inside a function's frame, as far as debugging information tells.
+// A local variable inside a function's stack frame, according to the debugging information.
 typedef struct {
     const char *name;
     size_t offset;
@@ -91,7 +93,7 @@ typedef struct {
     int pointer_count;
     PtxFrameVariable *frame_variables; // Of a frame, in order of offset.
     int frame_variable_count;
-    uint64_t address; // Global and constant variables: whoever loads the module sets this.
+    uint64_t address; // Of a global or constant variable. The code that loads the module sets it.
 } PtxVariable;
 
 typedef struct {
@@ -99,13 +101,13 @@ typedef struct {
     PtxOperand guard;   // OPERAND_NONE if it always runs.
     PtxOperand *operands;
     int operand_count;
-    const PtxLocation *location; // Followed out of the toolkit's headers where it was inlined.
+    const PtxLocation *location; // For toolkit code that was inlined, the line that called it.
     int ptx_line;
 } PtxInstruction;
 
 typedef struct {
     const char *name;
-    int instruction;     // The one it stands before, which may be instruction_count.
+    int instruction; // The index of the instruction after the label. It may be instruction_count.
     PtxOperand *targets; // Those of a .branchtargets list.
     int target_count;
 } PtxLabel;
@@ -115,10 +117,11 @@ typedef struct {
     const char *source_name; // Without namespaces, template arguments or parameters.
     bool is_kernel;
     bool is_defined;
-    int first_result, result_count;       // Indexes into the module's variables.
-    int first_parameter, parameter_count; // Likewise. A kernel's give each argument's size.
-    int max_threads;                      // From __launch_bounds__, or 0.
-    int register_count;                   // Of PTX, which has no limit: not the hardware's count.
+    int first_result, result_count; // Indexes into the module's variables.
+    // Also indexes. These variables give the size of each argument.
+    int first_parameter, parameter_count;
+    int max_threads;    // From __launch_bounds__, or 0.
+    int register_count; // PTX virtual registers. The hardware uses fewer.
     const char **register_names;
     PtxInstruction *instructions;
     int instruction_count;
@@ -144,7 +147,7 @@ typedef struct {
     char message[200];
 } PtxError;
 
-// The address of functions[i], as a function pointer holds it, is this plus 16 i.
+// A function pointer to functions[i] has this value plus 16 * i.
 #define PTX_FUNCTION_ADDRESSES UINT64_C(0x7c00000000000000)
 
 void ptx_free(PtxModule *module);

@@ -6,7 +6,8 @@
 
 #include "common/base/memory.h"
 
-// The name under which the range with this prefix is kept. No word has a `<` in it.
+// The symbol table's key for a register range such as %r<9>. It ends in `<`, which no name
+// contains.
 static const char *range_key(PtxParser *parser, const char *prefix, size_t length) {
     parser->scratch.length = 0;
     text_add_bytes(&parser->scratch, prefix, length);
@@ -36,7 +37,7 @@ void operand_declare_registers(PtxParser *parser) {
     lexer_expect(lexer, ";");
 }
 
-// A register of a range enters the table only when it is used, so a huge range costs nothing.
+// A register of a range is added to the symbol table only when it is used, so a huge range is free.
 static PtxSymbol *find_in_range(PtxParser *parser, int scope, const char *word) {
     size_t length = strlen(word);
     while (length > 0 && word[length - 1] >= '0' && word[length - 1] <= '9')
@@ -80,7 +81,7 @@ uint64_t operand_read_offset(PtxParser *parser) {
     return offset;
 }
 
-// Which special registers exist is the interpreter's business: it refuses others by name.
+// Any unknown name with `%` or `.` is taken to be a special register. The decoder checks the name.
 static PtxOperand read_name(PtxParser *parser) {
     const char *word = parser_take_word(parser, "an operand");
     PtxSymbol *name = find_name(parser, word);
@@ -144,7 +145,7 @@ static PtxOperand read_value(PtxParser *parser) {
 }
 
 // address = "[" simple offset? ("," value)* "]"
-// Only textures and surfaces have the commas. Their coordinates are dropped, as nothing runs them.
+// Only texture and surface instructions have the commas. We discard their coordinates.
 static PtxOperand read_address(PtxParser *parser) {
     PtxOperand address = read_simple(parser);
     address.value += operand_read_offset(parser);

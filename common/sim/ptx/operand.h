@@ -1,4 +1,4 @@
-// Reads the operands of instructions, and the registers that they name.
+// Parses register declarations and the operands of instructions. Call these only inside a function.
 #pragma once
 
 #include "common/sim/ptx/parser_state.h"
@@ -6,8 +6,8 @@
 // Reads what follows `.reg`, up to and including the semicolon.
 void operand_declare_registers(PtxParser *parser);
 
-// A label may be used before it appears, so an unknown name is taken for one: an OPERAND_LABEL
-// whose index is the scope to search from. operand_resolve_labels settles it after the function.
+// A label may be used before it is defined, so an unknown name becomes an OPERAND_LABEL whose index
+// is the current scope. At the end of the function, operand_resolve_labels looks the name up.
 PtxOperand operand_read(PtxParser *parser);
 void operand_resolve_labels(PtxParser *parser, PtxOperand *operands, int count);
 

@@ -63,7 +63,7 @@ static void read_module(PtxParser *parser, const char *text) {
     debug_info_find_variables(parser);
 }
 
-// A fault anywhere in the reader jumps back to here.
+// lexer_fail jumps back to here from anywhere in the parser.
 static bool try_to_parse(PtxParser *parser, const char *text, size_t length) {
     if (setjmp(parser->lexer.on_error) != 0)
         return false;

@@ -1,4 +1,5 @@
-// What the files of the reader share while they read one module. Callers need only module.h.
+// The state that the files of the parser share while they parse one module, and the parser's
+// limits. Code outside this folder should use parser.h instead.
 #pragma once
 
 #include "common/sim/ptx/lexer.h"
@@ -13,10 +14,12 @@ enum {
     PTX_MAX_OPERANDS = 256,        // Of one instruction, or in one list.
 };
 
-// Scopes above 0 are functions and the blocks inside them. Those below 0 are separate tables.
+// Scopes of the symbol table. Those above 0 are functions and the blocks inside them. Those below 0
+// hold other things that the parser looks up by name.
 enum {
     SCOPE_OF_MODULE = 0,
-    SCOPE_OF_FRAMES = -1, // Local variables, which debugging information names from outside.
+    // Local variables, for the debugging information, which is outside any function.
+    SCOPE_OF_FRAMES = -1,
     SCOPE_OF_FILES = -2,
     SCOPE_OF_LOCATIONS = -3,
     SCOPE_OF_INLINED_CALLS = -4,
@@ -42,8 +45,8 @@ typedef struct {
     PtxSourceFile *files;
     int file_count;
     const PtxLocation *location; // Of the latest .loc that had a line.
-    bool is_location_stale;      // A basic block has since begun with line 0.
-    int first_without_location;  // The instructions from here on wait for the next line.
+    bool is_location_stale;      // A basic block with line 0 has started since then.
+    int first_without_location;  // Instructions from this index on get the next line.
 
     Text debug_abbreviations, debug_entries;
 } PtxParser;

@@ -1,4 +1,5 @@
-// A hash table of what names stand for. The same name may stand for something else in each scope.
+// The symbol table: a hash table from a scope and a name to what the name refers to. A pointer to a
+// symbol stays valid until symbols_free.
 #pragma once
 
 #include <stddef.h>
@@ -12,7 +13,7 @@ typedef enum {
     SYMBOL_VARIABLE,
     SYMBOL_FUNCTION,
     SYMBOL_LABEL,
-    SYMBOL_SOURCE, // A source file or a place in one.
+    SYMBOL_SOURCE, // A source file or a source location.
 } SymbolKind;
 
 typedef struct PtxSymbol {
@@ -32,7 +33,7 @@ typedef struct {
 } SymbolTable;
 
 PtxSymbol *symbols_find(SymbolTable *symbols, int scope, const char *text);
-// Replaces whatever the name stood for in this scope. The text is copied.
+// Adds the symbol, or replaces the one with this name and scope. The text is copied.
 PtxSymbol *symbols_set(SymbolTable *symbols, int scope, const char *text, SymbolKind kind,
                        int index);
 void symbols_free(SymbolTable *symbols);

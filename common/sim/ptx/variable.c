@@ -138,7 +138,7 @@ static void read_pointer(PtxParser *parser, PtxVariable *variable, int byte) {
         (PtxPointer){variable->initial_bytes, target, byte};
 }
 
-// A pointer at an odd place in a packed struct is written a byte at a time: 0xFF00(pointer).
+// An unaligned pointer in a packed struct is written one byte at a time, as in 0xFF00(pointer).
 static void read_pointer_byte(PtxParser *parser, PtxVariable *variable, uint64_t mask) {
     int byte = mask ? __builtin_ctzll(mask) / 8 : 0;
     if (mask != UINT64_C(0xff) << 8 * byte)

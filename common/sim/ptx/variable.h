@@ -1,9 +1,10 @@
-// Reads the declarations of variables and parameters, with their initial values.
+// Parses the declarations of variables and parameters, with their initial values, and adds them to
+// the module and to the current scope.
 #pragma once
 
 #include "common/sim/ptx/parser_state.h"
 
-// Whether the current token, such as .shared, begins one.
+// Whether the current token, such as .shared, starts a declaration.
 bool variable_is_next(const PtxParser *parser);
 
 // Reads a whole statement, which may declare several.

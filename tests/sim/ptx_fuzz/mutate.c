@@ -7,7 +7,7 @@
 
 typedef struct {
     size_t start, end;
-} Range;
+} TextRange;
 
 static const char NUMBERS[] = "0 1 2 3 7 16 31 32 33 64 255 1024 65536 1048575 16777216 -1 -8 "
                               "2147483647 -2147483648 4294967295 0x7fffffffffffffff "
@@ -26,7 +26,7 @@ static const char OPCODES[] =
     "match max membar min mov mul mul24 nanosleep neg not or popc prmt rcp red redux rem ret rsqrt "
     "sad selp set setp shf shfl shl shr slct sqrt st sub subc tanh testp trap vote xor";
 
-static void replace(Text *text, Range range, const char *with, size_t length) {
+static void replace(Text *text, TextRange range, const char *with, size_t length) {
     Text changed = {0};
     text_add_bytes(&changed, text->chars, range.start);
     text_add_bytes(&changed, with, length);
@@ -36,31 +36,31 @@ static void replace(Text *text, Range range, const char *with, size_t length) {
 }
 
 // The characters around `at` that are not among `stops`.
-static Range around(const char *text, size_t at, const char *stops) {
-    Range range = {at, at + strcspn(text + at, stops)};
+static TextRange around(const char *text, size_t at, const char *stops) {
+    TextRange range = {at, at + strcspn(text + at, stops)};
     while (range.start > 0 && strchr(stops, text[range.start - 1]) == NULL)
         range.start--;
     return range;
 }
 
-static void replace_with_one_of(Text *text, Range range, const char *words, Random *random) {
-    Range word = around(words, random_between(random, 0, strlen(words) - 1), " ");
+static void replace_with_one_of(Text *text, TextRange range, const char *words, Random *random) {
+    TextRange word = around(words, random_between(random, 0, strlen(words) - 1), " ");
     replace(text, range, words + word.start, word.end - word.start);
 }
 
-static Range any_line(const Text *text, Random *random) {
+static TextRange any_line(const Text *text, Random *random) {
     return around(text->chars, random_between(random, 0, text->length), "\n");
 }
 
 // A statement of a function. Debugging data would otherwise take most of the changes.
-static Range any_statement(const Text *text, Random *random) {
-    Range line = any_line(text, random);
+static TextRange any_statement(const Text *text, Random *random) {
+    TextRange line = any_line(text, random);
     for (int tries = 0; tries < 50 && (line.end == 0 || text->chars[line.end - 1] != ';'); tries++)
         line = any_line(text, random);
     return line;
 }
 
-static Range any_word(const Text *text, Range line, Random *random) {
+static TextRange any_word(const Text *text, TextRange line, Random *random) {
     return around(text->chars, random_between(random, line.start, line.end), " \t\n,;");
 }
 
@@ -70,7 +70,7 @@ static void change_byte(Text *text, Random *random) {
 }
 
 static void cut_short(Text *text, Random *random) {
-    replace(text, (Range){random_between(random, 0, text->length), text->length}, "", 0);
+    replace(text, (TextRange){random_between(random, 0, text->length), text->length}, "", 0);
 }
 
 static void drop_line(Text *text, Random *random) {
@@ -78,58 +78,59 @@ static void drop_line(Text *text, Random *random) {
 }
 
 static void copy_statement(Text *text, Random *random) {
-    Range to = any_statement(text, random), from = any_statement(text, random);
-    replace(text, (Range){to.end, to.end}, text->chars + from.start, from.end - from.start);
+    TextRange to = any_statement(text, random), from = any_statement(text, random);
+    replace(text, (TextRange){to.end, to.end}, text->chars + from.start, from.end - from.start);
 }
 
 static void change_number(Text *text, Random *random) {
-    Range line =
+    TextRange line =
         random_between(random, 0, 1) ? any_line(text, random) : any_statement(text, random);
     size_t from = random_between(random, line.start, (line.start + line.end) / 2);
     for (size_t at = from + 1; at < line.end; at++)
         if (isdigit((unsigned char)text->chars[at]) && strchr(" \t[<+", text->chars[at - 1])) {
-            Range number = {at, at + strcspn(text->chars + at, " \t\n,;]>}")};
+            TextRange number = {at, at + strcspn(text->chars + at, " \t\n,;]>}")};
             replace_with_one_of(text, number, NUMBERS, random);
             return;
         }
 }
 
 static void change_operand(Text *text, Random *random) {
-    Range line = any_statement(text, random);
+    TextRange line = any_statement(text, random);
     line.start += (line.end - line.start) / 2;
     replace_with_one_of(text, any_word(text, line, random), OPERANDS, random);
 }
 
 static void borrow_word(Text *text, Random *random) {
-    Range line = any_statement(text, random);
-    Range from =
+    TextRange line = any_statement(text, random);
+    TextRange from =
         any_word(text, random_between(random, 0, 1) ? line : any_line(text, random), random);
     replace(text, any_word(text, line, random), text->chars + from.start, from.end - from.start);
 }
 
 static void drop_operands(Text *text, Random *random) {
-    Range line = any_statement(text, random);
+    TextRange line = any_statement(text, random);
     size_t from = random_between(random, line.start, line.end);
     from += strcspn(text->chars + from, ", \n");
     if (from < line.end)
-        replace(text, (Range){from, line.end}, ";", 1);
+        replace(text, (TextRange){from, line.end}, ";", 1);
 }
 
-static Range first_word(const Text *text, Range line) {
+static TextRange first_word(const Text *text, TextRange line) {
     size_t start = line.start + strspn(text->chars + line.start, " \t");
-    return (Range){start, start + strcspn(text->chars + start, " \t\n;")};
+    return (TextRange){start, start + strcspn(text->chars + start, " \t\n;")};
 }
 
 static void change_modifier(Text *text, Random *random) {
-    Range opcode = first_word(text, any_statement(text, random));
-    Range part = around(text->chars, random_between(random, opcode.start, opcode.end), ". \t\n;");
+    TextRange opcode = first_word(text, any_statement(text, random));
+    TextRange part =
+        around(text->chars, random_between(random, opcode.start, opcode.end), ". \t\n;");
     bool replaces = part.start > opcode.start && random_between(random, 0, 2) > 0;
-    replace_with_one_of(text, (Range){replaces ? part.start - 1 : part.end, part.end}, MODIFIERS,
-                        random);
+    replace_with_one_of(text, (TextRange){replaces ? part.start - 1 : part.end, part.end},
+                        MODIFIERS, random);
 }
 
 static void change_opcode(Text *text, Random *random) {
-    Range opcode = first_word(text, any_statement(text, random));
+    TextRange opcode = first_word(text, any_statement(text, random));
     replace_with_one_of(text, around(text->chars, opcode.start, ". \t\n;"), OPCODES, random);
 }
 

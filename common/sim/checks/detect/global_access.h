@@ -1,7 +1,7 @@
-// Follows what kernels do to global and constant memory.
+// Checks a kernel's accesses to global and constant memory.
 #pragma once
 
 #include "common/sim/checks/state/check_state.h"
 
-// Takes a visit that has no memory filled in yet.
+// Fills in the allocation and the shadow of `checked`, and runs each check on it.
 void global_access_check(CheckedAccess *checked);

@@ -23,7 +23,8 @@ static bool is_atomic(AccessRole role) {
     return role == ROLE_ATOMIC_READ || role_is_atomic_write(role);
 }
 
-// Whether two accesses, neither of them plain, are a way of talking that is meant to be unordered.
+// Whether two accesses, both volatile or atomic, are threads synchronising on purpose. Such
+// accesses are unordered by design, so they are not a data race.
 static bool is_synchronisation(const CheckedAccess *checked, AccessRecord now, AccessRecord old) {
     AccessRole a = record_role(now), b = record_role(old);
     RaceScope scope = race_scope(checked, old);
@@ -35,13 +36,13 @@ static bool is_synchronisation(const CheckedAccess *checked, AccessRecord now, A
         return true;
     if (a != ROLE_POLL && b != ROLE_POLL)
         return false;
-    // With no fence, a polled word can still carry its own message, as in a decoupled look-back.
+    // Without a fence, a polled word can still hold the data itself, as in a decoupled look-back.
     return a == ROLE_FLAG_WRITE || b == ROLE_FLAG_WRITE ||
            (checked->allocation != NULL && scope > RACE_SCOPE_WARP);
 }
 
-// The thread that drew the last ticket, or saw the flag go up, may reset it with a plain store:
-// it has seen the others' writes, although they came after their fences.
+// A thread that has read a counter or a flag with an atomic or a poll may reset it with a plain
+// store. It has seen the other threads' writes, even though those came after their fences.
 static bool has_observed(const CheckedAccess *checked, const ShadowPage *page, size_t cell,
                          AccessRecord now, AccessRecord old) {
     int lane = record_lane(now);
@@ -62,7 +63,7 @@ static bool has_observed(const CheckedAccess *checked, const ShadowPage *page, s
     return false;
 }
 
-// Memory does not yet have what the lower lanes of this very store write.
+// The store has not happened yet, so memory does not have the values of its lower lanes.
 static bool stores_same_value(const CheckedAccess *checked, int lane) {
     const WarpAccess *access = &checked->event->access;
     const uint8_t *before = checked->allocation != NULL
@@ -112,7 +113,8 @@ INLINE void compare(const CheckedAccess *checked, const ShadowPage *page, Record
         report_unless_intended(checked, page, cell, now, old);
 }
 
-// A stamp that comes before this one has no more to tell: whatever races with it races with this.
+// Replaces the older record if it happens before this access. That loses nothing: a later access
+// that races with the old one also races with this one.
 INLINE void store_record(const CheckedAccess *checked, ShadowPage *page, RecordTable table,
                          size_t cell, AccessRecord now) {
     AccessRecord *oldest = page_cell(page, table, cell);
@@ -153,7 +155,7 @@ INLINE CellRange cells_at(DeviceShadow *shadow, size_t offset, int bytes) {
     return (CellRange){page, first, first + (bytes >> page_cell_shift(page))};
 }
 
-// How many lanes, from this one on, each take the next cell of its page.
+// How many lanes, starting with this one, access consecutive cells of the page.
 INLINE int count_consecutive_lanes(const CheckedAccess *checked, LaneMask mask, int lane,
                                    CellRange cells) {
     const WarpAccess *access = &checked->event->access;
@@ -176,7 +178,7 @@ INLINE bool are_all_ordered(const CheckedAccess *checked, CellRange cells, Recor
     return true;
 }
 
-// Stamps a cell for each lane, all at once, if nothing in those cells could race with them.
+// The fast path: records one cell for each lane, if no record in those cells could race with them.
 INLINE bool record_consecutive_lanes(const CheckedAccess *checked, CellRange cells,
                                      AccessRecord now, RecordTable table) {
     if (!are_all_ordered(checked, cells, TABLE_WRITE) || cells.page->tables[TABLE_ATOMIC] != NULL ||
@@ -189,7 +191,7 @@ INLINE bool record_consecutive_lanes(const CheckedAccess *checked, CellRange cel
     return true;
 }
 
-// This is the checks' inner loop. It is inlined so that each plane gets a copy with no spare tests.
+// The inner loop of the checks. It is inlined so that the compiler specialises it for each table.
 INLINE void check_lanes(const CheckedAccess *checked, LaneMask mask, AccessRole role,
                         RecordTable table) {
     AccessRecord record =
@@ -199,7 +201,7 @@ INLINE void check_lanes(const CheckedAccess *checked, LaneMask mask, AccessRole 
         CellRange cells =
             cells_at(checked->shadow, checked_offset(checked, lane), checked->event->access.bytes);
         int lanes = count_consecutive_lanes(checked, mask, lane, cells);
-        int step = lanes > 1; // Or else all the cells are this one lane's.
+        int step = lanes > 1; // With one lane, all the cells belong to that lane.
         mask &= ~(UINT32_MAX >> (WARP_LANES - lanes) << lane);
         cells.end += lanes - 1;
         if (lanes > 1 && record_consecutive_lanes(checked, cells, record + lane, table))
@@ -211,7 +213,8 @@ INLINE void check_lanes(const CheckedAccess *checked, LaneMask mask, AccessRole 
 
 static void check_reads(const CheckedAccess *checked, LaneMask mask, AccessRole role) {
     const WarpAccess *access = &checked->event->access;
-    // A cell keeps only two readers, and without partial syncs the others fare as these two do.
+    // All lanes read one address, and a cell keeps only two readers. If the lanes have not
+    // synchronised separately, checking the first and the last lane is enough.
     if (mask != 0 && access->lowest == access->highest && checked->warp->lane_synced == NULL &&
         checked->warp->clocks == NULL)
         mask = 1u << first_lane(mask) | 1u << last_lane(mask);
@@ -230,7 +233,7 @@ static void acquire(const CheckedAccess *checked) {
     }
 }
 
-// Returns the lanes that had fenced.
+// Publishes each lane's clocks at the address that it writes. Returns the lanes that had a fence.
 static LaneMask release(const CheckedAccess *checked, LaneMask mask) {
     const BlockOrder *order = &checked->block->order;
     LaneMask fenced = 0;

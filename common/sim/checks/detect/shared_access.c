@@ -1,6 +1,7 @@
-// Most shared accesses are reads of a tile that nobody writes until after the next barrier. Such
-// reads are only listed. Their stamps are put down if a write comes near them; otherwise the
-// barrier throws the list away, and they have cost next to nothing.
+// Most shared accesses are reads of a tile that no thread writes until after the next barrier. So a
+// plain read is deferred: it is only added to a list. It is recorded in the shadow memory if a
+// thread writes to the same segment. Otherwise the next barrier clears the list, which is much
+// faster.
 #include "common/sim/checks/detect/shared_access.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ void shared_free(SharedShadow *shared) {
     *shared = (SharedShadow){0};
 }
 
-// The last block's stamps can stay: they are older than this block's start.
+// The previous block's records need no clearing, because they are older than this block's start.
 void shared_start(SharedShadow *shared, uint32_t bytes) {
     if (shared->shadow == NULL || shared->bytes != bytes) {
         shared_free(shared);
@@ -48,7 +49,7 @@ void shared_record_deferred(BlockChecks *block) {
     shared->deferred_count = 0;
 }
 
-// The zones from the visit's lowest byte to its highest, or all if that is not known.
+// The segments from the lowest byte of the access to its highest, or all if that is not known.
 static uint64_t segments_of(const CheckedAccess *checked) {
     const WarpAccess *access = &checked->event->access;
     int shift = checked->block->shared.segment_shift;
@@ -97,7 +98,7 @@ static void keep_values(const CheckedAccess *checked) {
     uint8_t *values = checked->block->shared.values;
     FOR_EACH_LANE(lane, checked->mask) {
         uint8_t *value = values + address_offset(access->address[lane]);
-        if (access->bytes == sizeof(float)) // A size that is known here needs no call.
+        if (access->bytes == sizeof(float)) // A memcpy of constant size compiles to one move.
             memcpy(value, access->stored[lane], sizeof(float));
         else
             memcpy(value, access->stored[lane], access->bytes);

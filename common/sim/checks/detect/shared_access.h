@@ -1,4 +1,4 @@
-// Follows a block's shared memory.
+// Checks a block's accesses to shared memory. Call shared_start when each block starts.
 #pragma once
 
 #include "common/sim/checks/state/check_state.h"
@@ -6,9 +6,10 @@
 void shared_start(SharedShadow *shared, uint32_t bytes);
 void shared_free(SharedShadow *shared);
 
-// Takes a visit that has no memory filled in yet.
+// Fills in the shadow of `checked`, and runs each check on it.
 void shared_access_check(CheckedAccess *checked);
 void shared_barrier(SharedShadow *shared);
 
-// Call it before anything but a barrier changes the order among the block's threads.
+// Records the deferred reads. Call it before anything except a barrier changes the order of
+// threads.
 void shared_record_deferred(BlockChecks *block);

@@ -6,7 +6,7 @@
 #include "common/sim/checks/report/describe.h"
 #include "common/sim/checks/report/race_report.h"
 
-// Without a limit, streams that are never waited for would cost the square of their work.
+// Without this limit, a program that never waits for its streams would take quadratic time.
 enum { MAX_LOOK_BACK = 1000 };
 
 // What a transfer reads, or what it writes.
@@ -80,7 +80,7 @@ void transfer_check_concurrent(const CheckedAccess *checked) {
     }
 }
 
-// A kernel's stamp on these bytes of the page that races with the running transfer, or 0.
+// Returns a kernel's record in these bytes of the page that races with the running transfer, or 0.
 static AccessRecord find_racing_record(const StreamHistory *history, const ShadowPage *page,
                                        size_t first, size_t last, bool writes) {
     int shift = page_cell_shift(page);
@@ -134,8 +134,9 @@ static void check_races(DeviceChecks *checks, Allocation *allocation, RaceSide n
     }
 }
 
-// Gaps in what is copied back are often padding, or room that was not needed. No data at all, or
-// all but a short tail, is more likely a launch that failed or a grid that was rounded down.
+// Unwritten gaps in data that is copied to the host are often padding or unused space, and are not
+// reported. If nothing was written, or only a short tail is missing, the likely cause is a failed
+// launch or a grid size that was rounded down.
 static void check_copied_back(DeviceChecks *checks, Allocation *from,
                               const StreamOperation *operation) {
     enum { SHORTEST_WITH_TAIL = 64 };
@@ -160,7 +161,7 @@ static void check_copied_back(DeviceChecks *checks, Allocation *from,
     findings_add(&checks->findings, &finding);
 }
 
-// A copy within the device carries unwritten bytes along as unwritten.
+// In a copy within the device, unwritten source bytes make the target bytes unwritten.
 static void mark_row(Allocation *to, uint64_t to_address, Allocation *from, uint64_t from_address,
                      size_t bytes) {
     DeviceShadow *target = shadow_of_allocation(to);

@@ -21,7 +21,7 @@ static const char *advice_for(Space space) {
            "size was in bytes and that all of the array was covered.";
 }
 
-// Padding lies among members that have been written.
+// Whether a byte just before the access has been written, as it would be before a struct's padding.
 static bool is_near_written(const CheckedAccess *checked, int lane) {
     enum { NEAR_BYTES = 16 };
     if (checked->shadow == NULL)
@@ -32,7 +32,7 @@ static bool is_near_written(const CheckedAccess *checked, int lane) {
 }
 
 static void report_read(const CheckedAccess *checked, int lane) {
-    // A race that comes to light later may be the real cause.
+    // The finding is delayed, because a race that is detected later may be the real cause.
     PendingFinding finding = {.kind = KIND_UNWRITTEN_READ,
                               .line_id = checked->line_id,
                               .priority = 1,
@@ -89,7 +89,7 @@ static LaneMask *stack_bytes(WarpStacks *stacks, size_t offset, size_t bytes) {
     return stacks->written + offset;
 }
 
-// These lanes all use the same place in their own stacks.
+// These lanes all access the same offset, each in its own stack.
 static void check_stack_offset(const CheckedAccess *checked, LaneMask lanes) {
     const Event *event = checked->event;
     const WarpAccess *access = &event->access;
@@ -102,7 +102,7 @@ static void check_stack_offset(const CheckedAccess *checked, LaneMask lanes) {
         if (access->kind != ACCESS_LOAD)
             written[i] |= lanes;
     }
-    // NVIDIA's own functions pass half-filled objects about.
+    // NVIDIA's own functions copy objects that are only partly initialised.
     if (unwritten != 0 && needs_old_value(access) && !event->instruction->ptx->location->in_toolkit)
         report_read(checked, first_lane(unwritten));
 }

@@ -1,5 +1,5 @@
-// Reads of memory that nothing has written. A read counts only if none of its bytes was written,
-// because a wide load may take in a struct's padding.
+// Detects reads of uninitialised memory. A read is reported only if none of its bytes was written,
+// because a vectorised load may include a struct's padding. The lanes must be within bounds.
 #pragma once
 
 #include "common/sim/checks/state/check_state.h"

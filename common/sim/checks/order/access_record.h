@@ -1,7 +1,9 @@
-// A stamp says who touched a piece of memory, when, how and on which line. 0 is nobody.
+// An access record packs one memory access into 64 bits: its time, source line, role and lane. The
+// value 0 means that there has been no access.
 //
-// The time is in the top bits, so one comparison tells that a stamp is too old to matter. A time
-// belongs to one warp, between two of its synchronisations: history.h knows whose it is.
+// The time is in the top bits, so one comparison shows whether a record is too old to matter. A
+// logical time belongs to one warp, from one of its synchronisations to the next. stream_history.h
+// finds the warp from the time.
 #pragma once
 
 #include <stdbool.h>
@@ -20,18 +22,18 @@ typedef enum {
     ROLE_VOLATILE_WRITE,
     ROLE_FLAG_WRITE, // A volatile write that comes after a fence.
     ROLE_ATOMIC,
-    ROLE_BLOCK_ATOMIC, // Atomic only towards its own block, as atomicAdd_block is.
+    ROLE_BLOCK_ATOMIC, // Atomic only within its own block, as atomicAdd_block is.
 } AccessRole;
 
 enum { RECORD_ROLE_SHIFT = 5, RECORD_LINE_SHIFT = 9, RECORD_TIME_SHIFT = 28 };
 enum { RECORD_MAX_LINES = 1 << (RECORD_TIME_SHIFT - RECORD_LINE_SHIFT) };
 
-// Every stamp of this time or later is at least this, and every earlier one is less.
+// Records of this time or later are at least this value, and earlier ones are less.
 static inline AccessRecord first_record_at(LogicalTime time) {
     return time << RECORD_TIME_SHIFT;
 }
 
-// The stamp of lane 0. Add a lane's number to get its own.
+// Returns the record for lane 0. Add a lane's number to get the record for that lane.
 static inline AccessRecord record_make(LogicalTime time, int line_id, AccessRole role) {
     return first_record_at(time) | (AccessRecord)line_id << RECORD_LINE_SHIFT |
            (AccessRecord)role << RECORD_ROLE_SHIFT;

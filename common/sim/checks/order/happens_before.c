@@ -6,7 +6,8 @@
 #include "common/base/memory.h"
 #include "common/sim/exec/interface/kernel_launch.h"
 
-// A block's keys are its threads, then its warps, then the block as a whole.
+// The keys of a vector clock. Each block has one for each thread, one for each warp, and one for
+// the whole block.
 enum {
     FIRST_WARP_KEY = BLOCK_MAX_WARPS * WARP_LANES,
     WHOLE_BLOCK_KEY = FIRST_WARP_KEY + BLOCK_MAX_WARPS,
@@ -44,7 +45,7 @@ static FenceClocks *lane_clocks(WarpOrder *warp, int lane) {
     return &warp->clocks[lane];
 }
 
-// Neighbouring lanes mostly hold the very same maps, which need merging only once.
+// Neighbouring lanes usually point to the same clocks, which need to be merged only once.
 static void merge_lane_clocks(FenceClocks *all, const WarpOrder *warp, LaneMask mask) {
     const FenceClocks *last = NULL;
     FOR_EACH_LANE(lane, mask) {
@@ -96,7 +97,7 @@ void order_barrier(BlockOrder *block) {
     }
 }
 
-// Each lane also comes after all that the others had met before.
+// Order is transitive, so each lane also inherits the earlier synchronisations of the others.
 static void sync_some_lanes(WarpOrder *warp, LaneMask mask, LogicalTime now) {
     if (warp->lane_synced == NULL)
         warp->lane_synced = memory_new(WARP_LANES, sizeof *warp->lane_synced);
@@ -139,7 +140,7 @@ static void add_lane_history(VectorClock **past, const BlockOrder *block, const 
                            warp->lane_synced[lane][other]);
 }
 
-// Lanes that fence together are taken as one, so that a fence by every thread stays cheap.
+// Lanes that execute a fence together share one clock, so that a fence in every thread is fast.
 void order_fence(BlockOrder *block, WarpOrder *warp, LaneMask mask, MemoryScope scope) {
     VectorClock *past = NULL;
     vector_clock_merge(&past, block->clocks.acquired);

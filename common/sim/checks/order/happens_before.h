@@ -1,16 +1,16 @@
-// Which accesses of a kernel are sure to come before which others.
+// The happens-before relation between the accesses of one kernel launch.
 //
-// Barriers and __syncwarp are kept as plain times: all that the block, or the warp, did before
-// that time comes first. Fences and flags are kept as Knowledge, and cost nothing until used. A
-// fence gathers all that comes before it; a later atomic or volatile write leaves that at its
-// address; an atomic or volatile read of the address learns it. The reader needs no fence of its
-// own, because NVIDIA's last-block reduction has none.
+// A barrier or __syncwarp is stored as one logical time: everything that the block or the warp did
+// before that time happens before what it does later. Fences and flags use vector clocks, which are
+// made only when needed. A fence collects all accesses that happen before it. A later atomic or
+// volatile write releases that clock at its address, and an atomic or volatile read of the address
+// acquires it. The reader needs no fence, because NVIDIA's last-block reduction has none.
 #pragma once
 
 #include "common/sim/checks/order/stream_history.h"
 #include "common/sim/checks/order/sync_flags.h"
 
-// What a thread, or a whole block, has learnt, and what its fences have gathered.
+// The vector clocks of a thread or a block: what it has acquired, and what its fences collected.
 typedef struct {
     VectorClock *acquired;
     VectorClock *fenced_for_block; // By fences of any scope.
@@ -18,20 +18,19 @@ typedef struct {
 } FenceClocks;
 
 typedef struct {
-    uint64_t warp_id; // As in History.
+    uint64_t warp_id; // As in StreamHistory.warp_ids.
     LaneMask lanes;
-    LogicalTime time;   // Of its accesses now; 0 if it needs a new one.
-    LogicalTime synced; // Its last __syncwarp of all lanes.
-    LogicalTime (
-        *lane_synced)[WARP_LANES]; // [lane][other] The same for parts of the warp, or NULL.
-    FenceClocks *clocks;           // [lane] Since the last barrier, or NULL.
+    LogicalTime time;   // The time of its current accesses. 0 if it needs a new one.
+    LogicalTime synced; // The time of its last __syncwarp with all lanes.
+    LogicalTime (*lane_synced)[WARP_LANES]; // [lane][other] The same for a partial mask, or NULL.
+    FenceClocks *clocks;                    // [lane] Since the last barrier, or NULL.
 } WarpOrder;
 
 typedef struct {
     StreamHistory *history;
     uint64_t number;
-    int height;         // Of this launch's Knowledge.
-    LogicalTime synced; // Its last barrier, or its start.
+    int height;         // The height of this launch's vector clocks.
+    LogicalTime synced; // The time of its last barrier, or of its start.
     FenceClocks clocks; // Of all its threads, up to the last barrier.
     int warp_count;
     WarpOrder warps[BLOCK_MAX_WARPS];
@@ -43,7 +42,7 @@ void order_barrier(BlockOrder *block);
 void order_syncwarp(BlockOrder *block, WarpOrder *warp, LaneMask mask);
 void order_fence(BlockOrder *block, WarpOrder *warp, LaneMask mask, MemoryScope scope);
 
-// Whether a write by this lane has anything to leave at its address.
+// Whether this lane has executed a fence, so that its next write to a flag has a clock to release.
 bool order_has_fenced(const BlockOrder *block, const WarpOrder *warp, int lane);
 void order_release(const BlockOrder *block, const WarpOrder *warp, int lane, SyncFlag *flag);
 void order_acquire(const BlockOrder *block, WarpOrder *warp, int lane, const SyncFlag *flag);
@@ -57,7 +56,8 @@ static inline LogicalTime order_now(const BlockOrder *block, WarpOrder *warp) {
     return warp->time;
 }
 
-// Whether `old`, which is not below the history's floor, comes before what the lane does now.
+// Whether `old` happens before the lane's current access. `old` must not be below the history's
+// `ordered_below`.
 static inline bool order_precedes(const BlockOrder *block, const WarpOrder *warp, int lane,
                                   AccessRecord old) {
     const StreamHistory *history = block->history;

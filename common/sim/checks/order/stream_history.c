@@ -47,7 +47,7 @@ void history_free(StreamHistory *history) {
     free(history->warp_ids);
 }
 
-// The place in `operations` of the first that the timeline does not hold.
+// The index of the first operation that the timeline does not include.
 static size_t first_missing(const StreamHistory *history, const Timeline *timeline) {
     size_t at = 0;
     if (timeline->operations_before > history->operations_forgotten)

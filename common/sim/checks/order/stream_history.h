@@ -1,4 +1,5 @@
-// The launches, copies and sets that the host has not yet waited for, and the order among them.
+// The stream operations (launches, copies and memsets) that the host has not yet waited for, and
+// the order among them. It also gives out logical times, and knows which warp each belongs to.
 #pragma once
 
 #include "common/base/stack.h"
@@ -7,20 +8,20 @@
 #include "common/sim/exec/interface/event.h"
 
 struct Timeline {
-    size_t stream; // From 1, once work has run in it.
+    size_t stream; // Its number, from 1. It is 0 until an operation has run in the stream.
     LogicalTime
-        *latest; // [stream] The first time of the last work there that comes before this point.
+        *latest; // [stream] The first_time of that stream's last operation before this point.
     size_t stream_count;
-    size_t operations_before; // So many of the program's first works are known to come before it.
+    size_t operations_before; // The program's first operations, up to this count, are all included.
 };
 
 typedef struct {
-    LogicalTime first_time; // It owns the times from this one to the next work's.
+    LogicalTime first_time; // Its logical times run from this one to the next operation's first.
     size_t stream;
-    const char *kernel_name; // NULL for a copy or a set.
+    const char *kernel_name; // NULL for a copy or a memset.
     Dim3 grid, block;
     Transfer transfer;
-    Stack called_at; // Of a copy or a set.
+    Stack called_at; // For a copy or a memset.
 } StreamOperation;
 
 typedef struct {
@@ -31,27 +32,27 @@ typedef struct {
     uint64_t *warp_ids; // [time - first_time] The block's number * BLOCK_MAX_WARPS + the warp's.
     LogicalTime first_time, next_time;
 
-    // About the work that is running:
+    // The rest describes the running operation.
     const Timeline *stream;
-    size_t first_concurrent; // The first of `operations` that does not come before it: itself, if
-                             // all do.
+    // The first of `operations` that is not ordered before it. It may be the running one itself.
+    size_t first_concurrent;
     LogicalTime start;
-    AccessRecord ordered_below; // Every stamp below this comes before it.
+    AccessRecord ordered_below; // Every record below this value happens before it.
 } StreamHistory;
 
 void history_init(StreamHistory *history);
 void history_free(StreamHistory *history);
 
-// Starts the stream's next work, for the caller to describe.
+// Starts the stream's next operation. The caller fills in its description.
 StreamOperation *history_begin(StreamHistory *history, Timeline *stream);
 void history_wait_for_all(StreamHistory *history);
-// Whether the host has waited for all work so far.
+// Whether the host has waited for every operation so far.
 bool history_is_complete(const StreamHistory *history);
 
 // Gives a new time to a warp of the running kernel.
 LogicalTime history_new_time(StreamHistory *history, uint64_t warp_id);
 
-// These take a time that is not below the floor.
+// For these two, the time must not be older than `ordered_below`.
 const StreamOperation *history_operation_at(const StreamHistory *history, LogicalTime time);
 
 static inline uint64_t history_warp_at(const StreamHistory *history, LogicalTime time) {

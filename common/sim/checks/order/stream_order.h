@@ -5,22 +5,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A timeline is all the work that comes before some point. Keep one for each stream and event.
+// A timeline is the set of operations that happen before some point. Keep one for each stream and
+// each event.
 typedef struct Timeline Timeline;
 
 Timeline *timeline_new(void);
 void timeline_free(Timeline *timeline);
 
-// From now on `later` comes after all that `earlier` holds now: cudaStreamWaitEvent, and the
-// default stream's waits for the others and theirs for it.
+// Adds to `later` everything that `earlier` includes now. Use it for cudaStreamWaitEvent, and for
+// the implicit waits between the default stream and the others.
 void timeline_follow(Timeline *later, const Timeline *earlier);
 
-// cudaEventRecord: the event forgets its past and stands for the stream's.
+// For cudaEventRecord: replaces the event's timeline with a copy of the stream's.
 void timeline_record(Timeline *event, const Timeline *stream);
 
-// A copy or a set that the runtime has found to be within bounds. Ordinary host memory is ignored.
+// A copy or a memset that the runtime has checked to be within bounds. The checks ignore a side
+// that is in ordinary host memory.
 typedef struct {
-    uint64_t to, from;           // For a set, `from` is 0.
+    uint64_t to, from;           // For a memset, `from` is 0.
     size_t row_bytes, rows;      // One row, unless it is a 2-D copy.
     size_t to_pitch, from_pitch; // Unused for one row.
 } Transfer;

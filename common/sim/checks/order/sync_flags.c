@@ -4,7 +4,7 @@
 
 #include "common/base/memory.h"
 
-// The slot that has the key, or the empty one where it belongs.
+// Returns the slot that has the key, or the empty slot where it should be added.
 static SyncFlag *slot_for(const SyncFlagTable *flags, uint64_t key) {
     size_t at = (key * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
     for (;; at++) {

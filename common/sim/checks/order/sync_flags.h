@@ -1,4 +1,5 @@
-// The addresses that a kernel has written after a fence, and what a reader of each one learns.
+// Synchronisation flags: the addresses that a kernel has written after a fence, each with the
+// vector clock that a reader of the address acquires. Clear the table at the end of each launch.
 #pragma once
 
 #include <stddef.h>
@@ -8,7 +9,7 @@
 typedef struct {
     uint64_t key; // Never 0.
     VectorClock *for_all;
-    VectorClock *for_block; // From __threadfence_block: only `block` learns it.
+    VectorClock *for_block; // From __threadfence_block. Only threads of `block` acquire it.
     uint64_t block;
 } SyncFlag;
 
@@ -20,6 +21,6 @@ typedef struct {
 
 // NULL if there is none.
 SyncFlag *sync_flags_find(const SyncFlagTable *flags, uint64_t key);
-// Finds the flag or makes it. Other flags may move.
+// Finds the flag, or adds it. Pointers to other flags become invalid.
 SyncFlag *sync_flags_add(SyncFlagTable *flags, uint64_t key);
 void sync_flags_clear(SyncFlagTable *flags);

@@ -54,7 +54,7 @@ void vector_clock_release(VectorClock **clock) {
     free(node);
 }
 
-// A node with the same contents that nobody else holds, and so may be changed.
+// Copy on write: returns a node with the same contents and only one reference.
 static VectorClock *make_unique(VectorClock *node, int height) {
     if (node != NULL && node->references == 1)
         return node;
@@ -85,7 +85,7 @@ static bool has_same_contents(const VectorClock *a, const VectorClock *b) {
     return memcmp(a->times, b->times, sizeof a->times) == 0;
 }
 
-// Gives back `a` or `b` itself wherever it can: shared nodes are what make the next merge quick.
+// Returns `a` or `b` itself if it can, because shared nodes make the next merge fast.
 static VectorClock *merged(VectorClock *a, VectorClock *b) {
     if (a == b || a == NULL || b == NULL)
         return retain(a != NULL ? a : b);

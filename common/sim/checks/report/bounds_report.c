@@ -14,7 +14,8 @@ static uint64_t volume(Dim3 size) {
     return (uint64_t)size.x * size.y * size.z;
 }
 
-// Starts the report with who did what, unless the line has had one of this kind.
+// Starts the finding with the thread and its access. Returns false if this line already has a
+// finding of this kind.
 static bool begin(PendingFinding *finding, const CheckedAccess *checked, CheckKind kind) {
     *finding = (PendingFinding){.kind = kind, .line_id = checked->line_id, .priority = 1};
     if (!findings_want(&checked->checks->findings, finding))
@@ -41,7 +42,7 @@ static const char *const below_zero_advice =
     "The index is negative. A thread at the edge has no neighbour at i - 1, so test for the edge "
     "first. An int that overflows turns negative too.";
 
-// The likeliest cause, going by which thread strayed and how far.
+// Returns advice for the most likely cause, judging by the thread's number and the offset.
 static const char *global_advice(const CheckedAccess *checked, int64_t offset, uint64_t size) {
     const Event *event = checked->event;
     Dim3 grid = event->launch->grid, block = event->launch->block;

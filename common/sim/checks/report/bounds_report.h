@@ -1,5 +1,5 @@
-// Explains accesses that are not where they should be. Each takes the lanes at fault as
-// visit->mask, and names the first of them.
+// Reports accesses that are out of bounds or misaligned. For each function, checked->mask must hold
+// the lanes that are wrong. The finding names the first of them.
 #pragma once
 
 #include "common/sim/checks/state/check_state.h"

@@ -1,4 +1,4 @@
-// The phrases that findings are made of. Each function adds one to a text.
+// The phrases that findings are built from. Most functions here append one phrase to a Text.
 #pragma once
 
 #include "common/sim/checks/state/check_state.h"

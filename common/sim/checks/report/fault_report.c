@@ -10,7 +10,7 @@ typedef struct {
     const char *advice;
 } FaultWording;
 
-// Bad addresses have none: the access before the fault has been explained already.
+// Invalid addresses have no entry, because the access before the fault has already been reported.
 static const FaultWording wordings[] = {
     [FAULT_ASSERT] = {KIND_ASSERT, "fails this assertion", NULL,
                       "The kernel stops, and every later CUDA call returns cudaErrorAssert.\nPrint "

@@ -1,4 +1,5 @@
-// Describes the faults that the interpreter itself notices: barriers, deadlocks and endless loops.
+// Reports the faults that the interpreter detects, such as divergent barriers, deadlocks and
+// endless loops. Call it for each EVENT_FAULT.
 #pragma once
 
 #include "common/sim/checks/state/check_state.h"

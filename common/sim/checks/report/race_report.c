@@ -22,12 +22,14 @@ static void add_thread(Text *text, const StreamHistory *history, AccessRecord re
                     warp_id % BLOCK_MAX_WARPS * WARP_LANES + record_lane(record));
 }
 
-// The side that needs the other's value is the one that goes wrong, so the report stands there.
+// A race is reported at the access with the higher priority. That is the read, if there is one,
+// because the read is what gets the wrong value.
 static int report_priority(AccessRole role) {
     return !role_writes(role) ? 2 : role_is_atomic_write(role) ? 1 : 0;
 }
 
-// A read that came too early found nothing written, and racing stores may happen to agree.
+// The race explains other findings: an early read looks like a read of unwritten memory, and racing
+// stores may write the same value by chance.
 static void suppress_consequences(FindingFilter *findings, const PendingFinding *finding) {
     if (finding->line_id != finding->other_line_id)
         findings_suppress(findings, KIND_UNWRITTEN_READ, finding->line_id);
@@ -35,8 +37,7 @@ static void suppress_consequences(FindingFilter *findings, const PendingFinding 
     findings_suppress(findings, KIND_SAME_VALUE, finding->other_line_id);
 }
 
-// Whether the source has the write, then a barrier, then the read: only a loop brings them
-// together.
+// Whether the source has the write, then a barrier, then the read. These can race only in a loop.
 static bool is_across_barrier(const CheckedAccess *checked, const PendingFinding *finding) {
     const FindingLine *lines = checked->checks->findings.lines;
     const PtxLocation *barrier = checked->block->last_barrier;
@@ -109,7 +110,7 @@ void race_report(const CheckedAccess *checked, AccessRecord now, AccessRecord ol
                             (RaceSide){.record = old});
         return;
     }
-    // Of two stores, the one further down, so that each pair of lines is reported one way round.
+    // Of two stores, choose the later line, so that each pair of lines is reported only once.
     int preference = report_priority(record_role(old)) - report_priority(record_role(now));
     if (preference == 0)
         preference = checks->findings.lines[record_line_id(old)].line -

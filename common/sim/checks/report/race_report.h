@@ -1,4 +1,4 @@
-// Describes a race. It is reported on the line that reads, and names the line that writes.
+// Reports a data race. The finding is on the line that reads, and names the line that writes.
 #pragma once
 
 #include "common/sim/checks/state/check_state.h"
@@ -14,11 +14,11 @@ typedef enum {
 
 RaceScope race_scope(const CheckedAccess *checked, AccessRecord old);
 
-// `now` is the stamp of a lane of the visit.
+// `now` is the record of one lane of `checked`, and `old` is the record that it races with.
 void race_report(const CheckedAccess *checked, AccessRecord now, AccessRecord old,
                  Conflict conflict);
 
-// One side of a race between streams: a thread's stamp, or else a copy or a set.
+// One side of a race between streams: a thread's record, or a transfer if that is not NULL.
 typedef struct {
     AccessRecord record;
     const StreamOperation *transfer;

@@ -1,4 +1,4 @@
-// What the parts of the checks share. Nothing outside this folder includes it.
+// The state that all the checks share. Code outside common/sim/checks should use device_checks.h.
 #pragma once
 
 #include "common/sim/checks/order/happens_before.h"
@@ -7,7 +7,7 @@
 #include "common/sim/checks/state/shadow_memory.h"
 #include "common/sim/exec/interface/kernel_launch.h"
 
-// A plain read of shared memory whose stamps have not been put down yet: see shared.c.
+// A plain read of shared memory that is not yet in the shadow memory. See shared_access.c.
 typedef struct {
     AccessRecord record;
     LaneMask mask;
@@ -15,7 +15,8 @@ typedef struct {
     uint32_t address[WARP_LANES];
 } DeferredRead;
 
-// A block's shared memory. It is cut into at most 64 zones, so that a set of them is one number.
+// The state of a block's shared memory. The memory is divided into at most 64 segments, so that a
+// set of segments fits in one integer.
 typedef struct {
     DeviceShadow *shadow;
     uint8_t *values; // What was last stored.
@@ -34,7 +35,7 @@ typedef struct {
     size_t bytes;
 } WarpStacks;
 
-// An unfinished block. The next block in the same slot takes over its buffers.
+// The state of a running block. The next block in the same slot reuses its buffers.
 typedef struct {
     BlockOrder order;
     SharedShadow shared;
@@ -42,9 +43,9 @@ typedef struct {
     const PtxLocation *last_barrier; // Or NULL.
 } BlockChecks;
 
-// What has been worked out about one instruction of a kernel.
+// Cached facts about one instruction of a kernel.
 typedef struct {
-    const PtxLocation *location; // `line_id` is this place's.
+    const PtxLocation *location; // The location that `line_id` was found for.
     int line_id;
     LoadUse load_use;
 } InstructionFacts;
@@ -66,14 +67,14 @@ typedef struct DeviceChecks {
     // About the running kernel:
     InstructionFacts *facts; // [instruction] The launches of a kernel share them.
     SyncFlagTable flags;
-    bool may_use_flags; // It has polled or exchanged something, so it may be using flags or locks.
+    bool may_use_flags; // It has polled or exchanged a value, so it may be using flags or locks.
     bool has_used_global_atomics;
-    const StreamOperation *
-        *concurrent_transfers; // Copies and sets that may run at the same time as it.
+    const StreamOperation **concurrent_transfers; // Those that may run at the same time as it.
     size_t concurrent_count;
 } DeviceChecks;
 
-// Some lanes of one access, all aligned and within one allocation or within shared memory.
+// The access that is being checked: some lanes of one EVENT_ACCESS. When `shadow` is set, they are
+// all aligned and inside one allocation, or inside shared memory.
 typedef struct {
     DeviceChecks *checks;
     const Event *event;
@@ -84,7 +85,7 @@ typedef struct {
     const Allocation *allocation; // NULL for shared and local memory.
     DeviceShadow *shadow;
     uint64_t offset_mask;       // Takes the tag off a shared address.
-    AccessRecord ordered_below; // All stamps below this come before it.
+    AccessRecord ordered_below; // Every record below this value happens before the access.
 } CheckedAccess;
 
 static inline size_t checked_offset(const CheckedAccess *checked, int lane) {

@@ -83,7 +83,7 @@ int findings_line_of_stack(FindingFilter *findings, const Stack *stack) {
     return line_id;
 }
 
-static void send(FindingFilter *findings, PendingFinding *finding) {
+static void send_finding(FindingFilter *findings, PendingFinding *finding) {
     FindingLine *line = &findings->lines[finding->line_id];
     line->priorities[finding->kind] = PRIORITY_FINAL;
     evidence_finding(&(Finding){
@@ -98,13 +98,13 @@ static void send(FindingFilter *findings, PendingFinding *finding) {
     pending_free(finding);
 }
 
-// A held report stays in the list when it is bettered or explained, but no longer has its line's
-// rank, and so is never sent.
+// A delayed finding stays in the list when it is replaced or suppressed. Its priority then differs
+// from its line's, so it is never sent.
 void findings_add(FindingFilter *findings, PendingFinding *finding) {
     if (!findings_want(findings, finding)) {
         pending_free(finding);
     } else if (finding->delay == DELAY_NONE) {
-        send(findings, finding);
+        send_finding(findings, finding);
     } else {
         findings->lines[finding->line_id].priorities[finding->kind] = finding->priority;
         findings->delayed =
@@ -124,7 +124,7 @@ void findings_send_delayed(FindingFilter *findings, FindingDelay delay) {
         if (findings->lines[finding->line_id].priorities[finding->kind] != finding->priority)
             pending_free(finding);
         else if (finding->delay <= delay)
-            send(findings, finding);
+            send_finding(findings, finding);
         else
             findings->delayed[kept++] = *finding;
     }

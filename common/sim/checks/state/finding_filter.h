@@ -1,7 +1,7 @@
-// Sends each finding once for its kind and line, and holds back those that may yet be bettered.
+// Sends each finding once for its kind and line, and delays those that a better one may replace.
 //
-// A missing barrier first shows as a read of unwritten memory, then as a race within a warp, and
-// only then as the race between warps that it is. The learner should hear of the last alone.
+// A missing barrier shows first as a read of unwritten memory, then as a race within a warp, and at
+// last as a race between warps. Only the last of these should be reported.
 #pragma once
 
 #include "common/base/text.h"
@@ -32,7 +32,8 @@ typedef enum {
     KIND_COUNT,
 } CheckKind;
 
-// A line of a kernel, or of the host's code. Site 0 is the unknown line.
+// A source line in a kernel or in host code. A line id is an index into `lines`. Id 0 is the
+// unknown line.
 typedef struct {
     char *file;
     int line;
@@ -44,7 +45,7 @@ typedef enum { DELAY_NONE, DELAY_TO_KERNEL_END, DELAY_TO_HOST_WAIT } FindingDela
 typedef struct {
     CheckKind kind;
     int line_id, other_line_id;
-    int priority; // While it is held, one of a higher rank replaces it. At least 1.
+    int priority; // At least 1. A finding with a higher priority replaces a delayed one.
     FindingDelay delay;
     Text summary, advice;
 } PendingFinding;
@@ -57,7 +58,7 @@ typedef struct {
 typedef struct {
     FindingLine *lines;
     int line_count;
-    StackLine *calls; // Finding a stack's line is slow, so the answers are kept.
+    StackLine *calls; // A cache, because finding the line of a call stack is slow.
     size_t call_count;
     PendingFinding *delayed;
     size_t delayed_count;
@@ -69,14 +70,16 @@ void findings_free(FindingFilter *findings);
 int findings_line_id(FindingFilter *findings, const char *file, int line);
 int findings_line_of_stack(FindingFilter *findings, const Stack *stack);
 
-// Ask before wording a report: a faulty line may run millions of times.
+// Whether the finding would be kept. Check this before you write its text, because a wrong line may
+// run millions of times.
 static inline bool findings_want(const FindingFilter *findings, const PendingFinding *finding) {
     return findings->lines[finding->line_id].priorities[finding->kind] < finding->priority;
 }
 
-// Takes over the report's texts.
+// Takes ownership of the finding's texts.
 void findings_add(FindingFilter *findings, PendingFinding *finding);
-// Another finding explains this kind at this line: drop it if it is held, and want it no more.
+// Discards any delayed or future finding of this kind on this line, because another one explains
+// it.
 void findings_suppress(FindingFilter *findings, CheckKind kind, int line_id);
-// Sends what was held for no longer than this.
+// Sends the findings whose delay is this one or a shorter one.
 void findings_send_delayed(FindingFilter *findings, FindingDelay delay);

@@ -85,7 +85,7 @@ static const PtxInstruction *find_user(const PtxModule *module, const PtxFunctio
     return found;
 }
 
-// A value that is returned gets the benefit of the doubt.
+// A value that the function returns counts too, because the caller may branch on it.
 static bool is_branch_or_result(ValueUse use) {
     const PtxOperand *target = use.instruction->operands;
     if (is_a(use.instruction, "st.param") && use.instruction->operand_count > 0 &&
@@ -102,7 +102,7 @@ static bool is_more_than_a_move(ValueUse use) {
     return !is_a(use.instruction, "mov");
 }
 
-// In a -G build atomicCAS is a call, which only its name gives away.
+// In a -G build atomicCAS is a function call, which we can recognise only by its name.
 static bool is_swap(ValueUse use) {
     const PtxInstruction *instruction = use.instruction;
     for (int i = 0; is_a(instruction, "call") && i < instruction->operand_count; i++)
@@ -111,7 +111,8 @@ static bool is_swap(ValueUse use) {
     return is_a(instruction, "atom") && strstr(instruction->opcode, ".cas") != NULL;
 }
 
-// A choice by another condition, `c ? value : other` or `c && value > 0`, or a use beyond doubt.
+// Whether another condition selects the value, as in `c ? value : other` or `c && value > 0`, or
+// the value is certainly used: by a store, a branch or an atomic.
 static bool is_choice_or_effect(ValueUse use) {
     const PtxInstruction *instruction = use.instruction;
     if (is_a(instruction, "selp") && instruction->operand_count == 4)
@@ -120,7 +121,8 @@ static bool is_choice_or_effect(ValueUse use) {
            is_a(instruction, "st") || is_a(instruction, "bra") || is_a(instruction, "atom");
 }
 
-// Only a load that cannot fault is moved: one from a fixed place in a variable, or on the stack.
+// The optimiser moves a load out of an `if` only if it cannot fault. That is a load from a constant
+// offset in a variable, or from the stack.
 static bool may_be_ignored(const PtxModule *module, const PtxFunction *function,
                            const PtxInstruction *load) {
     if (module->is_debug || !is_a(load, "ld") || strstr(load->opcode, "volatile") != NULL ||
@@ -130,7 +132,8 @@ static bool may_be_ignored(const PtxModule *module, const PtxFunction *function,
     return user != NULL && (is_a(user, "selp") || strstr(user->opcode, ".pred") != NULL);
 }
 
-// The members are loaded one after another, or each is stored before the next is loaded.
+// In a struct copy the members are loaded one after another, or each is stored before the next
+// load.
 static bool loads_beside(const PtxInstruction *other, const PtxInstruction *load) {
     if (!is_a(other, "ld") || is_a(other, "ld.param") || other->operand_count < 2 ||
         other->location != load->location)

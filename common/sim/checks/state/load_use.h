@@ -1,15 +1,18 @@
-// What a kernel goes on to do with the value of a load, judged from the instructions after it.
+// Finds how a kernel uses the value of a load, by looking at the instructions after it. The search
+// is slow, so callers should cache the result.
 #pragma once
 
 #include "common/sim/ptx/module.h"
 
 typedef struct {
-    bool decides_branch; // As a flag's value does, and a term of a sum does not.
+    // True for the value of a flag, for example, and false for a term of a sum.
+    bool decides_branch;
     // It is a step in copying a whole struct, whose padding and unused members may be unwritten.
     bool copies_struct;
-    // It is the first guess of a compare-and-swap loop, which does not mind if it is out of date.
+    // It is the first read of a compare-and-swap loop, which is correct even if the value is stale.
     bool starts_cas_loop;
-    // The optimiser may have moved it out of an `if`, so that threads make it only to ignore it.
+    // The optimiser may have moved it out of an `if`, so some threads load the value and never use
+    // it.
     bool may_be_ignored;
     bool is_compared;
 } LoadUse;

@@ -1,5 +1,6 @@
-// What the checks remember about a stretch of memory: which bytes have been written, and the
-// stamps of recent accesses. Only what kernels really touch costs memory.
+// Shadow memory: for a range of device memory, which bytes have been written, and the records of
+// recent accesses. Records are allocated only for pages that kernels access. Offsets are not
+// checked, so they must be inside the range.
 #pragma once
 
 #include <stddef.h>
@@ -9,8 +10,9 @@
 
 enum { SHADOW_PAGE_BYTES = 4096, WIDEST_CELL_SHIFT = 2 };
 
-// A cell keeps its last write. Of reads, which many threads may make at once, it keeps the oldest
-// that may still matter and the latest of the others; of atomics likewise.
+// A cell is the unit that has records, and each page has one table for each kind of record. A cell
+// keeps its last write. It keeps two reads: the oldest that can still race, and the latest of the
+// others. It keeps two atomics in the same way.
 typedef enum {
     TABLE_WRITE,
     TABLE_READ,
@@ -21,13 +23,13 @@ typedef enum {
 } RecordTable;
 
 typedef struct {
-    AccessRecord *tables[TABLE_COUNT]; // [plane][cell] NULL until it has a stamp.
-    uint64_t *written_bits;            // A bit a byte. NULL while all or none are written.
+    AccessRecord *tables[TABLE_COUNT]; // [table][cell] A table is NULL until it has a record.
+    uint64_t *written_bits;            // One bit for each byte. NULL while all or none are written.
     int written_bytes;
-    int splits; // A cell is 4 bytes, halved this often to suit the narrowest access so far.
+    int splits; // A cell is 4 bytes, halved this many times to fit the smallest access so far.
 } ShadowPage;
 
-// Offsets count from `base`, which is aligned, so that no aligned access straddles two pages.
+// Offsets are counted from `base`, which is aligned, so that no aligned access crosses a page.
 typedef struct {
     uint64_t base;
     size_t page_count;
@@ -37,7 +39,7 @@ typedef struct {
 // All of it starts unwritten.
 DeviceShadow *shadow_new(uint64_t address, size_t bytes);
 void shadow_free(DeviceShadow *shadow);
-// The allocation's shadow, made if need be.
+// Returns the allocation's shadow, and makes it on the first call.
 DeviceShadow *shadow_of_allocation(Allocation *allocation);
 
 void shadow_mark(DeviceShadow *shadow, size_t offset, size_t bytes, bool written);

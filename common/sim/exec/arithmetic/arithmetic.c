@@ -46,7 +46,7 @@ static const Op *execute_each_lane(Execution *exec, const Op *op, LaneMask mask)
     return op + 1;
 }
 
-// Computing all lanes and keeping some is quicker than picking them out.
+// It is faster to compute all 32 lanes and then copy the active ones than to compute only those.
 static const Op *execute_some_lanes(Execution *exec, const Op *op, LaneMask mask) {
     LaneVector result[2];
     op->whole_warp(result, exec_vectors(exec, op->sources[0]), exec_vectors(exec, op->sources[1]),
@@ -74,7 +74,8 @@ LaneFunction *arithmetic_function(const char *name, PtxType type) {
 }
 
 static void take_comparison(Decoder *decoder, OpForm *form) {
-    // In the order of their sets of outcomes, from IS_LESS alone upwards.
+    // The index of each name, plus 1, is its set of outcomes: 1 is IS_LESS, 2 is IS_EQUAL, and so
+    // on.
     static const char *const names[] = {"lt",  "eq",  "le",  "gt",  "ne",  "ge",  "num", "nan",
                                         "ltu", "equ", "leu", "gtu", "neu", "geu", NULL};
     static const char *const unsigned_names[] = {"lo", "eq", "ls", "hi", "ne", "hs", NULL};
@@ -127,7 +128,8 @@ static void decode_operands(Decoder *decoder, const char *letters) {
     decoder_expect_operands(decoder, given);
 }
 
-// Code built with -G finds a local variable by adding its offset to the address of the frame.
+// Code built with -G finds a local variable by adding its offset to the address of the frame. We
+// add the variable's tag as well, so that an overrun of that variable is detected.
 static void tag_local_variable(Decoder *decoder) {
     const PtxOperand *base = decoder_operand(decoder, 1), *offset = decoder_operand(decoder, 2);
     if (strcmp(decoder->ptx->opcode, "add.u64") != 0 || base->kind != OPERAND_REGISTER ||

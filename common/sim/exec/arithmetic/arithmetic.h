@@ -1,4 +1,4 @@
-// Instructions that only compute. Each is a row in a table, with a function for one lane.
+// Decodes and executes the instructions that only compute. operation.h describes their tables.
 #pragma once
 
 #include "common/sim/exec/decode/decoder.h"
@@ -9,9 +9,9 @@ bool arithmetic_decode(Decoder *decoder);
 // NULL if there is no such operation on this type.
 LaneFunction *arithmetic_function(const char *name, PtxType type);
 
-// Applies a function of halves to both halves of a pair.
+// Applies a function for one half-precision number to both numbers of an f16x2 pair.
 uint64_t arithmetic_on_pair(LaneFunction *function, const OpForm *form, LaneValues *values);
 
-// Makes the op, whose operands are decoded, run `function`. If vector.c has this opcode, that
-// version runs instead.
+// Makes the op execute `function`, or its version in simd.c if `opcode` has one. Decode the op's
+// operands first. `opcode` may be NULL.
 void arithmetic_use(Op *op, LaneFunction *function, const char *opcode);

@@ -9,7 +9,7 @@ static uint64_t at_most(uint64_t value, uint64_t limit) {
     return value < limit ? value : limit;
 }
 
-// Unlike C's, a shift by the width or more is defined: everything is shifted out.
+// Unlike in C, a shift by the width or more is defined: all bits are shifted out.
 static uint64_t shift_right(const OpForm *form, LaneValues *v) {
     if (form->type.kind == TYPE_SIGNED)
         return (int64_t)v->a >> at_most(v->b, 63);
@@ -23,7 +23,7 @@ static uint64_t reverse(const OpForm *form, LaneValues *v) {
     return reversed;
 }
 
-// The place of the highest bit that is not a sign bit, or -1.
+// The index of the highest bit that is not a sign bit, or -1.
 static int highest_bit(const OpForm *form, uint64_t value) {
     if (form->type.kind == TYPE_SIGNED && (int64_t)value < 0)
         value = ~value;
@@ -35,7 +35,7 @@ static uint64_t find_shift(const OpForm *form, LaneValues *v) {
     return bit_index < 0 ? -1 : form->type.bits - 1 - bit_index;
 }
 
-// The place of the c-th set bit of a, counting up from place b, or down if c is negative.
+// The index of the c-th set bit of a, counting up from bit b, or down if c is negative.
 static uint64_t find_nth(const OpForm *form, LaneValues *v) {
     (void)form;
     int64_t wanted = (int32_t)v->c, direction = wanted < 0 ? -1 : 1;
@@ -61,7 +61,8 @@ static uint64_t insert_field(const OpForm *form, LaneValues *v) {
     return (v->b & ~field) | (v->a << start & field);
 }
 
-// Each digit of c picks one of the eight bytes of b and a, or, from 8 up, that byte's sign.
+// Each hexadecimal digit of c selects one of the eight bytes of b and a. If the digit is 8 or more,
+// the result is filled with the sign of that byte.
 static uint64_t permute(const OpForm *form, LaneValues *v) {
     (void)form;
     uint64_t bytes = v->b << 32 | v->a, result = 0;

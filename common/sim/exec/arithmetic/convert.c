@@ -26,7 +26,7 @@ static uint64_t from_integer(const OpForm *form, LaneValues *v) {
     return v->a > largest(form->type) ? largest(form->type) : v->a;
 }
 
-// Where C leaves the result undefined, a GPU gives the nearest number that fits.
+// In C an out-of-range conversion is undefined. A GPU gives the nearest number that fits.
 static uint64_t float_to_integer(const OpForm *form, double value) {
     PtxType type = form->type;
     if (isnan(value))
@@ -38,10 +38,10 @@ static uint64_t float_to_integer(const OpForm *form, double value) {
     return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
 }
 
-// On its way to or from a double, a NaN keeps its sign and its leading digits, and is made quiet.
+// A NaN that is converted to or from a double keeps its sign and its top bits, and becomes quiet.
 static uint64_t resized_nan(const OpForm *form, uint64_t nan) {
     int from = form->source.bits, to = form->type.bits;
-    // Flushing a float is arithmetic, which has only one NaN.
+    // With .ftz the float passes through float arithmetic, which produces only one NaN value.
     if (from == 32 && form->flushes)
         nan = FLOAT_NAN;
     uint64_t sign = nan >> (from - 1) & 1;

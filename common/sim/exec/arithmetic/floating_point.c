@@ -16,7 +16,7 @@
         return fp_result(form, result);                                                            \
     }
 
-// These prefer a number to a NaN, and put -0 below +0.
+// If one operand is NaN, these return the other. They treat -0 as less than +0.
 static double lesser(double a, double b) {
     return isnan(a) || b < a || (a == b && signbit(b)) ? b : a;
 }
@@ -25,7 +25,7 @@ static double greater(double a, double b) {
     return isnan(a) || b > a || (a == b && !signbit(b)) ? b : a;
 }
 
-// With .ftz, a tiny product is flushed even if it would round up to the least normal number.
+// With .ftz, a subnormal product becomes zero even if it would round up to a normal number.
 static double product(const OpForm *form, double a, double b) {
     double least_normal = form->type.bits == 16 ? 0x1p-14 : 0x1p-126;
     return form->flushes && fabs(a * b) < least_normal ? copysign(0, a * b) : a * b;
@@ -36,7 +36,7 @@ FLOAT_FUNCTION(subtract, a - b)
 FLOAT_FUNCTION(multiply, product(form, a, b))
 FLOAT_FUNCTION(multiply_add, form->type.bits == 32 ? fmaf(a, b, c) : fma(a, b, c))
 FLOAT_FUNCTION(divide, a / b)
-// This one multiplies by a reciprocal, which is flushed to zero for a huge b.
+// div.approx multiplies by the reciprocal of b, which becomes zero if b is huge.
 FLOAT_FUNCTION(divide_fast, fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b)
 FLOAT_FUNCTION(reciprocal, 1 / a)
 FLOAT_FUNCTION(root, sqrt(a))
@@ -56,7 +56,8 @@ static uint64_t copy_sign(const OpForm *form, LaneValues *v) {
     return (v->a & sign) | (v->b & ~sign);
 }
 
-// The first guesses that the maths library refines. They use and give only a double's upper half.
+// The initial approximations that CUDA's maths library then refines. They read and write only the
+// upper 32 bits of a double.
 static uint64_t approximate(LaneFunction *function, const OpForm *form, const LaneValues *v) {
     OpForm flushing = *form;
     flushing.flushes = true;
@@ -69,7 +70,8 @@ LANE_FUNCTION(approximate_reciprocal_root, approximate(reciprocal_root, form, v)
 
 enum { USUAL = ROUNDS | FLUSHES | SATURATES };
 
-// Types are taken first, so a name that ends in one is matched against the opcode's text alone.
+// A name may include a type, as "rcp.approx.ftz.f64" does, because names are compared with the
+// whole text of the opcode.
 const ArithmeticOperation FLOAT_OPERATIONS[] = {
     {"add", "t=tt", add, FLOATS, UNIT_FLOAT, USUAL, 1},
     {"sub", "t=tt", subtract, FLOATS, UNIT_FLOAT, USUAL, 1},

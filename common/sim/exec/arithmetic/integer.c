@@ -1,5 +1,5 @@
-// Integer arithmetic. Operands arrive extended to 64 bits, and results are cut to size afterwards,
-// so one function serves every width.
+// Integer arithmetic. Operands are extended to 64 bits first, and results are truncated afterwards,
+// so one function works for every width.
 #include "common/sim/exec/arithmetic/operation.h"
 
 __extension__ typedef __int128 Int128;
@@ -32,7 +32,7 @@ static uint64_t product_24(const OpForm *form, const LaneValues *v) {
     return extend(v->a, 24, is_signed(form)) * extend(v->b, 24, is_signed(form));
 }
 
-// Leaves the carry as the second result.
+// The carry out is the second result.
 static uint64_t sum_with_carry(const OpForm *form, LaneValues *v, uint64_t a, uint64_t b,
                                bool carry) {
     int bits = form->type.bits;
@@ -90,7 +90,7 @@ LANE_FUNCTION(dot_4, dot_product(form, v, 4, 0))
 LANE_FUNCTION(dot_2_low, dot_product(form, v, 2, 0))
 LANE_FUNCTION(dot_2_high, dot_product(form, v, 2, 2))
 
-// A source that an instruction does not have reads as zero, so mul24 is mad24, and add.cc is addc.
+// A missing source reads as zero, so mul24 can use the function of mad24, and add.cc that of addc.
 const ArithmeticOperation INTEGER_OPERATIONS[] = {
     {"add.cc", "tc=tt", add_carrying, INTEGERS, UNIT_INTEGER, 0, 0},
     {"add", "t=tt", add, INTEGERS, UNIT_INTEGER, SATURATES, 0},

@@ -18,7 +18,7 @@ typedef struct {
     const char *name; // The start of the opcode. Put "mul.hi" before "mul".
     // A letter for each operand, results first, then '=', then sources:
     //   t  the opcode's type     s  its second type     w  twice as wide as t
-    //   u  32 bits, unsigned     p  a predicate         c  the carry flag, which PTX leaves unsaid
+    //   u  32 bits, unsigned     p  a predicate         c  the carry flag, which is implicit in PTX
     const char *operands;
     LaneFunction *function;
     int types;          // Those that the opcode's last type may be.
@@ -27,7 +27,7 @@ typedef struct {
     int flops;
 } ArithmeticOperation;
 
-// Each ends with a row that has no name.
+// Each table ends with an entry whose name is NULL.
 extern const ArithmeticOperation INTEGER_OPERATIONS[], BIT_OPERATIONS[], FLOAT_OPERATIONS[],
     COMPARE_OPERATIONS[], CONVERT_OPERATIONS[];
 

@@ -21,7 +21,7 @@
             (work);                                                                                \
     }
 
-// Define a WarpFunction whose result has one row, or two.
+// These define a WarpFunction with a 32-bit result, or a 64-bit one.
 #define NARROW(name, expression) WARP_FUNCTION(name, result->lane[i] = (expression))
 #define WIDE(name, expression) WARP_FUNCTION(name, vector_set_64(result, i, expression))
 
@@ -29,7 +29,7 @@ static inline uint32_t pick(uint32_t predicate, uint32_t if_true, uint32_t if_fa
     return predicate ? if_true : if_false;
 }
 
-// Address arithmetic is common enough to spare it the joining and splitting of halves.
+// 64-bit addition is very common, so it works on the two 32-bit halves directly, which is faster.
 static inline void add_halves(LaneVector *result, int i, uint32_t a, uint32_t b, uint32_t high) {
     U(result) = a + b;
     U(result + 1) = high + (a + b < a);

@@ -1,5 +1,5 @@
-// The commonest instructions again, written for a whole warp at once so that the compiler can use
-// vector instructions. Each must give the very bits of its one-lane version.
+// SIMD versions of the most common instructions: each computes all 32 lanes in a loop that the
+// compiler vectorises. Each must give exactly the same bits as its one-lane version.
 #pragma once
 
 #include "common/sim/exec/code/op.h"
@@ -9,7 +9,7 @@ typedef struct {
     WarpFunction *function;
 } SimdOperation;
 
-// Ends with a row of NULLs.
+// Ends with an entry of NULLs.
 extern const SimdOperation SIMD_OPERATIONS[];
 
 // NULL if this opcode has no such version.

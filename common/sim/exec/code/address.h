@@ -1,11 +1,12 @@
-// How addresses in shared memory, on the stack and among a kernel's arguments are made.
+// The format of addresses in shared memory, on the stack and in a kernel's arguments.
 //
 // The top four bits of a generic address name its window; anything else is global memory.
 //   shared    window | variable << 24 | offset          (the low 32 bits alone in ld.shared)
 //   local     window | variable << 47 | frame / 16 << 32 | 1 << 31 | offset
 //   argument  window | offset
-// `variable` counts from 1 in the kernel's list. Half the room below it is for indexes that stray
-// under the variable's start. `frame` is where the call's own stack begins.
+// `variable` is the tag: the variable's number in the kernel's list, from 1. The field below it has
+// room on both sides of the offset, so that a negative index does not change the tag. `frame` is
+// the stack offset at which the call's frame starts.
 #pragma once
 
 #include <stdint.h>
@@ -38,7 +39,7 @@ static inline uint64_t shared_address(int variable, uint32_t offset) {
     return (uint64_t)(variable + 1) << SHARED_TAG_SHIFT | offset;
 }
 
-// The next two give a number past the end of any list for an address with no tag.
+// For an address with no tag, the next two return an index that is too large for any list.
 static inline uint32_t shared_variable(uint32_t address) {
     return ((address + (1u << (SHARED_TAG_SHIFT - 1))) >> SHARED_TAG_SHIFT) - 1;
 }
@@ -48,7 +49,7 @@ static inline uint32_t local_variable(uint64_t address) {
                                           : ((address - WINDOW_LOCAL) >> LOCAL_TAG_SHIFT) - 1;
 }
 
-// A local address is the sum of these two: one is known when decoding, the other at the call.
+// A local address is the sum of these two. The decoder knows the first, and the call the second.
 static inline uint64_t local_address(int variable, uint32_t offset) {
     return WINDOW_LOCAL | (uint64_t)(variable + 1) << LOCAL_TAG_SHIFT | 1u << 31 | offset;
 }

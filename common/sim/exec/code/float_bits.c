@@ -18,11 +18,12 @@ static uint16_t half_bits(double value) {
         return HALF_NAN;
     if (isinf(value))
         return sign | HALF_INFINITY;
-    // Just under 2^16 rounds as everything above it does: to infinity or to the largest half.
+    // 65535 rounds in the same way as any larger number: to infinity, or to the largest half.
     value = fmax(fmin(value, 65535), -65535);
     int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
     int steps = fabs(nearbyint(value * ldexp(1, 10 - exponent)));
-    // The leading one of `steps` raises the exponent field, as does a carry from rounding.
+    // The leading 1 bit of `steps` adds one to the exponent field, and so does a carry from
+    // rounding.
     return sign | ((exponent + 14) * HALF_ONE + steps);
 }
 
@@ -39,7 +40,7 @@ static uint64_t flush(uint64_t bits, int width) {
     return (bits & (sign - 1)) >> fraction_bits(width) == 0 ? bits & sign : bits;
 }
 
-// In a conversion between two sizes, .ftz is about the float alone.
+// In a conversion between two floating-point sizes, .ftz applies only to the 32-bit value.
 static bool flushes(const OpForm *form, int width) {
     bool converts = form->type.kind == TYPE_FLOAT && form->source.kind == TYPE_FLOAT &&
                     form->type.bits != form->source.bits && form->comparison == 0;

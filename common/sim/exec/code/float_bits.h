@@ -1,4 +1,5 @@
-// Halves, floats and doubles as bits. A double holds any of them exactly, so we compute in doubles.
+// Converts between halves, floats and doubles and their bits. A double can hold any of these values
+// exactly, so the one-lane functions compute in doubles.
 #pragma once
 
 #include <stdint.h>
@@ -32,12 +33,13 @@ static inline uint64_t double_bits(double value) {
     return bits;
 }
 
-// A GPU's float arithmetic has only one NaN.
+// On a GPU, 32-bit arithmetic always produces the same NaN value.
 static inline uint32_t float_result(float value) {
     return value != value ? FLOAT_NAN : float_bits(value);
 }
 
-// Its double arithmetic passes on an operand's NaN, made quiet. CPUs differ in which they pick.
+// 64-bit arithmetic returns the NaN of an operand, made quiet. We choose the operand as a GPU does,
+// because CPUs differ in this.
 static inline uint64_t double_result(double value, double a, double b, double c) {
     uint64_t nan = b != b   ? double_bits(b)
                    : c != c ? double_bits(c)

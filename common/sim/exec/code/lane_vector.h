@@ -1,5 +1,7 @@
-// A row holds 32 bits for each lane of a warp. A 64-bit register is two rows, low half first.
-// A predicate is a row of zeros and ones. Above an 8- or 16-bit value the bits mean nothing.
+// A LaneVector holds 32 bits for each lane of a warp, and is how the interpreter stores registers.
+//
+// A 64-bit register is two vectors, low half first. A predicate is a vector of zeros and ones. In
+// an 8-bit or 16-bit value the upper bits are undefined, so readers must use `extend`.
 #pragma once
 
 #include <stdint.h>
@@ -28,7 +30,7 @@ typedef struct {
 #define FOR_ALL_LANES(i) _Pragma("GCC ivdep") for (int i = 0; (i) < WARP_LANES; (i)++)
 #endif
 
-// 1 << lane. Vector units can load this where they cannot shift each lane by its own amount.
+// Lane i holds 1 << i. Some CPUs have no SIMD instruction that could compute this.
 extern const LaneVector LANE_BITS;
 
 static inline uint64_t vector_get_64(const LaneVector *vectors, unsigned lane) {
@@ -45,17 +47,17 @@ static inline void vector_fill(LaneVector *vector, uint32_t value) {
         vector->lane[i] = value;
 }
 
-// Returns `count` zeroed rows that start with the first `kept` of `old`, which it frees.
+// Returns `count` vectors: a copy of the first `kept` of `old`, then zeros. It frees `old`.
 LaneVector *vectors_resize(LaneVector *old, size_t kept, size_t count)
     __attribute__((returns_nonnull));
 
 // The lanes that do not hold zero.
 LaneMask vector_nonzero_lanes(const LaneVector *vector);
 
-// Copies the lanes of `mask`, in each of `count` rows.
+// Copies the lanes of `mask`, in each of `count` vectors.
 void vectors_copy(LaneVector *to, const LaneVector *from, int count, LaneMask mask);
 
-// Copies with a size that the compiler can see, which makes each a single instruction.
+// Copies 1, 2, 4, 8 or 16 bytes. A memcpy of constant size compiles to a single move.
 static inline void copy_bytes(void *to, const void *from, int bytes) {
     if (bytes == 4)
         memcpy(to, from, 4);
@@ -69,7 +71,7 @@ static inline void copy_bytes(void *to, const void *from, int bytes) {
         memcpy(to, from, 1);
 }
 
-// The first eight bytes at most, with zeros above.
+// Reads an unsigned value. If `bytes` is 16, reads only the first 8.
 static inline uint64_t read_value(const uint8_t *memory, int bytes) {
     uint64_t value = 0;
     copy_bytes(&value, memory, bytes > 8 ? 8 : bytes);

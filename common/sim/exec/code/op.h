@@ -1,5 +1,5 @@
-// A kernel after decoding: each instruction has become an Op, which names the C function that runs
-// it and the rows that it works on. Nothing here changes while the kernel runs.
+// Decoded code. Each PTX instruction becomes an Op, which names the C function that executes it and
+// the vectors that it reads and writes. Nothing here may change while the kernel runs.
 #pragma once
 
 #include "common/sim/exec/code/lane_vector.h"
@@ -9,15 +9,15 @@ typedef struct Op Op;
 typedef struct Execution Execution;
 
 typedef enum {
-    STORAGE_CONSTANT, // Numbers written in the code.
+    STORAGE_CONSTANT, // Literal numbers in the code.
     STORAGE_FRAME,    // Registers and parameters of the running function.
-    STORAGE_WARP,     // A WarpVector.
-    STORAGE_BLOCK,    // A BlockVector.
-    STORAGE_LAUNCH,   // A LaunchVector.
+    STORAGE_WARP,     // Special registers, indexed by WarpVector.
+    STORAGE_BLOCK,    // Special registers, indexed by BlockVector.
+    STORAGE_LAUNCH,   // Special registers and the kernel's arguments, indexed by LaunchVector.
     STORAGE_COUNT,
 } Storage;
 
-// Rows whose names end in _X are followed by those for y and z.
+// A vector whose name ends in _X is followed by those for y and z.
 typedef enum { VECTOR_THREAD_X, VECTOR_WARP = 3, WARP_VECTORS } WarpVector;
 typedef enum { VECTOR_BLOCK_X, VECTOR_MULTIPROCESSOR = 3, BLOCK_VECTORS } BlockVector;
 typedef enum {
@@ -33,10 +33,11 @@ typedef enum {
     VECTOR_MAX_WARPS,
     VECTOR_DYNAMIC_SHARED,
     VECTOR_TOTAL_SHARED,
-    VECTOR_ARGUMENTS, // And on: a row for each four bytes.
+    VECTOR_ARGUMENTS, // The arguments start here, with one vector for every four bytes.
 } LaunchVector;
 
-// Every frame starts with these: its frame_address, a place for unwanted results, the carry flag.
+// The first vectors of every frame: its frame_address, a target for unused results, and the carry
+// flag.
 enum { VECTOR_FRAME_ADDRESS, VECTOR_DISCARD = 2, VECTOR_CARRY = 4, FRAME_FIXED_VECTORS };
 
 typedef struct {
@@ -45,7 +46,7 @@ typedef struct {
     uint8_t bits; // How many the instruction reads or writes. 0 if there is no such operand.
     bool is_signed : 1;
     bool is_negated : 1;
-    bool is_wide : 1; // It has two rows, even if this instruction's type needs only one.
+    bool is_wide : 1; // The register has two vectors, even if this instruction uses only one.
 } Operand;
 
 // The outcomes of comparing two numbers. A comparison is the set of those that make it true.
@@ -53,13 +54,13 @@ enum { IS_LESS = 1, IS_EQUAL = 2, IS_GREATER = 4, IS_UNORDERED = 8 };
 
 typedef enum { COMBINE_NONE, COMBINE_AND, COMBINE_OR, COMBINE_XOR } Combine;
 
-// What an arithmetic instruction's modifiers say.
+// The types and modifiers of an arithmetic instruction.
 typedef struct {
     PtxType type;
     PtxType source;     // The second type, where there are two. Otherwise the same.
     int rounding;       // As fesetround takes it.
-    bool to_integer;    // .rni and its kin.
-    bool flushes;       // .ftz: tiny numbers count as zero.
+    bool to_integer;    // .rni, .rzi, .rmi or .rpi
+    bool flushes;       // .ftz: subnormal numbers count as zero.
     bool saturates;     // .sat
     uint8_t comparison; // IS_LESS | IS_EQUAL for .le
     Combine combine;
@@ -71,14 +72,14 @@ typedef struct {
     uint64_t more[3]; // For results after the first.
 } LaneValues;
 
-// Runs an op for the lanes of `mask`. Returns the op that the same path runs next, or NULL if it
-// has itself recorded where the lanes go on, or has ended the kernel.
+// Executes an op for the lanes of `mask`, which may be empty. Returns the next op of the same path.
+// Returns NULL if it has updated the warp's paths itself, or has ended the kernel.
 typedef const Op *OpHandler(Execution *exec, const Op *op, LaneMask mask);
 typedef uint64_t LaneFunction(const OpForm *form, LaneValues *values);
 typedef void WarpFunction(LaneVector *result, const LaneVector *a, const LaneVector *b,
                           const LaneVector *c);
 
-// The rows of a .param variable.
+// Where a .param variable is stored among the vectors of its frame.
 typedef struct {
     uint32_t vector, vectors;
     uint32_t bytes;
@@ -90,7 +91,7 @@ typedef struct {
     int result_count, count;
 } CallSignature;
 
-// What ld, st, atom and red need.
+// The decoded address and modifiers of ld, st, atom or red.
 typedef struct {
     AccessKind kind;
     Space space;
@@ -100,8 +101,8 @@ typedef struct {
     uint64_t offset;
     uint8_t element_bytes, elements;
     bool is_read_only, skips_l1, returns_value, is_exchange, is_compare;
-    bool loads_whole_vectors; // No element is cut short or extended.
-    bool is_result_unused;    // An atomic, but no compare-and-swap, whose result nothing reads.
+    bool loads_whole_vectors; // A plain load that needs no truncation or extension.
+    bool is_result_unused;    // No instruction reads this atomic's result. False for atom.cas.
 } MemoryOperand;
 
 static inline int memory_operand_bytes(const MemoryOperand *memory) {
@@ -116,22 +117,22 @@ struct Op {
     bool is_join;             // Another path of the warp may be waiting here.
     bool never_falls_through; // Never goes on to the next op.
     bool closes_loop; // A branch that repeats a loop, although its target may have a higher rank.
-    int rank;         // Of a warp's paths, the one at the lowest rank runs first. See flow.h.
-    int variant;      // Its meaning is the step's own.
+    int rank;         // The path whose op has the lowest rank runs first. See reconvergence.h.
+    int variant;      // Each handler gives this its own meaning.
     MemoryOperand memory;
     const Op **targets; // Of a branch.
     int target_count;
     LaneFunction *each_lane;
     OpForm form;
     CallSignature call;
-    char *unsupported; // What it needs that we lack.
+    char *unsupported; // The name of a feature that it needs and the simulator lacks, or NULL.
     Instruction instruction;
 };
 
 // A decoded function.
 typedef struct {
     const PtxFunction *function;
-    Op *ops; // One more than it has instructions, for the return at its end.
+    Op *ops; // One for each instruction, and one for the implicit return at the end.
     int op_count;
     CallSignature signature;
     uint32_t vectors;
@@ -140,11 +141,14 @@ typedef struct {
 } Routine;
 
 typedef struct KernelCode {
-    Routine *routines; // [function of the module]. No `ops` in those that the kernel cannot reach.
+    // [function of the module] `ops` is NULL if the kernel cannot call the function.
+    Routine *routines;
     LaneVector *constants;
-    VariableExtent *shared; // [shared_variable]. The first is the dynamic memory, with no size yet.
+    // [shared_variable] The first is the dynamic memory, whose size the launch gives.
+    VariableExtent *shared;
     int shared_count;
-    VariableExtent *locals; // [local_variable], as they would be at the bottom of the stack.
+    // [local_variable] With the addresses they have in a frame at stack offset 0.
+    VariableExtent *locals;
     int local_count;
     uint32_t dynamic_shared_start;
     uint32_t *argument_offsets;

@@ -1,7 +1,9 @@
-// What the decoders of all instruction families share: reading modifiers and operands.
+// The state of the decoder, and functions that read the modifiers of an opcode.
 //
-// A decoder takes the modifiers that it knows. If any is left over, or an operand has the wrong
-// shape, the op becomes a refusal. So a decoder never needs to stop half way.
+// To "take" a modifier is to find it and mark it as used. If any modifier is left over, or an
+// operand is of the wrong kind, the op is rejected: executing it then reports an unsupported
+// feature. So code that decodes an instruction can continue after an error, and need not check each
+// step.
 #pragma once
 
 #include "common/sim/exec/code/op.h"
@@ -10,7 +12,7 @@
 typedef struct {
     bool is_placed;
     uint64_t address; // Its shared_address or local_address, or that of a kernel's argument.
-    int first_frame_variable; // The local_variable of a frame's first part.
+    int first_frame_variable; // For a frame: the local_variable index of its first variable.
     uint32_t vector;          // Of a parameter.
 } VariablePlacement;
 
@@ -19,7 +21,8 @@ typedef struct {
     bool is_wide;
     bool is_predicate;
     bool is_read; // By any instruction.
-    int frame;    // 1 + the variable, if the register always holds the address of that frame.
+    // If the register always holds a frame's address, 1 + that variable's index. Otherwise 0.
+    int frame;
 } RegisterUse;
 
 enum { OPCODE_MAX_WORDS = 12, CONSTANT_BUCKETS = 1024 };
@@ -33,7 +36,7 @@ typedef struct {
     Kernel *kernel;
     KernelCode *code;
     VariablePlacement *placements; // [variable]
-    int *queue; // The functions that the kernel may reach, in the order of finding them.
+    int *queue; // The functions that the kernel may call, in the order they were found.
     int queue_count;
     uint32_t constant_vectors, constant_capacity;
     uint32_t known_constants[CONSTANT_BUCKETS];
@@ -60,10 +63,10 @@ typedef struct {
 bool decoder_charge(Decoder *decoder, uint64_t cost);
 
 void decoder_start(Decoder *decoder, const PtxInstruction *ptx, Op *op);
-// Refuses the instruction if any of its modifiers was not taken.
+// Rejects the op if any of its modifiers was not taken.
 void decoder_finish(Decoder *decoder);
 
-// Marks the op as one that we cannot run. With no `what`, the opcode is named.
+// Marks the op as unsupported. `what` names the feature in the message. If NULL, the opcode does.
 void decoder_reject(Decoder *decoder, const char *what);
 
 // If the opcode starts with these whole words, such as "mul.hi", takes them.
@@ -81,5 +84,5 @@ void decoder_expect_operands(Decoder *decoder, int count);
 // An operand of kind OPERAND_NONE if there are too few.
 const PtxOperand *decoder_operand(const Decoder *decoder, int index);
 
-// Has the function decoded too.
+// Adds the function to those that will be decoded.
 void decoder_queue_function(Decoder *decoder, int function);

@@ -82,7 +82,7 @@ static Operand read_special(Decoder *decoder, const char *name, PtxType type) {
     return (Operand){0};
 }
 
-// A literal takes the type of the instruction that it stands in.
+// A literal is converted to the type of its instruction.
 static uint64_t literal_bits(const PtxOperand *operand, PtxType type) {
     if (type.kind == TYPE_PREDICATE)
         return operand->value != 0;

@@ -16,12 +16,12 @@ typedef struct {
     int *first_edge; // [op]
     FlowEdge *edges;
     int edge_count;
-    int *loop; // [op] 1 + the head of the latest loop that it was found in.
+    int *loop; // [op] 1 + the head of the last loop that it was found in.
     int *work;
     uint64_t steps; // Not yet passed to decoder_charge.
 } ControlFlowGraph;
 
-// The targets of the op, then the op after it. -1 past the last.
+// Returns the op's branch targets for `which` from 0, then the next op, and then -1.
 static int successor(const ControlFlowGraph *graph, int from, int which) {
     const Op *op = &graph->ops[from];
     if (which < op->target_count)
@@ -35,7 +35,7 @@ static void add_edge(ControlFlowGraph *graph, int from, int to) {
     graph->first_edge[to] = graph->edge_count++;
 }
 
-// A depth-first search, which finishes each op after all that follow it.
+// Ranks the ops in reverse postorder of a depth-first search.
 static void order_by_search(ControlFlowGraph *graph, int op_count) {
     int *tried = memory_new(op_count, sizeof *tried), *finished = graph->loop, depth = 0;
     graph->work[depth++] = 0;
@@ -76,7 +76,7 @@ static int mark_loop(ControlFlowGraph *graph, int head) {
     return last;
 }
 
-// Moves whatever is ranked inside the loop, but is no part of it, to just after it.
+// Moves the ops that are ranked inside the loop, but do not belong to it, to just after the loop.
 static void make_loop_contiguous(ControlFlowGraph *graph, int head) {
     int first = graph->ops[head].rank, last = mark_loop(graph, head), next = first, moved = 0;
     for (int rank = first; rank <= last; rank++) {
@@ -124,7 +124,7 @@ void reconvergence_rank_ops(Decoder *decoder) {
                               .first_edge = memory_new(count, sizeof(int)),
                               .loop = memory_new(count, sizeof(int)),
                               .work = memory_new(count, sizeof(int))};
-    add_edge(&graph, 0, 0); // Edge 0 stands for none.
+    add_edge(&graph, 0, 0); // Edge 0 is unused, so that 0 can end a list.
     order_by_search(&graph, count);
     for (int rank = 0; rank < graph.count && decoder_charge(decoder, graph.steps); rank++) {
         graph.steps = 0;

@@ -1,9 +1,10 @@
-// Decides where the lanes of a warp come together again after a branch has parted them.
+// Decides where the lanes of a warp reconverge after they have diverged at a branch.
 //
-// Ops are ranked so that each comes after all that lead to it, loops' back edges aside, and a
-// whole loop comes before what follows it. The path at the lowest rank always runs first, so the
-// others wait for it at the first op that they have in common. The order of the PTX text will not
-// do: nvcc moves rare branches to the end of the function.
+// Each op gets a rank that is higher than the ranks of the ops that lead to it, ignoring the back
+// edges of loops. A whole loop is ranked before the code that follows it. The path with the lowest
+// rank always runs first, so the other paths wait at the first op that they have in common. The
+// order of the PTX text cannot be used, because nvcc moves rare branches to the end of the
+// function.
 #pragma once
 
 #include "common/sim/exec/decode/decoder.h"

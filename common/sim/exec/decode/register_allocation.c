@@ -4,12 +4,12 @@
 
 #include "common/base/memory.h"
 
-// The ops from the first that names a register to the last.
+// The live range of a register: from the first op that uses it to the last.
 typedef struct {
     int first, last;
     bool is_used;
-    bool is_block_local; // Written and then read, with no way into the code between.
-    int next_ending;     // 1 + another brief register whose life ends at the same op, or 0.
+    bool is_block_local; // It is written before it is read, and no branch jumps into the range.
+    int next_ending;     // 1 + another block-local register whose range ends at the same op, or 0.
 } LiveRange;
 
 typedef struct {
@@ -50,7 +50,7 @@ static Liveness liveness_new(const Routine *routine) {
     return liveness;
 }
 
-// A value from before a loop that is read inside it must last to the loop's end.
+// A register that is set before a loop and read inside it stays live until the end of the loop.
 static int last_needed(const Liveness *liveness, const LiveRange *range, const int *heads,
                        int head_count) {
     int last = range->last;
@@ -91,7 +91,7 @@ static uint32_t new_vectors(Routine *routine, const RegisterUse *use) {
     return vector;
 }
 
-// Rows are freed only after the op that last reads them, so no result overlaps a source.
+// A vector is reused only after the last op that reads it, so no result overlaps a source.
 static void share_vectors(Routine *routine, RegisterUse *registers, LiveRange *ranges) {
     int count = routine->function->register_count, spare_count[2] = {0, 0};
     int *ending = memory_new(routine->op_count, sizeof *ending);

@@ -1,8 +1,10 @@
-// Gives each register of a function its rows. PTX uses a new register for nearly every value, so
-// registers that are never needed at once share rows, and a warp's rows stay in the CPU's cache.
+// Register allocation: assigns vectors to each register of a function. PTX uses a new register for
+// nearly every value. Registers that are never live at the same time share vectors, which keeps a
+// warp's registers small enough for the CPU's cache.
 #pragma once
 
 #include "common/sim/exec/decode/decoder.h"
 
-// Sets each register's `vector`, adds to the routine's `vectors`, and sets its `live_registers`.
+// Call this after the first pass over a function. It sets each register's `vector`, and the
+// routine's `vectors` and `live_registers`.
 void registers_allocate(Decoder *decoder);

@@ -3,7 +3,7 @@
 #include "common/base/memory.h"
 #include "common/sim/exec/code/address.h"
 
-// Hardware takes 32 KiB of arguments at most. We hold a function's parameters to the same.
+// Hardware allows 32 KiB of kernel arguments. We use the same limit for a function's parameter.
 enum { PARAMETER_MAX_BYTES = 32 << 10 };
 
 static const PtxVariable *variable_at(const Decoder *decoder, int index) {
@@ -84,7 +84,7 @@ static uint64_t stack_variable_address(Decoder *decoder, int index) {
     KernelCode *code = decoder->code;
     if (placement->address != 0)
         return placement->address;
-    // A parameter is copied to the stack a whole row at a time.
+    // A parameter is copied to the stack four bytes at a time.
     uint64_t bytes = round_up(variable->bytes, variable->space == SPACE_PARAMETER ? 4 : 1);
     uint64_t offset = round_up(round_up(decoder->routine->stack_bytes, 4), variable->alignment);
     if (offset > STACK_MAX_BYTES || bytes > STACK_MAX_BYTES - offset ||

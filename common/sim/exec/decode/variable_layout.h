@@ -1,10 +1,11 @@
-// Finds a place for each variable when an instruction first names it.
+// Assigns an address to each variable when an instruction first uses it. A variable that does not
+// fit marks that instruction as unsupported.
 #pragma once
 
 #include "common/sim/exec/decode/decoder.h"
 
-// Call these before and after all decoding. The second places the shared variables that it has
-// seen, in the order of their declarations, which is the order in which hardware packs them.
+// Call layout_arguments before the first pass, and layout_shared after it. Shared variables are
+// laid out in the order of their declarations, as on hardware.
 void layout_arguments(Decoder *decoder);
 void layout_shared(Decoder *decoder);
 
@@ -17,5 +18,6 @@ uint64_t layout_frame_variable_tag(Decoder *decoder, int frame, uint64_t offset)
 
 // Whether the variable is one of the kernel's own parameters.
 bool layout_is_argument(const Decoder *decoder, int variable);
-// The rows of any other .param variable of the function being decoded.
+// Where any other .param variable of the current function is stored. Its size is 0 if it is
+// invalid.
 CallParameter layout_parameter(Decoder *decoder, int variable);

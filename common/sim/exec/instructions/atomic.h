@@ -1,4 +1,4 @@
-// What one lane's atomic does to memory.
+// The read-modify-write of an atomic instruction, for one lane. The caller has checked the address.
 #pragma once
 
 #include "common/sim/exec/state/execution.h"
@@ -13,7 +13,8 @@ static inline uint64_t atomic_value_at(const Op *op, const uint8_t *memory) {
 static inline uint64_t atomic_update(const Op *op, Space space, uint8_t *memory, uint64_t b,
                                      uint64_t c) {
     OpForm form = op->form;
-    // The adder in global memory flushes tiny floats, and the one for shared memory does not.
+    // On hardware, a float atomic flushes subnormal numbers in global memory but not in shared
+    // memory.
     form.flushes = form.type.bits == 32 && form.type.kind == TYPE_FLOAT && space == SPACE_GLOBAL;
     uint64_t old = atomic_value_at(op, memory);
     uint64_t updated = op->each_lane(&form, &(LaneValues){.a = old, .b = b, .c = c});

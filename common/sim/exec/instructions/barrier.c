@@ -5,9 +5,9 @@
 
 typedef enum { BARRIER_COUNT, BARRIER_AND, BARRIER_OR, BARRIER_PLAIN } BarrierKind;
 
-// Who has come to the barrier.
+// The threads that have arrived at a barrier.
 typedef struct {
-    WarpState *warp; // These two are the first to be found.
+    WarpState *warp; // With `path`, the first that was found.
     WarpPath *path;
     const WarpPath *elsewhere; // One that waits at another barrier, or NULL.
     LaneMask arrived[BLOCK_MAX_WARPS];
@@ -22,8 +22,8 @@ static const Op *execute_barrier(Execution *exec, const Op *op, LaneMask mask) {
     return NULL;
 }
 
-// One barrier in a function is two barriers if the function is called from two places. Returns
-// the line at which `other` parted from `path`, or NULL if it did not.
+// A barrier in a function counts as two barriers if the function is called from two places. Returns
+// the line at which `other` diverged from `path`, or NULL if both are at the same barrier.
 static const PtxLocation *divergence_location(const WarpPath *path, const WarpPath *other) {
     if (path->op != other->op)
         return op_location(other->op, other->frame);
@@ -38,7 +38,7 @@ static uint32_t barrier_number(const Execution *exec) {
     return exec_read(exec, exec->path->op->sources[0], first_lane(exec->path->lanes));
 }
 
-// False if some thread waits for something else.
+// Returns false if some thread is waiting for something else.
 static bool collect_arrivals(Execution *exec, BarrierArrivals *arrivals) {
     BlockState *block = exec->block;
     uint32_t number = 0;
@@ -113,7 +113,7 @@ bool barrier_release(Execution *exec) {
     return true;
 }
 
-// Memory here is always up to date, so only the observers care.
+// The interpreter applies every store at once, so a fence matters only to the observers.
 static const Op *execute_fence(Execution *exec, const Op *op, LaneMask mask) {
     exec->event.scope = op->memory.scope;
     if (mask != 0)

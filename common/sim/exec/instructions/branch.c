@@ -4,11 +4,12 @@
 #include "common/sim/exec/decode/operand_decoder.h"
 #include "common/sim/exec/state/warp_state.h"
 
-// A path rests after this much effort. A round of a loop costs 1, but much more if it only found
-// its flags as it left them, for then another thread must run before anything can change.
+// A path yields to the others when its loop cost reaches YIELD_COST. An iteration costs 1. An
+// iteration that polls, and reads the same values as the previous one, costs much more, because
+// another thread must run before those values can change.
 enum { YIELD_COST = 1 << 18, POLL_COST = YIELD_COST / 2 };
 
-// A loop that runs out of patience was waiting if it polled within this many instructions.
+// A loop that reaches the stall limit is reported as a wait if it polled this recently.
 enum { RECENT_POLL_INSTRUCTIONS = 10000 };
 
 static void stop_endless(Execution *exec, LaneMask lanes) {
@@ -18,7 +19,8 @@ static void stop_endless(Execution *exec, LaneMask lanes) {
                             .thread = exec_first_thread(exec, lanes)});
 }
 
-// Call it as lanes go back to the head of a loop. Returns whether they may carry straight on.
+// Call this when lanes start another iteration of a loop. Returns false if they must yield, or if
+// it has ended the kernel.
 static bool may_continue_loop(Execution *exec, LaneMask lanes) {
     WarpState *warp = exec->warp;
     warp->loop_cost++;

@@ -6,7 +6,7 @@
 #include "common/sim/exec/code/address.h"
 #include "common/sim/exec/state/address_translation.h"
 
-// Longer strings are cut, and wider fields narrowed. Hardware's whole buffer holds 1 MiB.
+// Longer output is truncated, and wider fields are narrowed. A GPU's printf buffer holds 1 MiB.
 enum { STRING_MAX_BYTES = 1 << 20, FIELD_MAX_WIDTH = 4096 };
 
 // Handling this much text counts as one warp instruction towards the stall limit.
@@ -17,7 +17,7 @@ typedef struct {
     int lane;
     uint64_t next_argument;
     int argument_count;
-    bool has_failed; // An address led nowhere.
+    bool has_failed; // The address of a string was invalid.
     Text text;
 } PrintfState;
 
@@ -94,7 +94,8 @@ static void add_string(PrintfState *state, const char *format, const PrintfConve
     free(string);
 }
 
-// The host's printf does the formatting, as it does for a real GPU. False for an unknown letter.
+// Formats with the host's printf, as a real GPU's driver does. Returns false for any other
+// conversion letter, which includes %n.
 static bool add_conversion(PrintfState *state, const PrintfConversion *conversion) {
     char letter = conversion->letter, format[24];
     if (letter == '\0' || strchr("diouxXeEfFgGaAcsp", letter) == NULL)

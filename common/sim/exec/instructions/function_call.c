@@ -8,7 +8,7 @@
 #include "common/sim/exec/instructions/load_store.h"
 #include "common/sim/exec/state/warp_state.h"
 
-// Deeper recursion is a stack overflow. Hardware's default stack of 1 KiB ends far sooner.
+// Deeper recursion is a stack overflow. A GPU's default stack of 1 KiB overflows much sooner.
 enum { CALL_MAX_DEPTH = 1024, WARP_MAX_VECTORS = 1 << 19 };
 
 static CallFrame *take_frame(Execution *exec) {
@@ -41,7 +41,7 @@ static bool signatures_agree(const CallSignature *call, const CallSignature *cal
     return true;
 }
 
-// A parameter whose address is taken lives on the stack as well.
+// Copies a parameter to the stack, because the function takes its address.
 static void spill(Execution *exec, const CallFrame *frame, const CallParameter *parameter,
                   LaneMask lanes) {
     Op store = {.memory = {ACCESS_STORE, SPACE_LOCAL, .elements = 1, .element_bytes = 4,
@@ -66,7 +66,7 @@ static void pass_arguments(Execution *exec, const CallFrame *frame, LaneMask lan
     }
 }
 
-// In warp instructions. A call copies its parameters, and the checks visit each byte of its frame.
+// In warp instructions. A call copies its parameters, and the checks reset each byte of its frame.
 static uint64_t call_cost(const Routine *routine) {
     enum { FRAME_BYTES_PER_INSTRUCTION = 256, VECTORS_PER_INSTRUCTION = 16 };
     uint64_t vectors = 0;
@@ -105,7 +105,7 @@ static void enter(Execution *exec, WarpPath *path, const Routine *routine) {
         pass_arguments(exec, path->frame, path->lanes);
 }
 
-// NULL if no function that this call could mean is there.
+// Returns NULL unless the address is that of a device function with the call's signature.
 static const Routine *routine_at(const Execution *exec, const Op *call, uint64_t address) {
     uint64_t offset = address - PTX_FUNCTION_ADDRESSES;
     if (offset % 16 != 0 || offset / 16 >= (uint64_t)exec->launch->kernel->module->function_count)
@@ -120,7 +120,7 @@ static const Op *execute_call(Execution *exec, const Op *op, LaneMask mask) {
     if (mask == 0)
         return op + 1;
     WarpPath *calling = warp_split_at(exec, op, mask);
-    LaneVector targets[2]; // A copy, because entering a function may move the warp's rows.
+    LaneVector targets[2]; // A copy, because entering a function may reallocate the warp's vectors.
     memcpy(targets, exec_vectors(exec, op->sources[0]), sizeof targets);
     for (LaneMask left = mask, same; left != 0 && !exec->has_stopped; left &= ~same) {
         uint64_t address = vector_get_64(targets, first_lane(left));

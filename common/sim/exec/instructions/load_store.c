@@ -1,13 +1,12 @@
-// Runs loads, stores and atomics. Nearly always the whole warp stays inside one variable or one
-// allocation, and one test of its lowest and highest address is enough. Otherwise each lane is
-// looked up alone.
+// Usually all lanes of a warp access the same variable or allocation, so it is enough to check the
+// lowest and the highest address. Otherwise each lane's address is translated separately.
 #include "common/sim/exec/instructions/load_store.h"
 
 #include "common/sim/exec/code/address.h"
 #include "common/sim/exec/instructions/atomic.h"
 #include "common/sim/exec/state/address_translation.h"
 
-// What the lanes' addresses have in common. Idle lanes borrow the first active lane's address.
+// The range of the lanes' addresses. Inactive lanes use the address of the first active lane.
 typedef struct {
     LaneVector offsets; // From the lowest.
     uint32_t lowest, highest;
@@ -19,7 +18,7 @@ typedef struct {
     _Alignas(64) uint64_t addresses[WARP_LANES];
     uint8_t stored[WARP_LANES][ACCESS_MAX_BYTES];
     uint8_t *memory[WARP_LANES];
-    uint8_t scratch[ACCESS_MAX_BYTES]; // For strays that hardware would let pass.
+    uint8_t scratch[ACCESS_MAX_BYTES]; // Replaces memory for small overruns that hardware allows.
 } LaneBuffers;
 
 static inline uint32_t choose(LaneMask mask, int lane, uint32_t chosen, uint32_t otherwise) {
@@ -77,7 +76,7 @@ static void emit(Execution *exec, LaneMask mask) {
         exec_emit(exec, EVENT_ACCESS, mask);
 }
 
-// Lets branch.c see that a loop keeps reading the same thing at the same place.
+// Adds the address and the value to a hash, so that branch.c can detect a loop that polls.
 static void note_poll(Execution *exec, const uint8_t *memory, int bytes) {
     uint64_t digest = (uintptr_t)memory * 31 + read_value(memory, bytes);
     exec->warp->poll = (exec->warp->poll + digest) * UINT64_C(0x9e3779b97f4a7c15) | 1;
@@ -87,7 +86,8 @@ static void gather_stored(const Execution *exec, const Op *op, LaneBuffers *lane
     int bytes = op->memory.element_bytes;
     for (int k = 0; k < op->memory.elements; k++) {
         const LaneVector *vectors = exec_vectors(exec, op->sources[k]);
-        // A whole word is copied even for less: the next element overwrites the excess.
+        // This copies 4 bytes even for a smaller element. The next element overwrites the extra
+        // bytes.
         for (int word = 0; 4 * word < bytes; word++) {
 #pragma GCC unroll 32
             for (int i = 0; i < WARP_LANES; i++)
@@ -134,7 +134,7 @@ static void update_lanes(Execution *exec, const Op *op, LaneMask mask, const Lan
         note_poll(exec, lanes->memory[first_lane(mask)], access->bytes);
 }
 
-// Announces the access that run->event describes, and makes it.
+// Emits the access that exec->event describes, and performs it.
 static void perform_access(Execution *exec, const Op *op, LaneMask mask, const LaneBuffers *lanes) {
     if (op->memory.kind == ACCESS_ATOMIC)
         update_lanes(exec, op, mask, lanes);

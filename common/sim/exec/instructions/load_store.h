@@ -1,4 +1,5 @@
-// Loads, stores and atomics.
+// Executes loads, stores and atomics. Every address is translated, and so checked, before it is
+// used, whether or not the checks are observing the launch.
 #pragma once
 
 #include "common/sim/exec/code/op.h"

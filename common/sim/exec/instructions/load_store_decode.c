@@ -31,7 +31,7 @@ static void decode_address(Decoder *decoder, const PtxOperand *address) {
     if (!address->is_address)
         decoder_reject(decoder, NULL);
     if (memory->space == SPACE_PARAMETER)
-        memory->space = SPACE_GENERIC; // A parameter's address shows where it is.
+        memory->space = SPACE_GENERIC; // The address itself says where a parameter is.
     PtxType type = memory->space == SPACE_SHARED ? TYPE_U32 : TYPE_U64;
     memory->offset = address->value;
     memory->base = decoder_constant(decoder, 0, type);

@@ -11,7 +11,7 @@ LANE_FUNCTION(copy, v->a)
 LANE_FUNCTION(add, v->a + v->b)
 LANE_FUNCTION(is_in_space, address_space(v->a) == v->b)
 
-// In these two, the form's source is the type of one piece.
+// In these two, form->source is the type of one element of the list.
 static uint64_t pack(const OpForm *form, LaneValues *v) {
     int bits = form->source.bits;
     uint64_t low = v->a | v->b << bits;

@@ -6,7 +6,7 @@
 #include "common/sim/exec/decode/variable_layout.h"
 #include "common/sim/exec/state/execution.h"
 
-// The rows that hold element k, and how far up the first of them it lies.
+// Returns the vectors that hold element k. `shift` gets its bit position in the first of them.
 static LaneVector *element_vectors(const Execution *exec, const Op *op, int k, int *shift) {
     uint32_t offset = op->memory.offset + k * op->memory.element_bytes;
     *shift = offset % 4 * 8;

@@ -19,7 +19,7 @@ typedef enum {
     SYNC_WARP,
 } CollectiveKind;
 
-// Which of the op's sources is which.
+// Indexes into the op's sources.
 enum { VALUE, PARTNER, BOUNDS, MEMBERS };
 
 static const Op *execute_arrive(Execution *exec, const Op *op, LaneMask mask) {
@@ -55,7 +55,7 @@ static int partner_of(CollectiveKind kind, int lane, int given, uint32_t bounds)
     return partner <= limit ? partner : -1;
 }
 
-// What a lane outside the group gives is undefined. Here it is always zero.
+// The value from a lane outside the group is undefined on hardware. Here it is always zero.
 static void shuffle(Execution *exec, const Op *op, LaneMask lanes, LaneMask group) {
     const uint64_t *values = exec->warp->collective.values;
     const LaneVector *given = exec_vectors(exec, op->sources[PARTNER]);
@@ -63,7 +63,7 @@ static void shuffle(Execution *exec, const Op *op, LaneMask lanes, LaneMask grou
     UndefinedLanes incoming = exec->warp->collective.undefined;
     UndefinedLanes produced = {.shuffle = (incoming.lanes & group) != 0 ? incoming.shuffle
                                                                         : exec->event.location};
-    // NVIDIA's own reduction sample counts on 0 from lanes outside the mask or the block.
+    // NVIDIA's reduction sample relies on reading 0 from lanes outside the mask or the block.
     LaneMask expected = exec->warp->collective.members[first_lane(group)] & exec->warp->threads;
     LaneMask undefined = (expected & ~group) | incoming.lanes;
     FOR_EACH_LANE(lane, lanes) {

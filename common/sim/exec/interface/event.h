@@ -1,10 +1,11 @@
-// What observers see of a running kernel: one event for a whole warp at a time.
+// The events that observers receive from a running kernel. Each event is for a whole warp.
 //
-// Order. A block normally runs from start to end before the next one starts, and each of its warps
-// runs alone until it waits or ends. When a block waits for another through global memory, more
-// blocks start and their events interleave: keep what belongs to a block by its `slot`.
-// An event, and all that it points to, is valid only during the call. Lanes outside `mask` hold
-// garbage in every array.
+// A block normally runs to its end before the next one starts, and each warp runs until it waits or
+// exits. When a block waits for another through global memory, more blocks start and their events
+// interleave. So an observer must keep the state of each block under the block's `slot`.
+//
+// An event, and everything that it points to, is valid only during the call. In every array, the
+// elements of lanes outside `mask` are undefined.
 #pragma once
 
 #include <stdbool.h>
@@ -40,13 +41,13 @@ static inline Dim3 dim3_at(Dim3 size, uint64_t number) {
 }
 
 typedef enum {
-    UNIT_MOVE,    // Moves, cvta and parameters: ptxas folds nearly all of these away.
+    UNIT_MOVE,    // Moves, cvta and parameters. ptxas removes nearly all of these.
     UNIT_INTEGER, // Also logic, comparisons and selects.
     UNIT_FLOAT,
     UNIT_DOUBLE,
     UNIT_SPECIAL, // sin, ex2, approximate rcp and sqrt, conversions, popc.
     UNIT_DIVIDE,  // div, rem, exact rcp and sqrt: many instructions on hardware.
-    UNIT_MEMORY,  // An EVENT_ACCESS follows, unless a generic address led to a kernel parameter.
+    UNIT_MEMORY,  // An EVENT_ACCESS follows, unless the address is that of a kernel argument.
     UNIT_SHUFFLE, // Also votes and match.
     UNIT_CONTROL, // Branches, calls, returns.
     UNIT_BARRIER, // Also __syncwarp and fences.
@@ -65,11 +66,12 @@ typedef struct {
     int written[4], read[8];
 } Instruction;
 
-// Shared and local addresses carry, above their offset, a tag for the variable they were made from.
-// So an overrun lands in the neighbour, as on hardware, yet is known for what it is.
+// A shared or local address has a tag above its offset, which names the variable that it was
+// computed from. An overrun then reaches the next variable, as on hardware, but can still be
+// detected.
 enum { ADDRESS_OFFSET_BITS = 20 };
 
-// The place in the block's shared memory, or in the thread's stack, packed as hardware packs it.
+// The offset in the block's shared memory, or in the thread's stack.
 static inline uint32_t address_offset(uint64_t address) {
     return address & ((1u << ADDRESS_OFFSET_BITS) - 1);
 }
@@ -87,7 +89,7 @@ typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } AccessKind;
 typedef enum {
     ORDER_PLAIN,
     ORDER_VOLATILE,
-    ORDER_RELAXED, // Also atomicAdd and its kin.
+    ORDER_RELAXED, // Also atomicAdd and the other classic atomic functions.
     ORDER_ACQUIRE,
     ORDER_RELEASE,
     ORDER_ACQUIRE_RELEASE, // Also every fence.
@@ -95,8 +97,8 @@ typedef enum {
 
 typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } MemoryScope;
 
-// Loads and stores are announced before they happen, atomics after. One that ends the kernel is
-// announced too, and then the fault. A generic access gives an event for each space it touches.
+// The event comes before a load or a store happens, and after an atomic. An access that ends the
+// kernel also has an event, before the fault's. A generic access has one event for each space.
 typedef struct {
     AccessKind kind;
     Space space; // Global, shared, local or constant. Constant addresses are global ones.
@@ -108,7 +110,7 @@ typedef struct {
     const uint64_t *address;  // [lane]
     uint64_t lowest, highest; // Of the lanes' addresses.
     LaneMask misaligned;
-    LaneMask unmapped; // No memory is there. Either mask ends the kernel.
+    LaneMask unmapped; // No memory is there. A misaligned or unmapped lane ends the kernel.
     // Shared and local: lanes not wholly inside their variable, which event_extent names.
     // For all others, address_offset() + bytes is within the block's shared_bytes or the stack.
     LaneMask outside;
@@ -122,16 +124,16 @@ typedef struct {
 typedef enum {
     // These end the kernel.
     FAULT_ILLEGAL_ADDRESS, // Follows the EVENT_ACCESS that explains it.
-    FAULT_MISALIGNED,      // Likewise.
+    FAULT_MISALIGNED,      // Also follows its EVENT_ACCESS.
     FAULT_ASSERT,          // The message has been printed, as hardware prints it.
     FAULT_TRAP,
     FAULT_STACK_OVERFLOW,
-    FAULT_DEADLOCK, // Every thread waits, at a barrier or for its warp; other_location is another.
+    FAULT_DEADLOCK, // All threads wait at barriers or collectives. other_location is one of them.
     FAULT_ENDLESS_WAIT, // Threads keep reading a flag or lock that nothing changes.
     FAULT_ENDLESS_LOOP,
     FAULT_UNSUPPORTED, // `detail` names the instruction or function.
-    // The kernel goes on after these, as it does on hardware. Each comes once a line and launch.
-    FAULT_BARRIER_SPLIT,    // Threads met at different barriers: `location` and other_location.
+    // The kernel continues after these, as on hardware. Each is emitted once per line in a launch.
+    FAULT_BARRIER_SPLIT,    // Threads wait at two barriers: `location` and other_location.
     FAULT_BARRIER_SKIPPED,  // `count` threads ended without reaching this barrier; `thread` is one.
     FAULT_NOT_IN_MASK,      // A lane called a *_sync function with a mask that leaves it out.
     FAULT_UNDEFINED_STORED, // It stores what the shuffle at other_location read from an absent
@@ -147,19 +149,20 @@ typedef struct {
 } Fault;
 
 typedef enum {
-    EVENT_BLOCK_START, // Shared memory is unset.
+    EVENT_BLOCK_START, // Its shared memory is uninitialised.
     EVENT_BLOCK_END,   // Also for unfinished blocks, after a fault.
     EVENT_WARP_START,  // For every warp, straight after EVENT_BLOCK_START. `mask` has its threads.
     EVENT_WARP_END,    // Its last thread has ended.
     EVENT_INSTRUCTION, // Before every instruction. `mask` is after the guard, and may be 0.
     EVENT_ACCESS,
-    EVENT_BRANCH,         // A conditional branch: `mask` reached it and `taken` jumps.
+    // A conditional branch. The lanes of `mask` reached it, and those of `taken` jump.
+    EVENT_BRANCH,
     EVENT_BARRIER_ARRIVE, // The lanes of `mask` have reached a block barrier.
-    EVENT_BARRIER,        // It opens, once for the block. `arrived` has the lanes of each warp.
-    EVENT_SYNCWARP,       // The lanes of `mask` have all met at __syncwarp.
-    EVENT_COLLECTIVE,     // Likewise at a shuffle, vote or match, which orders no memory.
+    EVENT_BARRIER,        // The barrier releases the block. `arrived` has the lanes of each warp.
+    EVENT_SYNCWARP,       // The lanes of `mask` have all reached __syncwarp.
+    EVENT_COLLECTIVE,     // The same for a shuffle, vote or match, which does not order memory.
     EVENT_FENCE,          // `scope`
-    EVENT_FRAME,          // The lanes enter a function, or the kernel: `frame` is unset stack.
+    EVENT_FRAME, // The lanes enter a function or the kernel. `frame` is its uninitialised stack.
     EVENT_FAULT,
     EVENT_KINDS,
 } EventKind;
@@ -189,7 +192,8 @@ typedef struct {
     Fault fault;
 } Event;
 
-// Leave NULL the events that you do not need: they then cost nothing.
+// One callback for each kind of event. Leave NULL those that you do not need, and they take no
+// time.
 typedef struct {
     void *context;
     void (*on[EVENT_KINDS])(void *context, const Event *event);

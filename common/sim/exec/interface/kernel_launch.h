@@ -16,23 +16,25 @@ typedef struct {
     struct KernelCode *code;
 } Kernel;
 
-// A stretch of device addresses that a kernel may touch without a hardware fault.
+// A range of device addresses that a kernel may access without a hardware fault.
 typedef struct {
     uint64_t address;
     uint64_t bytes;
-    uint8_t *memory; // Where its first byte really is.
+    uint8_t *memory; // Where the simulator stores it. All `bytes` of it must be writable.
 } Mapping;
 
 enum { LAUNCH_MAX_OBSERVERS = 4 };
 
 typedef struct KernelLaunch {
     const Kernel *kernel;
-    Dim3 grid, block; // The caller has checked them: no zeros, at most 1024 threads a block.
+    // The caller must check these, and dynamic_shared_bytes, against the device's limits: no size
+    // is 0, and a block has at most 1024 threads and 256 KiB of dynamic shared memory.
+    Dim3 grid, block;
     uint32_t dynamic_shared_bytes;
     // The arguments, one after another, as launch_pack_arguments lays them out.
     const uint8_t *arguments;
 
-    // Finds the mapping that holds a global address. Answers are remembered during the launch.
+    // Finds the mapping that contains a global address. The results are cached during the launch.
     bool (*find_mapping)(void *context, uint64_t address, Mapping *mapping);
     void *mapping_context;
 
@@ -40,7 +42,7 @@ typedef struct KernelLaunch {
     uint64_t (*clock)(void *context, const Event *event);
     void *clock_context;
 
-    // Takes what printf and assert write. If NULL, it is dropped.
+    // Receives the output of printf and assert. If NULL, the output is discarded.
     void (*print)(void *context, FILE *stream, const char *bytes, size_t count);
     void *print_context;
 
@@ -49,15 +51,16 @@ typedef struct KernelLaunch {
 
     int multiprocessors; // For %smid. 0 means 1.
     int resident_blocks; // How many blocks the device holds at once. 0 means 1024.
-    // A loop is called endless after this many warp instructions in which no warp ended and no
-    // new global memory was touched. 0 means DEFAULT_STALL_LIMIT.
+    // A loop is reported as endless after this many warp instructions without progress. Progress
+    // means that a block starts, a warp exits, or new global memory is accessed. 0 means
+    // DEFAULT_STALL_LIMIT.
     uint64_t stall_limit;
 } KernelLaunch;
 
 #define DEFAULT_STALL_LIMIT UINT64_C(50000000)
 
 typedef struct {
-    bool finished; // If not, `fault` says why, and observers have had it as an EVENT_FAULT.
+    bool finished; // If false, `fault` says why. Observers have received it as an EVENT_FAULT.
     Fault fault;   // Its pointers live as long as the kernel.
     const PtxLocation *location;
     uint64_t warp_instructions, thread_instructions;

@@ -7,8 +7,8 @@
 #include "common/sim/exec/scheduler/warp_scheduler.h"
 #include "common/sim/exec/state/warp_state.h"
 
-// A block gives way to others after this many rounds in which a warp had to rest: soon if nothing
-// changed meanwhile, and in the end even if something did.
+// A block lets other blocks run after this many rounds in which a warp yielded. IDLE_ROUNDS counts
+// consecutive rounds in which no memory changed, and BUSY_ROUNDS counts all of them.
 enum { IDLE_ROUNDS = 2, BUSY_ROUNDS = 2048 };
 
 static void fill_dim3(LaneVector *vectors, int lane, Dim3 value) {
@@ -127,7 +127,7 @@ void block_end(Execution *exec, BlockState *block) {
     emit(exec, EVENT_BLOCK_END, 0, 0);
 }
 
-// Returns whether any warp rests, and so could go on.
+// Runs each warp once. Returns whether any warp yielded, and so can continue.
 static bool run_round(Execution *exec, BlockState *block) {
     bool has_yielded = false;
     for (int i = 0; i < block->info.warp_count && !exec->has_stopped; i++) {
@@ -144,7 +144,8 @@ static bool run_round(Execution *exec, BlockState *block) {
     return has_yielded;
 }
 
-// Blames a path that waits for its warp, if there is one, and names another place of waiting.
+// Reports at a path that waits at a warp collective, if there is one, and names another line where
+// threads wait.
 static void report_deadlock(Execution *exec, BlockState *block) {
     WarpState *end = block->warps + block->info.warp_count;
     const WarpPath *blamed = NULL;

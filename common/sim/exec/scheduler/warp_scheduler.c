@@ -7,7 +7,7 @@ static bool can_run(const WarpPath *path) {
     return path->state == PATH_READY || path->state == PATH_YIELDED;
 }
 
-// Joins paths that have met, and drops those whose lanes have all ended.
+// Merges paths that have reconverged, and removes those whose lanes have all exited.
 static void merge_paths(WarpState *warp) {
     int kept = 0;
     for (const WarpPath *path = warp->paths; path < warp->paths + warp->path_count; path++) {
@@ -23,14 +23,14 @@ static void merge_paths(WarpState *warp) {
             continue;
         }
         same->lanes |= path->lanes;
-        // Otherwise two spinning paths could keep waking each other, and starve a third.
+        // Otherwise two spinning paths could keep waking each other, and a third would never run.
         if (path->state == PATH_YIELDED)
             same->state = PATH_YIELDED;
     }
     warp->path_count = kept;
 }
 
-// Calls return before their callers go on.
+// A deeper call runs first, so that a function returns before its caller continues.
 static bool runs_before(const WarpPath *path, const WarpPath *other) {
     if (path->frame->depth != other->frame->depth)
         return path->frame->depth > other->frame->depth;
@@ -52,7 +52,8 @@ static void run_path(Execution *exec, WarpPath *path) {
     const int lane_count = __builtin_popcount(lanes);
     const bool is_alone = exec->warp->path_count == 1;
     const bool is_observed = exec_has_observer(exec, EVENT_INSTRUCTION);
-    const bool has_undefined = exec->warp->undefined_count > 0; // Only a shuffle makes the first.
+    // Only a shuffle can set this, and a shuffle ends this loop.
+    const bool has_undefined = exec->warp->undefined_count > 0;
     const CallFrame *frame = path->frame;
     const Op *op = path->op;
     do {

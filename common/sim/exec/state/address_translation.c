@@ -4,11 +4,11 @@
 #include "common/sim/exec/code/address.h"
 #include "common/sim/exec/code/variable_extent.h"
 
-// Hardware gives a block more shared memory, and a thread more stack, than it asked for, so a
-// small overrun goes unnoticed. We allow this much on either side. It reads as zero.
+// Hardware gives a block more shared memory, and a thread more stack, than it asked for, so a small
+// overrun does not fault. We allow this many bytes on each side. Loads there give zero.
 enum { SLACK_BYTES = 1024 };
 
-// The list of mappings is searched from end to end, so it must stay short.
+// The cached mappings are searched linearly, so there must be few of them.
 enum { MAX_REGIONS = 128 };
 
 static inline bool range_fits(uint64_t start, uint64_t size, uint64_t lowest, uint64_t highest,
@@ -31,7 +31,7 @@ static MappedRegion *find_region(Execution *exec, uint64_t address, int hint) {
     if (!exec->launch->find_mapping(exec->launch->mapping_context, address, &region.mapping))
         return NULL;
     if (exec->region_count == MAX_REGIONS) {
-        // We may have forgotten it before, so touching it is no sign of progress.
+        // This mapping may have been cached and replaced before, so accessing it is not progress.
         *recent = exec->regions_replaced++ % MAX_REGIONS;
         exec->regions[*recent] = (MappedRegion){region.mapping, .lowest = 0, .highest = UINT64_MAX};
         return &exec->regions[*recent];
@@ -68,12 +68,12 @@ uint8_t *translate_range(Execution *exec, Space space, uint64_t lowest, uint64_t
         return NULL;
     if (space == SPACE_SHARED)
         return exec->block->shared + address_offset(lowest);
-    // The address may be of a frame that only another warp has had.
+    // The address may come from another warp, which has a larger stack.
     bool has_frame = address_offset(extent.address) + extent.bytes <= exec->warp->stack_bytes;
     return has_frame ? exec->warp->stack + address_offset(lowest) : NULL;
 }
 
-// An address that has strayed from its variable lands wherever hardware would put it.
+// An address outside its variable refers to whatever hardware would have at that offset.
 static Translation translate_out_of_bounds(const Execution *exec, Space space, uint64_t address,
                                            int bytes) {
     VariableExtent extent;

@@ -1,16 +1,18 @@
-// The state of a launch while it runs, and what every step needs to do with it.
+// The state of a launch while it runs, and the functions that every op handler uses. Handlers work
+// on the running warp and path, which exec_select_path sets.
 #pragma once
 
 #include "common/sim/exec/code/op.h"
 
-// One call of a function by some lanes of a warp. Calls by other lanes may use the same rows and
-// the same stretch of stack, since each lane has its own part of both.
+// One call of a function by some lanes of a warp. Calls by other lanes may use the same vectors and
+// the same stack offsets, because each lane has its own part of both.
 typedef struct CallFrame {
     struct CallFrame *caller; // NULL for the kernel. For a spare frame, the next spare one.
     const Routine *routine;
     const Op *call;
-    const PtxLocation *location; // The programmer's line that led here, or NULL.
-    LaneMask lanes;              // Those that have not yet left it.
+    // The last line of the programmer's own code in the chain of calls, or NULL.
+    const PtxLocation *location;
+    LaneMask lanes; // Those that have not yet left it.
     int depth;
     unsigned register_base;
     uint32_t first_vector, stack_start;
@@ -18,12 +20,12 @@ typedef struct CallFrame {
 
 typedef enum {
     PATH_READY,
-    PATH_YIELDED,       // It has looped for long enough: all others get a turn first.
+    PATH_YIELDED,       // It has looped for a long time, and runs again after all the others.
     PATH_AT_BARRIER,    // `op` is the barrier.
     PATH_AT_COLLECTIVE, // `op` is the shuffle, vote, match or __syncwarp.
 } PathState;
 
-// Lanes of a warp that are at the same place.
+// A group of lanes of a warp that are at the same op in the same call, and so execute together.
 typedef struct {
     const Op *op;
     CallFrame *frame;
@@ -31,20 +33,20 @@ typedef struct {
     PathState state;
 } WarpPath;
 
-// Lanes that hold an undefined value, and the shuffle that one of them had it from: see junk.h.
+// Lanes that hold an undefined value, and the shuffle that produced it. See undefined_value.h.
 typedef struct {
     LaneMask lanes;
     const PtxLocation *shuffle;
 } UndefinedLanes;
 
 typedef struct {
-    uint32_t vector; // Among the warp's rows.
+    uint32_t vector; // An index into the warp's vectors.
     UndefinedLanes undefined;
 } UndefinedRegister;
 
-enum { MAX_UNDEFINED_REGISTERS = 64 }; // Junk in any more is forgotten.
+enum { MAX_UNDEFINED_REGISTERS = 64 }; // Any further ones are not tracked.
 
-// What the lanes that wait at an exchange have brought to it.
+// The operands of the lanes that are waiting at a warp collective.
 typedef struct {
     LaneMask lanes;
     LaneMask members[WARP_LANES];
@@ -67,8 +69,8 @@ typedef struct {
     PendingCollective collective;
     UndefinedRegister undefined[MAX_UNDEFINED_REGISTERS];
     int undefined_count;
-    int loop_cost;             // Spent on loops since it last rested.
-    uint64_t poll, prior_poll; // Digests of the flags read in this round of a loop, and the last.
+    int loop_cost;             // Since it last yielded. See branch.c.
+    uint64_t poll, prior_poll; // Hashes of what this loop iteration polled, and the previous one.
 } WarpState;
 
 typedef struct {
@@ -80,7 +82,7 @@ typedef struct {
     WarpState *warps;
 } BlockState;
 
-// A mapping, and how much of it the kernel has touched.
+// A cached mapping, and the range of it that the kernel has accessed.
 typedef struct {
     Mapping mapping;
     uint64_t lowest, highest;
@@ -105,7 +107,7 @@ enum { RECENT_REGIONS = 64 };
 
 struct Execution {
     LaneVector *storages[STORAGE_COUNT];
-    BlockState *block; // These three are running now.
+    BlockState *block; // The block, warp and path that are running.
     WarpState *warp;
     WarpPath *path;
     const KernelLaunch *launch;
@@ -117,9 +119,10 @@ struct Execution {
                            [LAUNCH_MAX_OBSERVERS + 1]; // Each list ends in an empty one.
 
     uint64_t stall_limit;
-    uint64_t progress_at; // The count of warp instructions at the last sign of progress.
-    uint64_t polled_at;   // And when a warp last read a flag again and found it unchanged.
-    uint64_t changes;     // Stores and atomics that another thread might notice.
+    uint64_t progress_at; // The count of warp instructions at the last progress.
+    uint64_t polled_at;   // The same count when a poll last read an unchanged value.
+    // Counts stores, atomics and exits, which another thread might be waiting for.
+    uint64_t changes;
 
     uint64_t thread_bytes; // The registers and stacks of all warps. See warp_enter_frame.
 
@@ -167,7 +170,7 @@ static inline bool exec_has_observer(const Execution *exec, EventKind kind) {
     return exec->callbacks[kind][0].callback != NULL;
 }
 
-// Sends run->event, whose other fields the caller has set.
+// Sends exec->event to the observers. Set its other fields first.
 static inline void exec_emit(Execution *exec, EventKind kind, LaneMask mask) {
     exec->event.mask = mask;
     for (const EventCallback *entry = exec->callbacks[kind]; entry->callback != NULL; entry++)
@@ -188,12 +191,12 @@ static inline int exec_first_thread(const Execution *exec, LaneMask mask) {
     return exec->warp->index * WARP_LANES + first_lane(mask);
 }
 
-// Makes this path of this warp the running one, and the subject of events.
+// Makes this path of this warp the running one. Later events refer to it.
 void exec_select_path(Execution *exec, WarpState *warp, WarpPath *path);
 
-// Ends the kernel. Returns NULL, for a step to return.
+// Ends the kernel. Returns NULL, so that a handler can return the result.
 const Op *exec_stop(Execution *exec, Fault fault);
-// For a fault that the kernel survives.
+// Reports a fault after which the kernel continues.
 void exec_warn(Execution *exec, Fault fault);
 // For an instruction whose time depends on its data: it counts as this many more instructions
 // towards the stall limit. Returns false, having ended the kernel, if the launch is far past that

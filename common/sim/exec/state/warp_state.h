@@ -4,11 +4,11 @@
 
 #include "common/sim/exec/state/execution.h"
 
-// The path that holds just these of `path`'s lanes. Any others stay in `path`.
+// Returns a path with exactly these lanes of `path`. Any other lanes stay in `path`.
 WarpPath *warp_split(WarpState *warp, WarpPath *path, LaneMask lanes);
 
-// Parts the running path at `op`: the lanes of `mask`, whose path it returns, stay at the op, and
-// those that its guard left out go on to the next.
+// Splits the running path. The lanes of `mask` stay at `op`, and their path is returned. The other
+// lanes, whose guard was false, move to the next op.
 WarpPath *warp_split_at(Execution *exec, const Op *op, LaneMask mask);
 
 // Allocates the frame that the lanes of `mask` are entering, and emits EVENT_FRAME. Returns false,

@@ -9,7 +9,7 @@ enum { WAYS = 4 };
 CacheModel cache_new(size_t line_count) {
     if (line_count == 0)
         return (CacheModel){0};
-    // An odd number of sets spreads out strides that are powers of two, as hardware's hashes do.
+    // With an odd number of sets, power-of-two strides use all the sets, as they do on hardware.
     uint32_t set_count = line_count / WAYS | 1;
     return (CacheModel){.lines = memory_new(set_count, WAYS * sizeof(CacheLine)),
                         .set_count = set_count};
@@ -25,7 +25,7 @@ CacheLine *cache_touch(CacheModel *cache, uint32_t owner, uint64_t line) {
         cache->no_cache_line = wanted;
         return &cache->no_cache_line;
     }
-    // A set is kept in order of use, the latest first.
+    // Each set is sorted by last use, most recent first.
     CacheLine *set = &cache->lines[(size_t)((uint32_t)line % cache->set_count) * WAYS];
     CacheLine moving = wanted;
     for (int way = 0; way < WAYS; way++) {

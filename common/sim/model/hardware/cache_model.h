@@ -1,4 +1,5 @@
-// Remembers which lines were used lately. It holds no data: it only tells hits from misses.
+// A set-associative cache with least-recently-used replacement. It stores no data: it only decides
+// whether an access is a hit or a miss.
 #pragma once
 
 #include <stddef.h>
@@ -13,12 +14,12 @@ typedef struct {
 typedef struct {
     CacheLine *lines;
     uint32_t set_count;
-    CacheLine no_cache_line; // Stands in when there is no cache at all.
+    CacheLine no_cache_line; // Returned when the device has no such cache.
 } CacheModel;
 
 CacheModel cache_new(size_t line_count);
 void cache_free(CacheModel *cache);
 
-// Finds the line, or brings it in with no sector present. The pointer lasts until the next call.
-// Lines of different owners never match, so a new owner sees an empty cache at no cost.
+// Finds the line, or inserts it with no sector present. The pointer is valid until the next call.
+// Lines of different owners never match, so using a new owner number empties the cache for free.
 CacheLine *cache_touch(CacheModel *cache, uint32_t owner, uint64_t line);

@@ -4,7 +4,7 @@
 
 #include "common/base/memory.h"
 
-// Latencies leave out the two instructions of address arithmetic that a measured hop includes.
+// The latencies were measured by pointer chasing, less the two address instructions in each step.
 static const DeviceProfile h100 = {
     .key = "h100",
     .name = "NVIDIA H100 80GB HBM3",
@@ -188,7 +188,8 @@ int device_profile_resident_blocks(const DeviceProfile *profile, int threads, in
     if (threads < 1 || threads > profile->threads_per_block ||
         shared_bytes > profile->shared_bytes_opt_in)
         return 0;
-    // Hardware hands out whole warps, registers in eights and shared memory in 128 bytes.
+    // Hardware allocates whole warps, registers in groups of 8, and shared memory in units of 128
+    // bytes.
     size_t lanes = round_up(threads, 32);
     int blocks = profile->blocks_per_multiprocessor;
     blocks = at_most(blocks, profile->threads_per_multiprocessor, lanes);

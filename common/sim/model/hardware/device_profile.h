@@ -1,5 +1,6 @@
-// The devices that the simulator can stand in for. A profile sets limits, memory, latencies and
-// bandwidths, never the instruction set. book/appendix-model.md says where each figure came from.
+// The devices that the simulator can model. A profile sets limits, memory sizes, latencies and
+// bandwidths, but never the instruction set. book/appendix-model.md gives the source of each
+// figure.
 #pragma once
 
 #include <stdbool.h>
@@ -25,7 +26,7 @@ typedef struct {
     float l2_line; // The least that a request costs for each 128-byte line that it touches.
     float l2_sector;
     float dram_sector;
-    float atomic; // One turn at a sector of global memory.
+    float atomic; // One serialised update of a sector of global memory.
 } BusyCosts;
 
 typedef struct {
@@ -54,9 +55,9 @@ typedef struct {
     BusyCosts cost;
     PcieRates pageable, pinned;
     double host_bytes_a_second; // Of a copy from host to host.
-    double launch_seconds;      // What a kernel costs the device before it does anything.
-    double copy_seconds;        // Likewise a copy.
-    double call_seconds;        // What queueing either costs the host.
+    double launch_seconds;      // The fixed time that the device needs for a launch.
+    double copy_seconds;        // The same for a copy.
+    double call_seconds;        // The time that the host needs to queue a launch or a copy.
     double fault_seconds;       // Moving 64 KiB of managed memory that nobody prefetched.
 } DeviceProfile;
 
@@ -66,7 +67,7 @@ const DeviceProfile *device_profile_find(const char *key);
 // The keys, for a message: "h100, ion, ...".
 const char *device_profile_keys(void);
 
-// The same device cut down to two multiprocessors, so that a small case fills it.
+// The same device reduced to two multiprocessors, so that a small test case keeps all of it busy.
 DeviceProfile device_profile_scaled(const DeviceProfile *whole);
 
 // PTX does not say how many registers ptxas gives a thread. Pass this where nothing better is

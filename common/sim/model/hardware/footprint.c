@@ -1,7 +1,7 @@
 #include "common/sim/model/hardware/footprint.h"
 
-// The place of `value` in the list, to which it is added if new. Neighbouring lanes usually agree,
-// so the search runs backwards.
+// Returns the index of `value` in the list, and adds it if it is new. Neighbouring lanes often have
+// the same value, so the search starts at the end.
 static int find_or_add(uint64_t *list, int *count, uint64_t value) {
     for (int i = *count - 1; i >= 0; i--)
         if (list[i] == value)
@@ -26,7 +26,7 @@ void footprint_sectors(const uint64_t *address, LaneMask mask, int bytes, Sector
     sectors->least_sectors = (different_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
 }
 
-// A wide access covers whole groups of banks, so its first word stands for it.
+// A wide access covers an aligned group of banks, so it is enough to count its first word.
 static int passes_for(const uint64_t *address, LaneMask mask) {
     uint64_t words[BANK_COUNT][WARP_LANES];
     int counts[BANK_COUNT] = {0}, most = 0;
@@ -49,8 +49,8 @@ static bool partners_agree(const uint64_t *address, LaneMask mask, int distance)
 }
 
 BankPasses footprint_banks(const uint64_t *address, LaneMask mask, int bytes) {
-    // A pass carries 128 bytes, so wide accesses go by half or quarter warps. Twice as many lanes
-    // fit when they come in pairs that want the same address.
+    // One pass moves 128 bytes, so a wide access is split into half or quarter warps. A group is
+    // twice as large if pairs of lanes use the same address.
     int group = WARP_LANES;
     if (bytes > BANK_BYTES) {
         bool paired = partners_agree(address, mask, 1) || partners_agree(address, mask, 2);

@@ -1,5 +1,6 @@
-// What one request touches: sectors of global memory, or banks of shared memory.
-// Addresses must be multiples of `bytes`, the size of each lane's access, and `mask` not empty.
+// The memory footprint of one warp's request: its sectors of global memory (coalescing), or its
+// banks of shared memory (bank conflicts). `mask` must not be empty, and addresses must be
+// multiples of `bytes`, the size of each lane's access.
 #pragma once
 
 #include "common/sim/exec/interface/event.h"
@@ -9,8 +10,8 @@ enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANK_COUNT = 32, BANK_BYTES = 4 };
 typedef struct {
     int line_count;
     int sectors;
-    int least_sectors;               // The fewest that could hold the same different bytes.
-    uint64_t line[WARP_LANES];       // Addresses over LINE_BYTES.
+    int least_sectors;               // The fewest sectors that could hold the distinct bytes.
+    uint64_t line[WARP_LANES];       // Each address divided by LINE_BYTES.
     uint8_t sector_bits[WARP_LANES]; // Which of each line's four sectors.
 } SectorSet;
 
@@ -23,12 +24,13 @@ typedef struct {
 
 BankPasses footprint_banks(const uint64_t *address, LaneMask mask, int bytes);
 
-// The most lanes that use one bank, whether for the same word or not: updates cannot be shared.
+// The largest number of lanes that use one bank. Lanes with the same word count separately, because
+// atomic updates are not broadcast as loads are.
 int footprint_busiest_bank(const uint64_t *address, LaneMask mask);
 
 int footprint_different_addresses(const uint64_t *address, LaneMask mask);
 
-// Without a library call, which is what __builtin_popcount becomes on plain x86-64.
+// Counts the set bits. On baseline x86-64, __builtin_popcount would be a slower library call.
 static inline int lane_count(LaneMask mask) {
     if (mask == UINT32_MAX)
         return WARP_LANES;

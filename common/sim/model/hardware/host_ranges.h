@@ -1,4 +1,5 @@
-// Memory that a kernel reaches over the link to the host: mapped, or managed and not yet moved.
+// The ranges of host memory that a kernel reaches over PCIe: mapped memory, and managed memory that
+// has not yet migrated to the device. Ranges must not overlap.
 #pragma once
 
 #include <stdbool.h>
@@ -25,8 +26,8 @@ void host_ranges_add(HostRanges *host_ranges, uint64_t address, size_t bytes, bo
 void host_ranges_remove(HostRanges *host_ranges, uint64_t address);
 void host_ranges_free(HostRanges *host_ranges);
 
-// How a kernel gets at this address. A fault moves its page to the device.
+// How a kernel's access reaches this address. A page fault migrates the page to the device.
 AccessRoute host_ranges_touch(HostRanges *host_ranges, uint64_t address);
 
-// Moves managed pages, and returns the bytes of those that were on the other side.
+// Migrates managed pages. Returns the bytes of the pages that were not there already.
 size_t host_ranges_move(HostRanges *host_ranges, uint64_t address, size_t bytes, bool to_device);

@@ -1,4 +1,5 @@
-// Unlike fmax and fmin, these compile to one instruction and need no maths library.
+// The maximum and minimum of doubles that are not NaN. Unlike fmax and fmin, each compiles to one
+// instruction and needs no maths library.
 #pragma once
 
 static inline double max_double(double a, double b) {

@@ -6,10 +6,10 @@
 #include "common/base/memory.h"
 #include "common/sim/model/hardware/min_max.h"
 
-// Engines are never this many separate pieces of work apart, so older ones can be forgotten.
+// We assume that no resource is this many intervals behind another, and discard older intervals.
 enum { MAX_INTERVALS = 4096 };
 
-// Returns how much of the span was covered already.
+// Adds an interval. Returns how many seconds of it were already in the list.
 static double intervals_add(IntervalList *intervals, TimeInterval interval) {
     if (intervals->items == NULL)
         intervals->items = memory_new(MAX_INTERVALS, sizeof(TimeInterval));
@@ -40,7 +40,7 @@ double resources_schedule(ResourceSchedule *resources, Resource resource, double
                           double seconds) {
     double start = max_double(not_before, resources->free_at[resource]);
     TimeInterval interval = {start, start + seconds};
-    // Time that is new to this sort of work, but not to the device, is overlap.
+    // Overlap is time in which the device was already busy with the other kind of work.
     double with_any = intervals_add(&resources->working, interval);
     double with_copies =
         resource == RESOURCE_COMPUTE ? 0 : intervals_add(&resources->copying, interval);

@@ -1,4 +1,5 @@
-// When the host and the device's engines are busy, in modelled seconds. Starts as {0}.
+// When the host and the device's resources are busy, in modelled seconds. The resources are the
+// multiprocessors, taken together, and the copy engine for each direction. Initialise it to {0}.
 #pragma once
 
 #include <stddef.h>
@@ -14,7 +15,7 @@ typedef struct {
     double start, end;
 } TimeInterval;
 
-// Separate stretches of time, in order.
+// Intervals that do not overlap, sorted by time.
 typedef struct {
     TimeInterval *items;
     size_t count;
@@ -23,15 +24,15 @@ typedef struct {
 typedef struct {
     double host;
     double free_at[RESOURCE_COUNT];
-    IntervalList copying, working; // When any copy engine is busy, and when any engine is.
+    IntervalList copying, working; // When a copy is running, and when anything is.
     double overlap_seconds;        // Of kernels with copies, so far.
 } ResourceSchedule;
 
-// Gives the engine work, after all that it has been given before. Returns when that ends.
+// Schedules work on the resource, after all its earlier work. Returns the time at which it ends.
 double resources_schedule(ResourceSchedule *resources, Resource resource, double not_before,
                           double seconds);
 
-// When the host and every engine will have finished.
+// The time at which the host and every resource will have finished.
 double resources_end(const ResourceSchedule *resources);
 
 void resources_free(ResourceSchedule *resources);

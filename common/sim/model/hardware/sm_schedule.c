@@ -35,7 +35,7 @@ static double busiest_pipe(const Multiprocessor *multiprocessor) {
     return most;
 }
 
-// Hardware gives a block to whichever multiprocessor finishes one, so work ends up even.
+// Hardware gives a new block to the first multiprocessor that has room, which balances the load.
 SmSlot sm_schedule_start_block(SmSchedule *schedule) {
     Multiprocessor *all = schedule->multiprocessors, *best = all;
     for (int i = 1; i < schedule->multiprocessor_count; i++)
@@ -63,15 +63,15 @@ double sm_schedule_latency_cycles(const SmSchedule *schedule) {
     return end;
 }
 
-// Newton's method, from a guess that is too large. It spares simulated programs the maths library.
+// Newton's method, starting from a guess that is too large. It avoids linking the maths library.
 static double cube_root(double value, double guess) {
     for (int step = 0; step < 12 && guess > 0; step++)
         guess = (2 * guess + value / (guess * guess)) / 3;
     return guess;
 }
 
-// Limits that are close get in each other's way, as queues form. The cube root of the sum of cubes
-// follows the largest limit, and is a quarter above it where two meet.
+// Two limits of similar size slow each other down, because of contention. The cube root of the sum
+// of cubes is close to the largest limit, and about 25% above it when two limits are equal.
 double sm_schedule_cycles(const SmSchedule *schedule, double memory_cycles) {
     double limits[] = {sm_schedule_latency_cycles(schedule), memory_cycles, 0};
     for (int i = 0; i < schedule->multiprocessor_count; i++)

@@ -1,9 +1,10 @@
-// Deals blocks out to multiprocessors, and works out from their demands how long a launch takes.
+// Assigns blocks to streaming multiprocessors (SMs), and computes the duration of a launch from
+// what its blocks need. Pair each sm_schedule_start_block with one sm_schedule_end_block.
 #pragma once
 
 #include "common/sim/model/hardware/device_profile.h"
 
-// The parts of a multiprocessor. They work side by side, so the busiest sets the pace.
+// The pipelines of a multiprocessor. They work in parallel, so the busiest limits the throughput.
 typedef enum {
     PIPE_ISSUE,
     PIPE_INTEGER,
@@ -15,8 +16,8 @@ typedef enum {
 } Pipeline;
 
 typedef struct {
-    double *free_at; // For each block that it can hold, in cycles.
-    int next;        // The seat that is free first.
+    double *free_at; // [slot] The cycle at which each slot for a resident block becomes free.
+    int next;        // The slot that becomes free first.
     double busy[PIPE_COUNT];
     double load; // Roughly when it could start another block.
 } Multiprocessor;
@@ -35,9 +36,9 @@ typedef struct {
 SmSchedule sm_schedule_new(int multiprocessors, int resident_blocks);
 void sm_schedule_free(SmSchedule *schedule);
 
-// The place that comes free first.
+// Returns the slot that becomes free first.
 SmSlot sm_schedule_start_block(SmSchedule *schedule);
-// `path_cycles` is how long the block would take with the device to itself and no queues.
+// `path_cycles` is how long the block would take if it had the device to itself.
 void sm_schedule_end_block(SmSchedule *schedule, SmSlot slot, double path_cycles,
                            const double busy[PIPE_COUNT]);
 

@@ -114,7 +114,7 @@ void count_table_sum(const CountTable *table, uint64_t totals[KERNEL_COUNTS]) {
         add_counts(totals, table->entries[i]);
 }
 
-// Addresses count from the start of the lowest one's 128 bytes, which keeps sectors and banks.
+// Addresses are given relative to the 128-byte line of the lowest. Sectors and banks stay the same.
 static void report_sample(const char *space, const RequestSample *sample, const LineCounts *entry) {
     if (sample->mask == 0)
         return;
@@ -132,7 +132,7 @@ static void report_sample(const char *space, const RequestSample *sample, const 
     }
 }
 
-// Every line has an account with no array, for its instructions. Its others are added to that.
+// Every line has an entry with no array, for its instructions. This adds its entries for arrays.
 static void report_line(const CountTable *table, const LineCounts *line) {
     uint64_t totals[KERNEL_COUNTS] = {0};
     const RequestSample *worst = &line->global;

@@ -1,4 +1,5 @@
-// What kernels did, by source line and by named array. book/appendix-model.md defines each count.
+// The counts of kernels, by source line and by named array. book/appendix-model.md defines each
+// count.
 #pragma once
 
 #include <stddef.h>
@@ -6,7 +7,7 @@
 
 #include "common/sim/exec/interface/event.h"
 
-// A count with a twin for stores comes straight before it: add an AccessKind to choose.
+// Each load count is followed by its store count, so adding an AccessKind selects the right one.
 typedef enum {
     GLOBAL_LOADS,
     GLOBAL_STORES,
@@ -78,7 +79,7 @@ typedef struct {
 
 enum { NO_ARRAY = -1 };
 
-// What one line did to one array, or to none.
+// The counts of one line for one named array, or for NO_ARRAY.
 typedef struct {
     char *file; // NULL if unknown.
     int line;
@@ -101,10 +102,10 @@ void count_table_name_array(CountTable *table, const char *name, uint64_t addres
 // The index of the array that holds the address, or NO_ARRAY.
 int count_table_find_array(const CountTable *table, uint64_t address);
 
-// Opens the account if it is new. The pointer lasts until the ledger is cleared.
+// Finds the entry, or adds it. The pointer is valid until the table is cleared.
 LineCounts *count_table_entry(CountTable *table, const PtxLocation *location, int array);
 
-// Adds every account to `totals`.
+// Adds the counts of every entry to `totals`.
 void count_table_sum(const CountTable *table, uint64_t totals[KERNEL_COUNTS]);
 
 // Sends every count through evidence.h.
@@ -112,5 +113,5 @@ void count_table_report(const CountTable *table);
 
 // Sets every count to zero, but keeps the arrays' names.
 void count_table_clear(CountTable *table);
-// Leaves the ledger as it started.
+// Frees everything, and sets the table to {0}.
 void count_table_free(CountTable *table);

@@ -6,8 +6,8 @@
 #include "common/base/text.h"
 #include "common/sim/exec/interface/kernel_launch.h"
 
-// A division is a reciprocal and a dozen or so instructions that refine it, half of them in a
-// chain.
+// On hardware a division is a reciprocal and about a dozen more instructions, half of which depend
+// on the one before.
 enum { DIVIDE_SLOTS = 14 };
 
 static bool is_opcode(const PtxInstruction *ptx, const char *start) {
@@ -80,7 +80,8 @@ static bool stops_merging(const PtxInstruction *ptx) {
     return is_opcode(ptx, "bra") || is_opcode(ptx, "bar") || is_opcode(ptx, "st.shared");
 }
 
-// A bit for each word of the load's 16 bytes that the straight code in one direction loads.
+// Searches the straight-line code in one direction for loads from the same 16 bytes as this load.
+// Returns one bit for each of the four words that is loaded.
 static unsigned words_loaded(const PtxFunction *function, int from, int step) {
     enum { MAX_DISTANCE = 512 };
     const PtxOperand *own = address_of(&function->instructions[from]);
@@ -117,7 +118,7 @@ static void describe_access(InstructionStats *stats, const PtxFunction *kernel) 
     stats->adds_one = stats->adds_integers && last->kind == OPERAND_INTEGER && last->value == 1;
     if (stats->merges_with_neighbours)
         stats->slots = 0.25f;
-    // A constant at a known address is an operand of the instruction that uses it.
+    // A constant at a known address needs no load: it becomes an operand of the next instruction.
     if (stats->has_fixed_address && is_opcode(ptx, "ld.const"))
         stats->slots = 0;
 }

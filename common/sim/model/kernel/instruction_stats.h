@@ -1,4 +1,5 @@
-// One instruction of a kernel, as the model sees it: its costs, and what it has done so far.
+// The model's data for one instruction of a kernel: its costs, and how often it has executed. The
+// counts reach the count table only when you call instruction_stats_flush.
 #pragma once
 
 #include "common/sim/exec/interface/event.h"
@@ -7,8 +8,8 @@
 #include "common/sim/model/hardware/sm_schedule.h"
 #include "common/sim/model/kernel/count_table.h"
 
-// The last request. Most instructions repeat one shape at different addresses,
-// and comparing is several times cheaper than working out the footprint again.
+// The address pattern of an instruction's last request. Most instructions repeat one pattern at
+// different addresses, and comparing with it is several times faster than computing the footprint.
 typedef struct {
     uint64_t offset[WARP_LANES]; // From a base near the lowest address.
     Space space;                 // SPACE_GENERIC while there is none.
@@ -21,23 +22,24 @@ typedef struct {
 typedef struct {
     const PtxLocation *location; // NULL until it first runs.
     int latency;
-    float slots; // The instructions that ptxas makes of it.
+    float slots; // How many machine instructions ptxas makes of it.
     Pipeline pipe;
     float pipe_cycles;
-    uint64_t executions, lanes; // Not yet in the account.
+    uint64_t executions, lanes; // Not yet added to `entry`.
     const Instruction *instruction;
     LineCounts *entry;
     LineCounts *array_entry; // For the array that it last touched.
     AccessPattern *pattern;
-    bool merges_with_neighbours; // One of four shared loads that ptxas can make one.
+    bool merges_with_neighbours; // One of four shared loads that ptxas merges into one.
     bool has_fixed_address;
     bool prints;
     bool adds_integers, adds_one, adds_floats; // Atomics.
 } InstructionStats;
 
-// Prepares the site when it first runs, and again when a toolkit function gets another caller.
+// Call this when the instruction first executes, and again whenever its location changes, as it
+// does when a toolkit function is called from another line.
 void instruction_stats_start(InstructionStats *stats, const Event *event,
                              const DeviceProfile *profile, CountTable *table);
 
-// Moves its runs into its account, and frees what it holds.
+// Adds its counts to its entry in the count table, and frees its memory.
 void instruction_stats_flush(InstructionStats *stats);

@@ -7,21 +7,23 @@
 #include "common/sim/model/hardware/resource_schedule.h"
 #include "common/sim/model/hardware/sm_schedule.h"
 
-// Limits the memory for each warp. A kernel with more registers than this has some share a time.
+// Limits the memory for each warp. With more registers than this, some share an entry of ready_at.
 enum { MAX_REGISTER_MASK = (1 << 16) - 1 };
 
 typedef struct {
     double *ready_at;      // [register]
-    double earliest_start; // Nothing starts earlier.
+    double earliest_start; // No instruction can start before this cycle.
     double latest;         // The latest start so far.
-    double slots; // Instructions since the floor last rose. A warp issues one a cycle at best.
+    // Instructions since earliest_start was last set. A warp issues at most one per cycle.
+    double slots;
     double stored[SPACE_PARAMETER + 1]; // The latest store to each space.
     double loading_until;
-    double timed_from; // The clock read that opened a timed stretch, or -1.
+    double timed_from; // The cycle of the clock read that started a timed section, or -1.
     uint64_t instructions;
 } WarpClock;
 
-// A block's times start where the last one's in its slot ended, so old registers need no clearing.
+// A block's times continue from those of the previous block in its slot, so the old times of
+// registers need no clearing.
 typedef struct {
     SmSlot slot;
     double start_time, end;
@@ -39,10 +41,10 @@ struct LaunchTimer {
     int instruction_count;
     BlockClock *blocks; // [slot]
     int block_count;
-    unsigned register_mask; // Registers of called functions wrap around, which blurs only timing.
+    unsigned register_mask; // Register numbers in calls wrap around. This affects only timing.
     double first_cycle;
-    InstructionStats *stats; // Of the instruction that is running,
-    double start;            // and when it started.
+    InstructionStats *stats; // The instruction that is running.
+    double start;            // The cycle at which it started.
     LaunchTime time;
 };
 
@@ -50,7 +52,7 @@ static BlockClock *block_of(const LaunchTimer *timer, const Event *event) {
     return &timer->blocks[event->block->slot];
 }
 
-// Ends a stretch of code within which instructions may overtake each other.
+// Ends a stretch of code whose instructions may be reordered. Returns when the next can start.
 static double finish_stretch(BlockClock *block, WarpClock *warp, double pause) {
     warp->earliest_start = warp->latest =
         max_double(warp->latest, warp->earliest_start + warp->slots) + pause;
@@ -77,7 +79,8 @@ static void on_block_start(void *context, const Event *event) {
     }
     BlockClock *block = block_of(timer, event);
     block->slot = sm_schedule_start_block(&timer->schedule);
-    block->start_time = block->end += timer->profile->latency.pcie; // Past any load left in flight.
+    // Later than any load that the last block left in flight.
+    block->start_time = block->end += timer->profile->latency.pcie;
     block->slots = 0;
     for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
         block->busy[pipe] = 0;
@@ -119,7 +122,7 @@ static void on_instruction(void *context, const Event *event) {
             warp->ready_at[(event->register_base + instruction->read[i]) & timer->register_mask]);
     set_result_time(timer, warp, event, start + stats->latency);
     timer->start = start;
-    // A move is no instruction on hardware, so nothing waits for it to start.
+    // ptxas removes most moves, so they do not delay later instructions.
     if (stats->slots > 0)
         warp->latest = max_double(warp->latest, start);
     warp->slots += stats->slots;
@@ -129,7 +132,7 @@ static void on_instruction(void *context, const Event *event) {
         if (event->mask != 0)
             finish_stretch(block, warp, timer->profile->latency.jump);
         warp->earliest_start =
-            max_double(warp->earliest_start, start); // What follows depends on the condition.
+            max_double(warp->earliest_start, start); // Later code needs the condition.
     }
 }
 
@@ -173,7 +176,7 @@ static void on_access(void *context, const Event *event) {
 
 static void on_branch(void *context, const Event *event) {
     InstructionStats *stats = ((LaunchTimer *)context)->stats;
-    stats->lanes += lane_count(event->mask & ~event->taken); // The others passed its guard.
+    stats->lanes += lane_count(event->mask & ~event->taken); // on_instruction counted the others.
     stats->entry->counts[BRANCHES]++;
     stats->entry->counts[DIVERGENT_BRANCHES] += event->taken != 0 && event->taken != event->mask;
 }

@@ -1,7 +1,9 @@
-// Times one launch, by observing it. Each warp has a clock of its own, and each register the time
-// at which its value arrives. An instruction starts once its operands have arrived, even ahead of
-// earlier ones, because ptxas moves independent loads up. Nothing moves across a taken branch, a
-// barrier or a clock read, and no load moves above a store that might change what it reads.
+// Computes the duration of one launch by observing its events.
+//
+// Each warp has its own clock, and each register has the time at which its value is ready. An
+// instruction starts when its operands are ready, even before earlier instructions, because ptxas
+// moves independent loads up. No instruction moves across a taken branch, a barrier or a clock
+// read, and no load moves above a store that might change its value.
 #pragma once
 
 #include "common/sim/exec/interface/kernel_launch.h"
@@ -13,16 +15,16 @@ typedef struct {
     double cycles;
     double latency_cycles; // What it would take if only latency counted.
     double longest_warp_instructions;
-    // Over global loads, the cycles that each was in flight; the same times its bytes; and over
-    // warps, the cycles in which any was.
+    // Three sums over global loads: the cycles that each load was in flight, the same multiplied by
+    // its bytes, and the cycles in which a warp had at least one load in flight.
     double load_cycles, load_byte_cycles, loading_cycles;
 } LaunchTime;
 
-// Joins the launch's observers and becomes its clock, which starts from `first_cycle`.
+// Adds the timer to the launch's observers, and makes it the launch's clock, from `first_cycle` on.
 LaunchTimer *launch_timer_start(KernelLaunch *launch, MemorySystem *memory, double first_cycle);
 
-// The account of the line that is running.
+// The counts of the line that is running.
 LineCounts *launch_timer_line(const LaunchTimer *timer);
 
-// Frees the stopwatch. The ledger is complete only after this.
+// Frees the timer. The count table is complete only after this call.
 LaunchTime launch_timer_stop(LaunchTimer *timer);

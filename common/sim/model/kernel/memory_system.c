@@ -28,7 +28,7 @@ void memory_system_empty_caches(MemorySystem *memory) {
 }
 
 void memory_system_begin_launch(MemorySystem *memory) {
-    // A scaled device stands for data far larger than L2, none of which the next launch finds
+    // A scaled device represents data much larger than L2, so the next launch finds none of it
     // there.
     if (memory->profile->scaled)
         memory_system_empty_caches(memory);
@@ -128,7 +128,7 @@ static void count_global(MemorySystem *memory, InstructionStats *stats, const Ev
     keep_sample(&stats->array_entry->global, excess, event);
 }
 
-// Returns whether the sectors had to come over the link, and so are none of L2's business.
+// Returns whether the sectors come over PCIe, in which case they do not pass through L2.
 static bool crosses_pcie(MemorySystem *memory, uint64_t line, unsigned sectors) {
     const DeviceProfile *profile = memory->profile;
     if (memory->host_ranges.count == 0 || profile->integrated)
@@ -142,8 +142,8 @@ static bool crosses_pcie(MemorySystem *memory, uint64_t line, unsigned sectors) 
     return route == ROUTE_PCIE;
 }
 
-// Returns the sectors that had to be fetched from DRAM. A changed sector is charged for its way
-// back when it first changes, which comes to the same as charging it when it leaves.
+// Returns the sectors that had to be fetched from DRAM. The write-back of a sector is counted when
+// the sector becomes dirty, which gives the same total as counting it on eviction.
 static unsigned access_l2(MemorySystem *memory, AccessKind kind, uint64_t line, unsigned sectors) {
     const BusyCosts *cost = &memory->profile->cost;
     CacheLine *cached = cache_touch(&memory->l2, memory->l2_owner, line);
@@ -160,8 +160,8 @@ static bool uses_l1(const WarpAccess *access) {
     return access->kind == ACCESS_LOAD && !access->skips_l1 && access->order == ORDER_PLAIN;
 }
 
-// Lanes that update the same address take turns, while different words of a sector go together.
-// ptxas sums integers within the warp first when all its lanes add to one address.
+// Updates of the same address are serialised, while different words of a sector are updated
+// together. If all lanes add integers to one address, ptxas first sums them within the warp.
 static void serialise_atomics(MemorySystem *memory, const InstructionStats *stats,
                               const Event *event) {
     const WarpAccess *access = &event->access;
@@ -220,7 +220,8 @@ static RequestCost serve_global(MemorySystem *memory, InstructionStats *stats, c
     return (RequestCost){latency->l1, passes, TIMED_L1_LOADS};
 }
 
-// Hardware counts the lanes that add one to the same word, and adds floats by trying until it wins.
+// Hardware combines the lanes that add 1 to the same word. It adds floats with a compare-and-swap
+// loop, which needs several tries.
 static float shared_atomic_passes(const InstructionStats *stats, const Event *event,
                                   const BusyCosts *cost) {
     enum { RETRY_PASSES = 4 };

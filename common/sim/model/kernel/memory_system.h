@@ -1,5 +1,5 @@
-// Follows requests through shared memory, the caches and DRAM: counts them, and says what they
-// cost.
+// The model of the memory hierarchy: shared memory, the caches and DRAM. It counts each request and
+// computes its cost. Pass it only accesses that are aligned and mapped.
 #pragma once
 
 #include "common/sim/exec/interface/event.h"
@@ -9,7 +9,7 @@
 #include "common/sim/model/kernel/count_table.h"
 #include "common/sim/model/kernel/instruction_stats.h"
 
-// On an H100, updates within about 512 bytes queue for one unit, and others go side by side.
+// On an H100, atomics within about 512 bytes contend for one unit, and others run in parallel.
 enum { ATOMIC_UNITS = 127, ATOMIC_UNIT_BYTES = 512 };
 
 // Cycles for which one launch keeps busy the parts that all multiprocessors share.
@@ -34,11 +34,11 @@ typedef struct {
     KernelCount level; // What served it, as one of the TIMED_..._LOADS.
 } RequestCost;
 
-// Both must outlive the traffic.
+// Both arguments must outlive the result.
 MemorySystem memory_system_new(const DeviceProfile *profile, CountTable *table);
 void memory_system_free(MemorySystem *memory);
 
-// So that a case costs the same whatever ran before it.
+// Call this before each case, so that its cost does not depend on earlier cases.
 void memory_system_empty_caches(MemorySystem *memory);
 
 void memory_system_begin_launch(MemorySystem *memory);

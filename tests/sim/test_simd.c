@@ -9,7 +9,7 @@
 #include "common/sim/exec/state/execution.h"
 #include "common/sim/ptx/parser.h"
 
-TestSuite(vector, .timeout = 120);
+TestSuite(simd, .timeout = 120);
 
 // Halves of integers, floats and doubles at which instructions tend to differ.
 static const uint32_t EDGES[] = {
@@ -80,7 +80,7 @@ static void check_opcode(const char *opcode) {
     ptx_free(module);
 }
 
-Test(vector, whole_vectors_give_the_bits_of_single_lanes) {
+Test(simd, simd_versions_give_the_bits_of_single_lanes) {
     for (const SimdOperation *operation = SIMD_OPERATIONS; operation->opcodes; operation++) {
         char *opcodes = text_copy(operation->opcodes), *rest = NULL;
         for (char *one = strtok_r(opcodes, " ", &rest); one; one = strtok_r(NULL, " ", &rest))

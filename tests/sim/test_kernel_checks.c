@@ -1,10 +1,10 @@
-// Each mistake draws one finding, on its line, and the nearest correct code draws none.
+// Each mistake gives one finding, on its line, and the most similar correct code gives none.
 #include <criterion/criterion.h>
 
 #include "common/base/memory.h"
 #include "tests/sim/mistake.h"
 
-TestSuite(mistakes, .timeout = 600);
+TestSuite(kernel_checks, .timeout = 600);
 
 static const Mistake memory_mistakes[] = {
     {"no_guard", "out-of-bounds", "number", "", "thread 232 of block 3 writes 4 bytes past"},
@@ -69,19 +69,19 @@ static const Mistake order_mistakes[] = {
     {"pitched_sets_overlap", "stream-race", "right half", "left half", "check the offsets"},
 };
 
-Test(mistakes, of_memory_are_told_from_near_misses_in_optimised_code) {
+Test(kernel_checks, memory_mistakes_differ_from_near_misses_in_optimised_code) {
     expect_mistakes("memory_mistakes", memory_mistakes, COUNT_OF(memory_mistakes));
 }
 
-Test(mistakes, of_memory_are_told_from_near_misses_in_debug_code) {
+Test(kernel_checks, memory_mistakes_differ_from_near_misses_in_debug_code) {
     expect_mistakes("memory_mistakes-G", memory_mistakes, COUNT_OF(memory_mistakes));
 }
 
-Test(mistakes, of_order_are_told_from_near_misses_in_optimised_code) {
+Test(kernel_checks, order_mistakes_differ_from_near_misses_in_optimised_code) {
     expect_mistakes("order_mistakes", order_mistakes, COUNT_OF(order_mistakes));
 }
 
-Test(mistakes, of_order_are_told_from_near_misses_in_debug_code) {
+Test(kernel_checks, order_mistakes_differ_from_near_misses_in_debug_code) {
     expect_mistakes("order_mistakes-G", order_mistakes, COUNT_OF(order_mistakes));
 }
 
@@ -93,10 +93,10 @@ static void expect_silent_patterns(const char *program) {
         expect_silence(program, names[i]);
 }
 
-Test(mistakes, are_not_seen_in_correct_optimised_code) {
+Test(kernel_checks, nothing_is_found_in_correct_optimised_code) {
     expect_silent_patterns("correct_patterns");
 }
 
-Test(mistakes, are_not_seen_in_correct_debug_code) {
+Test(kernel_checks, nothing_is_found_in_correct_debug_code) {
     expect_silent_patterns("correct_patterns-G");
 }

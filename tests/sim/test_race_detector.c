@@ -10,14 +10,14 @@
 #include "common/sim/checks/device_checks.h"
 #include "common/sim/ptx/parser.h"
 
-TestSuite(races, .timeout = 120);
+TestSuite(race_detector, .timeout = 120);
 
 enum { BLOCKS = 2, THREADS = 40, STEPS = 10, BYTES = 1024 };
 
 typedef enum { LOAD, STORE, ATOMIC, BARRIER, SYNCWARP } Action;
 
-// Threads `first` to `last`, of one block or of all, use `bytes` bytes each, side by side.
-// Step i stands on line i + 1.
+// Threads `first` to `last`, of one block or of all, use `bytes` consecutive bytes each.
+// Step i is on line i + 1.
 typedef struct {
     Action action;
     int block; // BLOCKS for all.
@@ -196,7 +196,7 @@ static bool has_race(const Script *script) {
     return false;
 }
 
-Test(races, are_reported_in_random_kernels_that_have_them_and_in_no_others) {
+Test(race_detector, races_are_reported_in_random_kernels_that_have_them_and_in_no_others) {
     enum { SEEDS = 1500 };
     static Script script;
     FILE *evidence = tmpfile();

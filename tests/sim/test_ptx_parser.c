@@ -8,7 +8,7 @@
 #include "common/sim/ptx/module.h"
 #include "common/sim/ptx/parser.h"
 
-TestSuite(ptx, .timeout = 120);
+TestSuite(ptx_parser, .timeout = 120);
 
 // All on line 1, so that the lines of a test's own text count from 1 too.
 #define HEADER ".version 8.0 .target sm_75 .address_size 64 "
@@ -32,7 +32,7 @@ static const PtxInstruction *code_of(const PtxModule *module) {
     return ptx_find_kernel(module, "k")->instructions;
 }
 
-Test(ptx, a_kernel_gives_its_arguments_and_limits) {
+Test(ptx_parser, a_kernel_gives_its_arguments_and_limits) {
     PtxModule *module = module_of(".visible .entry _Z5scale4PairPf(.param .align 8 .b8 pair[16],"
                                   ".param .u64 .ptr .global .align 4 out) .maxntid 16, 8, 1 "
                                   ".minnctapersm 2 { ret; }");
@@ -48,7 +48,7 @@ Test(ptx, a_kernel_gives_its_arguments_and_limits) {
     ptx_free(module);
 }
 
-Test(ptx, numbers_are_read_in_every_spelling) {
+Test(ptx_parser, numbers_are_read_in_every_spelling) {
     static const struct {
         const char *text;
         PtxOperandKind kind;
@@ -78,7 +78,7 @@ Test(ptx, numbers_are_read_in_every_spelling) {
     }
 }
 
-Test(ptx, operands_keep_their_shape) {
+Test(ptx_parser, operands_keep_their_shape) {
     PtxModule *module =
         module_of(".shared .b8 tile[64];" KERNEL("@!%p1 ld.shared.v2.b32 {%r1, _}, [%r2+-8];"
                                                  "shfl .sync %r1|%p1, %tid.x, [tile+12];"));
@@ -94,7 +94,7 @@ Test(ptx, operands_keep_their_shape) {
     ptx_free(module);
 }
 
-Test(ptx, each_block_has_names_of_its_own) {
+Test(ptx_parser, each_block_has_names_of_its_own) {
     PtxModule *module = module_of(KERNEL("{ .reg .b32 t; op t, done; done: }"
                                          "{ .reg .b32 t; op t, done; op; done: }"));
     const PtxInstruction *code = code_of(module);
@@ -105,7 +105,7 @@ Test(ptx, each_block_has_names_of_its_own) {
     ptx_free(module);
 }
 
-Test(ptx, a_call_reaches_a_function_defined_later) {
+Test(ptx_parser, a_call_reaches_a_function_defined_later) {
     PtxModule *module = module_of(".func (.param .b32 r) f(.param .b64 a);" KERNEL(
         "call f, ();") ".func (.param .b32 r) f(.param .b64 a) { ret; }");
     int index = code_of(module)->operands[0].index;
@@ -116,7 +116,7 @@ Test(ptx, a_call_reaches_a_function_defined_later) {
     ptx_free(module);
 }
 
-Test(ptx, initial_values_hold_numbers_and_addresses) {
+Test(ptx_parser, initial_values_hold_numbers_and_addresses) {
     PtxModule *module = module_of(".func f(); .const .u16 numbers[4] = {1, -2};"
                                   ".global .u64 pointers[] = {generic(numbers)+2, f};"
                                   ".global .u8 packed[2] = {7, 0xFF00(generic(numbers))};");
@@ -136,7 +136,7 @@ Test(ptx, initial_values_hold_numbers_and_addresses) {
     ".file 2 \"/opt/cuda/bin/../targets/x86_64-linux/include/atomic.hpp\", 0, 0\n"
 #define INLINED_AT ", function_name $name, inlined_at "
 
-Test(ptx, inlined_toolkit_code_takes_the_nearest_line_of_the_programmer) {
+Test(ptx_parser, inlined_toolkit_code_takes_the_nearest_line_of_the_programmer) {
     PtxModule *module = module_of(KERNEL(".loc 1 30 5 a; .loc 1 7 2" INLINED_AT "1 30 5 b;"
                                          ".loc 2 100 1" INLINED_AT "1 7 2"
                                          " .loc 2 200 1" INLINED_AT "2 100 1 c;") FILES);
@@ -149,7 +149,7 @@ Test(ptx, inlined_toolkit_code_takes_the_nearest_line_of_the_programmer) {
     ptx_free(module);
 }
 
-Test(ptx, headers_are_known_wherever_the_toolkit_is) {
+Test(ptx_parser, headers_are_known_wherever_the_toolkit_is) {
     static const struct {
         const char *path;
         bool in_toolkit;
@@ -169,7 +169,7 @@ Test(ptx, headers_are_known_wherever_the_toolkit_is) {
     }
 }
 
-Test(ptx, code_at_line_zero_takes_a_line_of_its_own_basic_block) {
+Test(ptx_parser, code_at_line_zero_takes_a_line_of_its_own_basic_block) {
     PtxModule *module =
         module_of(KERNEL(".loc 1 3 0 a; .loc 1 0 0 b; next: .loc 1 0 0 c; .loc 1 9 0 d;") FILES);
     cr_assert_eq(code_of(module)[1].location->line, 3);
@@ -178,7 +178,7 @@ Test(ptx, code_at_line_zero_takes_a_line_of_its_own_basic_block) {
 }
 
 // An int type at 11, an array of five at 13, and two variables in the frame.
-Test(ptx, debugging_information_splits_a_frame) {
+Test(ptx_parser, debugging_information_splits_a_frame) {
     PtxModule *module = module_of(KERNEL(".local .align 4 .b8 depot[32];") //
                                   ".section .debug_abbrev { .b8 1,36,0,11,11,0,0, 2,1,1,73,19,0,0,"
                                   "3,33,0,55,11,0,0, 4,52,0,2,10,3,8,73,19,0,0, 0 }"
@@ -194,7 +194,7 @@ Test(ptx, debugging_information_splits_a_frame) {
     ptx_free(module);
 }
 
-Test(ptx, mangled_names_give_what_the_programmer_wrote) {
+Test(ptx_parser, mangled_names_give_what_the_programmer_wrote) {
     static const char *const rows[][2] = {
         {"plain", "plain"},
         {"_Z3addPfi", "add"},
@@ -213,7 +213,7 @@ Test(ptx, mangled_names_give_what_the_programmer_wrote) {
     arena_free(arena);
 }
 
-Test(ptx, a_fault_is_named_with_its_line) {
+Test(ptx_parser, an_error_is_named_with_its_line) {
     static const struct {
         const char *text;
         int line;
@@ -255,7 +255,7 @@ static void expect_refusal(const char *start, const char *repeated, const char *
     text_free(&text);
 }
 
-Test(ptx, nesting_and_lists_have_limits) {
+Test(ptx_parser, nesting_and_lists_have_limits) {
     expect_refusal(".entry k() ", "{", "nested more than 64 deep");
     expect_refusal(".entry k() { op ", "1, ", "more than 256 operands");
     expect_refusal(".entry k() { op ", "{", "expected an operand");

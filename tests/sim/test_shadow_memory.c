@@ -1,4 +1,4 @@
-// The checks' two data structures, each against the plainest thing that does the same job.
+// Compares shadow memory and vector clocks with simple arrays that do the same job.
 #include <criterion/criterion.h>
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "common/sim/checks/order/vector_clock.h"
 #include "common/sim/checks/state/shadow_memory.h"
 
-TestSuite(shadow, .timeout = 120);
+TestSuite(shadow_memory, .timeout = 120);
 
 enum { BYTES = 3 * SHADOW_PAGE_BYTES + 100, MAPS = 6, KEYS = 700 };
 
@@ -17,7 +17,7 @@ static size_t plain_run(const bool *written, size_t offset, size_t bytes, bool w
     return run;
 }
 
-Test(shadow, written_bytes_match_an_array_of_flags) {
+Test(shadow_memory, written_bytes_match_an_array_of_flags) {
     static bool written[BYTES];
     DeviceShadow *shadow = shadow_new(0, BYTES);
     Random random = {1};
@@ -43,7 +43,7 @@ Test(shadow, written_bytes_match_an_array_of_flags) {
     shadow_free(shadow);
 }
 
-Test(shadow, split_cells_keep_their_records) {
+Test(shadow_memory, split_cells_keep_their_records) {
     DeviceShadow *shadow = shadow_new(0, SHADOW_PAGE_BYTES);
     ShadowPage *page = &shadow->pages[0];
     *page_cell(page, TABLE_WRITE, 5) = 77;
@@ -54,7 +54,7 @@ Test(shadow, split_cells_keep_their_records) {
     shadow_free(shadow);
 }
 
-Test(shadow, vector_clocks_that_share_nodes_match_plain_arrays) {
+Test(shadow_memory, vector_clocks_that_share_nodes_match_plain_arrays) {
     static LogicalTime clocks[MAPS][KEYS];
     VectorClock *maps[MAPS] = {0};
     Random random = {2};

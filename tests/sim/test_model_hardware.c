@@ -8,7 +8,7 @@
 #include "common/sim/model/hardware/host_ranges.h"
 #include "common/sim/model/hardware/resource_schedule.h"
 
-TestSuite(model_parts, .timeout = 120);
+TestSuite(model_hardware, .timeout = 120);
 
 static BankPasses banks_at_stride(int stride, int bytes) {
     uint64_t address[WARP_LANES];
@@ -17,7 +17,7 @@ static BankPasses banks_at_stride(int stride, int bytes) {
     return footprint_banks(address, UINT32_MAX, bytes);
 }
 
-Test(model_parts, bank_conflicts_follow_the_stride) {
+Test(model_hardware, bank_conflicts_follow_the_stride) {
     cr_expect_eq(banks_at_stride(0, 4).conflicts, 0);
     cr_expect_eq(banks_at_stride(1, 1).conflicts, 0);
     cr_expect_eq(banks_at_stride(4, 4).conflicts, 0);
@@ -26,13 +26,13 @@ Test(model_parts, bank_conflicts_follow_the_stride) {
     cr_expect_eq(banks_at_stride(132, 4).conflicts, 0);
 }
 
-Test(model_parts, wide_shared_accesses_take_more_passes_without_conflicting) {
+Test(model_hardware, wide_shared_accesses_take_more_passes_without_conflicting) {
     cr_expect(banks_at_stride(8, 8).passes == 2 && banks_at_stride(8, 8).conflicts == 0);
     cr_expect(banks_at_stride(16, 16).passes == 4 && banks_at_stride(16, 16).conflicts == 0);
     cr_expect_eq(banks_at_stride(32, 16).conflicts, 4);
 }
 
-Test(model_parts, sectors_agree_with_marking_every_byte) {
+Test(model_hardware, sectors_agree_with_marking_every_byte) {
     enum { MEMORY_BYTES = 2048 };
     Random random = {1};
     for (int trial = 0; trial < 2000; trial++) {
@@ -63,7 +63,7 @@ static bool hits(CacheModel *cache, uint32_t owner, uint64_t line) {
     return was_there;
 }
 
-Test(model_parts, a_cache_drops_the_line_used_longest_ago) {
+Test(model_hardware, a_cache_drops_the_line_used_longest_ago) {
     CacheModel cache = cache_new(4);
     for (int line = 1; line <= 4; line++)
         cr_assert_not(hits(&cache, 1, line));
@@ -75,7 +75,7 @@ Test(model_parts, a_cache_drops_the_line_used_longest_ago) {
     cache_free(&cache);
 }
 
-Test(model_parts, overlap_agrees_with_marking_every_second) {
+Test(model_hardware, overlap_agrees_with_marking_every_second) {
     enum { PIECES = 40, SECONDS = 1000 };
     Random random = {2};
     for (int trial = 0; trial < 200; trial++) {
@@ -97,7 +97,7 @@ Test(model_parts, overlap_agrees_with_marking_every_second) {
     }
 }
 
-Test(model_parts, the_scarcest_resource_limits_resident_blocks) {
+Test(model_hardware, the_scarcest_resource_limits_resident_blocks) {
     const DeviceProfile *h100 = device_profile_find("h100");
     cr_expect_eq(device_profile_resident_blocks(h100, 32, 16, 0), 32);
     cr_expect_eq(device_profile_resident_blocks(h100, 256, 32, 0), 8);
@@ -107,7 +107,7 @@ Test(model_parts, the_scarcest_resource_limits_resident_blocks) {
     cr_expect_eq(device_profile_resident_blocks(device_profile_find("ion"), 256, 8, 0), 3);
 }
 
-Test(model_parts, a_managed_page_moves_once_and_a_mapped_one_never) {
+Test(model_hardware, a_managed_page_moves_once_and_a_mapped_one_never) {
     HostRanges host_ranges = {0};
     host_ranges_add(&host_ranges, 1 << 20, 3 * MANAGED_PAGE_BYTES, true);
     host_ranges_add(&host_ranges, 2 << 20, 100, false);
