@@ -31,12 +31,16 @@ test-all: test test-slow ## run every test, each wrong answer included
 
 SOURCES = $(shell find common grader tests chapters solutions \
     -name '*.c' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
+SCRIPTS = .ci/run $(shell find common grader tests book -name '*.sh' -o -name run_autograder)
 
 format:
 	@clang-format -i $(SOURCES)
 
-lint: ## check the format, then run clang-tidy and the compiler's warnings
+lint: ## check the format and the dependencies, then run the linters and the compiler's warnings
 	@clang-format --dry-run -Werror $(SOURCES)
+	@shellcheck -x $(SCRIPTS)
+	@$(MAKE) -j$$(nproc) all
+	@sh tests/lint/cycles.sh build/obj common grader
 	@printf '%s\n' $(or $(FILES),$(SOURCES)) | \
 	    xargs -P $$(nproc) -n 1 sh tests/lint/file.sh '$(NVCC_PATH)' '$(CUDA_INCLUDE)'
 

@@ -1,13 +1,13 @@
-#include "tests/chapters/proofs.h"
+#include "tests/chapters/selftest_rows.h"
 
-static bool is_slow(bool cuda, const char *proof) {
-    return !proofs_is_quick(cuda, proof);
+static bool is_slow(bool cuda, const char *selftest) {
+    return !selftest_is_quick(cuda, selftest);
 }
 
 ParameterizedTestParameters(chapter, gives_each_answer_its_verdict) {
-    return proofs_where(is_slow);
+    return selftest_rows(is_slow);
 }
 
-ParameterizedTest(ProofRow *row, chapter, gives_each_answer_its_verdict) {
-    proofs_assert(row);
+ParameterizedTest(SelftestRow *row, chapter, gives_each_answer_its_verdict) {
+    selftest_assert(row);
 }

@@ -29,7 +29,7 @@ case $file in
     ;;
 *.cu)
     # A distribution's clang-tidy is older than the toolkit and cannot read its headers.
-    "$nvcc" -I. ${chapter:-} -arch=sm_75 -Werror all-warnings \
+    "$nvcc" -I. ${chapter:+"$chapter"} -arch=sm_75 -Werror all-warnings \
         -Xcompiler -fopenmp,-Wall,-Wextra,-Werror -c "$file" -o /dev/null
     ;;
 esac

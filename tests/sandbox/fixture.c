@@ -93,9 +93,12 @@ void fixture_start(const char *line) {
         setpgid(0, 0);
         for (int fd = 1; fd <= LAUNCH_LAST_DESCRIPTOR; fd++)
             ends[1] = fcntl(dup2(fcntl(ends[1], F_DUPFD, 20), fd), F_DUPFD, 20);
-        sandbox_launch(
-            &(Launch){&command, &environment, fixture.folder, fixture.compiles, fixture.uses_gpu},
-            &fixture.sandbox);
+        sandbox_launch(&(Launch){.command = &command,
+                                 .environment = &environment,
+                                 .folder = fixture.folder,
+                                 .compiles = fixture.compiles,
+                                 .uses_gpu = fixture.uses_gpu},
+                       &fixture.sandbox);
     }
     close(ends[1]);
     fixture.output_fd = ends[0];

@@ -10,20 +10,20 @@ static void set_and_free(const char *variable, char *value) {
 }
 
 static void type_and_free(char *line) {
-    desk_type(0, line);
+    shell_run(0, line);
     free(line);
 }
 
 void sources_open(void) {
-    desk_open();
-    const char *desk = getenv("DESK");
+    shell_open();
+    const char *folder = getenv("TEST_FOLDER");
     set_and_free("STAND_INS", text_format("%s/tests/setup/stand_ins", getenv("TREE")));
-    set_and_free("PATH", text_format("%s/tools:%s", desk, getenv("PATH")));
-    set_and_free("HOME", text_format("%s/home", desk));
+    set_and_free("PATH", text_format("%s/tools:%s", folder, getenv("PATH")));
+    set_and_free("HOME", text_format("%s/home", folder));
     unsetenv("XDG_DATA_HOME");
     unsetenv("NVCC");
     setenv("CFLAGS", "-O0", true);
-    desk_type(0,
+    shell_run(0,
               "mkdir tools home && for part in Makefile .gitattributes .gitignore common grader; "
               "do cp -R \"$TREE/$part\" .; done");
 }
@@ -34,7 +34,7 @@ void sources_add_nvcc(const char *folder, const char *state) {
 }
 
 void sources_wrap_gcc(void) {
-    desk_type(0, "for name in gcc g++; do install \"$STAND_INS/gcc.sh\" tools/$name; done");
+    shell_run(0, "for name in gcc g++; do install \"$STAND_INS/gcc.sh\" tools/$name; done");
 }
 
 void sources_break_real_toolkits(void) {
@@ -44,8 +44,8 @@ void sources_break_real_toolkits(void) {
 void sources_add_tool(const char *name, const char *script) {
     char *path = text_format("tools/%s", name);
     char *text = text_format("#!/bin/sh\n%s\n", script);
-    desk_write(path, text);
-    desk_type(0, "chmod +x tools/*");
+    shell_write(path, text);
+    shell_run(0, "chmod +x tools/*");
     free(text);
     free(path);
 }

@@ -1,13 +1,13 @@
-// A desk that holds an unbuilt copy of the workbook's sources, and stand-ins for its tools.
+// A folder that holds an unbuilt copy of the workbook's sources, and stand-ins for its tools.
 #pragma once
 
-#include "tests/workbook/desk.h"
+#include "tests/support/shell.h"
 
-// The desk's tools/ folder is first on PATH, and HOME is its home/ folder. In commands, $STAND_INS
-// is tests/setup/stand_ins. Close it with desk_close.
+// The folder's tools/ folder is first on PATH, and HOME is its home/ folder. In commands,
+// $STAND_INS is tests/setup/stand_ins. Close it with shell_close.
 void sources_open(void);
 
-// Makes FOLDER/bin/nvcc on the desk. `state` is "working", "broken" or "old".
+// Makes FOLDER/bin/nvcc in the test folder. `state` is "working", "broken" or "old".
 void sources_add_nvcc(const char *folder, const char *state);
 
 // Puts stand_ins/gcc.sh on PATH as gcc and g++.

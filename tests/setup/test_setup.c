@@ -22,77 +22,77 @@ static void open_as_learner(void) {
         cr_skip_test("there is no pip: run make setup");
 }
 
-TestSuite(setup, .init = open_as_learner, .fini = desk_close, .timeout = 300);
+TestSuite(setup, .init = open_as_learner, .fini = shell_close, .timeout = 300);
 
 Test(setup, installs_the_toolkit_without_root_and_later_goals_see_it) {
-    desk_type(0, MAKE_WHEELS " && make -j2 setup build/nvcc-path && cat build/nvcc-path");
-    desk_expect("stay uninstalled: bubblewrap");
-    desk_expect(TOOLKITS "/cuda-13.4.1/bin/nvcc\nBuild cuda_13.4");
-    desk_type(0, "test ! -e apt-calls && test -f " TOOLKITS "/cuda-13.4.1/lib64/libcudart.so");
-    desk_type(0, "make setup");
-    desk_expect_no("Installing");
+    shell_run(0, MAKE_WHEELS " && make -j2 setup build/nvcc-path && cat build/nvcc-path");
+    shell_expect("stay uninstalled: bubblewrap");
+    shell_expect(TOOLKITS "/cuda-13.4.1/bin/nvcc\nBuild cuda_13.4");
+    shell_run(0, "test ! -e apt-calls && test -f " TOOLKITS "/cuda-13.4.1/lib64/libcudart.so");
+    shell_run(0, "make setup");
+    shell_expect_no("Installing");
 }
 
 Test(setup, replaces_a_damaged_toolkit) {
     sources_add_nvcc(TOOLKITS "/cuda-13.4.1", "broken");
-    desk_type(0, MAKE_WHEELS " && make setup && test ! -e " TOOLKITS "/cuda-13.4.1/bin/broken");
+    shell_run(0, MAKE_WHEELS " && make setup && test ! -e " TOOLKITS "/cuda-13.4.1/bin/broken");
 }
 
 Test(setup, a_killed_installation_leaves_nothing_installed) {
-    desk_type(0, MAKE_WHEELS "; KILL_IN_NVCC=1 setsid -w make setup; "
+    shell_run(0, MAKE_WHEELS "; KILL_IN_NVCC=1 setsid -w make setup; "
                              "grep -q unfinished compilations && " NOTHING_INSTALLED);
-    desk_type(0, "make setup && test ! -e " TOOLKITS "/.unfinished");
+    shell_run(0, "make setup && test ! -e " TOOLKITS "/.unfinished");
 }
 
 Test(setup, refuses_a_wheel_with_another_hash) {
-    desk_type(2, MAKE_WHEELS "; for wheel in wheels/*.whl; do echo >> $wheel; done; make setup");
-    desk_expect("DO NOT MATCH THE HASHES");
-    desk_expect("Set-up did not finish");
-    desk_type(0, NOTHING_INSTALLED);
+    shell_run(2, MAKE_WHEELS "; for wheel in wheels/*.whl; do echo >> $wheel; done; make setup");
+    shell_expect("DO NOT MATCH THE HASHES");
+    shell_expect("Set-up did not finish");
+    shell_run(0, NOTHING_INSTALLED);
 }
 
 Test(setup, does_not_keep_a_toolkit_that_fails_on_this_machine) {
-    desk_type(2, MAKE_WHEELS " broken; make setup demo");
-    desk_expect("nvcc 13.4.1 does not work with this machine's gcc");
-    desk_expect_no("Building");
-    desk_type(0, NOTHING_INSTALLED);
+    shell_run(2, MAKE_WHEELS " broken; make setup demo");
+    shell_expect("nvcc 13.4.1 does not work with this machine's gcc");
+    shell_expect_no("Building");
+    shell_run(0, NOTHING_INSTALLED);
 }
 
 Test(setup, says_when_pip_cannot_be_had) {
     sources_add_tool("python3", "exit 1");
-    desk_type(2, "make setup");
-    desk_expect("neither pip nor venv");
+    shell_run(2, "make setup");
+    shell_expect("neither pip nor venv");
 }
 
 Test(setup, says_when_there_is_no_toolkit_for_the_processor) {
     sources_add_tool("uname", "[ $1 = -m ] && echo riscv64 || echo Linux");
-    desk_type(2, "make setup");
-    desk_expect("this machine is riscv64");
+    shell_run(2, "make setup");
+    shell_expect("this machine is riscv64");
 }
 
 Test(setup, needs_no_toolkit_when_told_none) {
-    desk_type(0, "make setup NVCC=none && test ! -e " TOOLKITS);
+    shell_run(0, "make setup NVCC=none && test ! -e " TOOLKITS);
 }
 
 Test(setup, fails_without_root_only_if_the_goal_needs_the_missing_packages) {
-    desk_type(2, "make setup test NVCC=none");
-    desk_expect("Ask for: apt-get install bubblewrap");
-    desk_expect("libcriterion-dev");
-    desk_type(2, "make setup-all NVCC=none");
-    desk_expect("shellcheck");
+    shell_run(2, "make setup test NVCC=none");
+    shell_expect("Ask for: apt-get install bubblewrap");
+    shell_expect("libcriterion-dev");
+    shell_run(2, "make setup-all NVCC=none");
+    shell_expect("shellcheck");
 }
 
 Test(setup, fails_when_apt_does) {
     sources_add_tool("id", "echo 0");
-    desk_type(2, "make setup NVCC=none");
-    desk_expect("apt could not install them");
-    desk_type(0, "grep -q 'install .*libcriterion-dev' apt-calls");
+    shell_run(2, "make setup NVCC=none");
+    shell_expect("apt could not install them");
+    shell_run(0, "grep -q 'install .*libcriterion-dev' apt-calls");
 }
 
 Test(setup, names_a_wrong_compiler) {
     sources_wrap_gcc();
-    desk_type(2, "VERSION_LINE='gcc (Debian 10.2.1-6) 10.2.1 20210110' make setup");
-    desk_expect("is gcc 10.2.1, and the workbook needs gcc 11");
-    desk_expect("not graded");
-    desk_expect_no("Installing");
+    shell_run(2, "VERSION_LINE='gcc (Debian 10.2.1-6) 10.2.1 20210110' make setup");
+    shell_expect("is gcc 10.2.1, and the workbook needs gcc 11");
+    shell_expect("not graded");
+    shell_expect_no("Installing");
 }

@@ -1,7 +1,7 @@
 // The commands that need nvcc, and the proofs of both scaffolds.
-#include "tests/workbook/desk.h"
+#include "tests/support/shell.h"
 
-TestSuite(tools, .init = desk_open_workbook, .fini = desk_close, .timeout = 900);
+TestSuite(tools, .init = shell_open_workbook, .fini = shell_close, .timeout = 900);
 
 static const char columns[] =
     "__global__ void flip(float *a) {\n"
@@ -20,41 +20,41 @@ static const char columns[] =
 
 // 32 warps: each stores 32 floats to one bank, then 32 floats to 32 sectors where 4 would do.
 Test(tools, profile_puts_exact_counts_beside_their_lines) {
-    desk_need_nvcc();
-    desk_write("flip.cu", columns);
-    desk_type(0, "workbook profile flip.cu -DITEMS=1024");
-    desk_expect(" 992             3 |");
-    desk_expect("1024  8.0x         0             5 |");
-    desk_expect("flip.cu:3: one warp's worst request to shared memory");
-    desk_expect("wanted 128 bytes, and 32 sectors moved 1024");
+    shell_need_nvcc();
+    shell_write("flip.cu", columns);
+    shell_run(0, "workbook profile flip.cu -DITEMS=1024");
+    shell_expect(" 992             3 |");
+    shell_expect("1024  8.0x         0             5 |");
+    shell_expect("flip.cu:3: one warp's worst request to shared memory");
+    shell_expect("wanted 128 bytes, and 32 sectors moved 1024");
 }
 
 Test(tools, inspect_reports_a_stray_write_once_and_a_near_miss_never) {
-    desk_need_nvcc();
-    desk_write("flip.cu", columns);
-    desk_type(1, "workbook inspect flip.cu -DITEMS=1023");
-    desk_expect("\nflip.cu:5: ");
-    desk_expect("inspect: 1 problem\n");
-    desk_type(0, "workbook inspect flip.cu -DITEMS=1024");
+    shell_need_nvcc();
+    shell_write("flip.cu", columns);
+    shell_run(1, "workbook inspect flip.cu -DITEMS=1023");
+    shell_expect("\nflip.cu:5: ");
+    shell_expect("inspect: 1 problem\n");
+    shell_run(0, "workbook inspect flip.cu -DITEMS=1024");
 }
 
 Test(tools, the_openmp_scaffold_is_proved_and_a_broken_one_is_not) {
-    desk_type(0, "workbook verify first");
-    desk_type(1, "cp solutions/01-first/first.c chapters/01-first/.skeleton; rm "
+    shell_run(0, "workbook verify first");
+    shell_run(1, "cp solutions/01-first/first.c chapters/01-first/.skeleton; rm "
                  "tests/mistakes/01-first/*; workbook verify first");
-    desk_expect("BROKEN  skeleton");
+    shell_expect("BROKEN  skeleton");
 }
 
 Test(tools, the_cuda_scaffold_is_proved_and_runs) {
-    desk_need_nvcc();
-    desk_type(0, "workbook new-chapter 03-on-gpu --cuda && workbook verify 3 --device sim");
-    desk_type(0,
+    shell_need_nvcc();
+    shell_run(0, "workbook new-chapter 03-on-gpu --cuda && workbook verify 3 --device sim");
+    shell_run(0,
               "cp solutions/03-on-gpu/on_gpu.cu chapters/03-on-gpu; workbook run 3 --device sim");
-    desk_expect("5 squared is 25");
+    shell_expect("5 squared is 25");
 }
 
 Test(tools, the_doctor_passes_a_working_machine) {
-    desk_need_nvcc();
-    desk_type(0, "workbook doctor");
-    desk_expect("ok    simulator");
+    shell_need_nvcc();
+    shell_run(0, "workbook doctor");
+    shell_expect("ok    simulator");
 }

@@ -2,16 +2,16 @@
 #include <stdlib.h>
 
 #include "common/base/text.h"
-#include "tests/workbook/desk.h"
+#include "tests/support/shell.h"
 
-TestSuite(inspect, .init = desk_open_workbook, .fini = desk_close, .timeout = 300);
+TestSuite(inspect, .init = shell_open_workbook, .fini = shell_close, .timeout = 300);
 
 // The body starts on line 4.
 static void write_program(const char *body) {
     char *program = text_format(
         "#include <stdio.h>\n#include <stdlib.h>\nint main(int count, char **words) {\n%s}\n",
         body);
-    desk_write("my program.c", program);
+    shell_write("my program.c", program);
     free(program);
 }
 
@@ -21,46 +21,46 @@ static void write_program(const char *body) {
 
 Test(inspect, a_race_is_reported_on_its_line) {
     write_program(SUM("#pragma omp parallel for"));
-    desk_type(1, "workbook inspect 'my program.c'");
-    desk_expect("\nmy program.c:7: ");
-    desk_expect("7 | sum += i;");
+    shell_run(1, "workbook inspect 'my program.c'");
+    shell_expect("\nmy program.c:7: ");
+    shell_expect("7 | sum += i;");
 }
 
 Test(inspect, a_right_program_prints_once_and_passes) {
     write_program(SUM("#pragma omp parallel for reduction(+ : sum)"));
-    desk_type(0, "workbook inspect 'my program.c' > log && [ $(grep -c 4950 log) = 1 ] && cat log");
-    desk_expect("thread 3   25%");
+    shell_run(0, "workbook inspect 'my program.c' > log && [ $(grep -c 4950 log) = 1 ] && cat log");
+    shell_expect("thread 3   25%");
 }
 
 Test(inspect, a_pragma_without_omp_fails) {
     write_program(SUM("#pragma parallel for"));
-    desk_type(1, "workbook inspect 'my program.c'");
-    desk_expect("starts\nwith `#pragma omp`");
+    shell_run(1, "workbook inspect 'my program.c'");
+    shell_expect("starts\nwith `#pragma omp`");
 }
 
 Test(inspect, the_sanitized_run_gets_the_same_input_and_arguments) {
     write_program("int *a = calloc(atoi(words[1]), sizeof *a), i = 0;\nif (scanf(\"%d\", &i) == "
                   "1)\na[i] = SEVEN;\n");
-    desk_type(1, "echo 4 | workbook inspect 'my program.c' -D SEVEN=7 -- 4");
-    desk_expect("my program.c:6: a write past the end");
-    desk_type(0, "echo 4 | workbook inspect 'my program.c' -DSEVEN=7 -- 5");
+    shell_run(1, "echo 4 | workbook inspect 'my program.c' -D SEVEN=7 -- 4");
+    shell_expect("my program.c:6: a write past the end");
+    shell_run(0, "echo 4 | workbook inspect 'my program.c' -DSEVEN=7 -- 5");
 }
 
 Test(inspect, a_hang_is_stopped_and_never_passes) {
     write_program("for (;;)\ngetchar();\n");
-    desk_type(1, "workbook inspect 'my program.c' --timeout 1");
-    desk_expect("stopped after 1 s");
+    shell_run(1, "workbook inspect 'my program.c' --timeout 1");
+    shell_expect("stopped after 1 s");
 }
 
 Test(inspect, a_failing_exit_code_and_a_compile_error_both_fail) {
     write_program("return 9;\n");
-    desk_type(1, "workbook inspect 'my program.c'");
-    desk_expect("exited with code 9");
+    shell_run(1, "workbook inspect 'my program.c'");
+    shell_expect("exited with code 9");
     write_program("nonsense\n");
-    desk_type(1, "workbook inspect 'my program.c'");
-    desk_expect("does not build");
+    shell_run(1, "workbook inspect 'my program.c'");
+    shell_expect("does not build");
 }
 
 Test(inspect, cuda_without_nvcc_is_not_graded) {
-    desk_type(2, "rm build/nvcc-path; touch kernel.cu; workbook inspect kernel.cu");
+    shell_run(2, "rm build/nvcc-path; touch kernel.cu; workbook inspect kernel.cu");
 }
