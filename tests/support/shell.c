@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/command.h"
 #include "common/base/file.h"
 
 static char *scratch, *folder;

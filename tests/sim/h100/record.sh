@@ -4,12 +4,12 @@
 # The PTX is the simulator's own, for sm_75; only ptxas is told which GPU it is for.
 set -e
 nvcc=$(sh common/find-nvcc.sh)
-flags="-I. -lineinfo -gencode arch=compute_75,code=sm_90"
+compile() { "$nvcc" -I. -lineinfo -gencode arch=compute_75,code=sm_90 "$@"; }
 case $1 in
 build)
     mkdir -p build/h100
-    "$nvcc" $flags tests/sim/programs/ranks.cu -o build/h100/ranks &
-    "$nvcc" $flags tests/sim/programs/instructions.cu -o build/h100/instructions
+    compile tests/sim/programs/ranks.cu -o build/h100/ranks &
+    compile tests/sim/programs/instructions.cu -o build/h100/instructions
     wait $!
     ;;
 run)
