@@ -54,21 +54,25 @@ find_address_range(AddressRange *range, const LaneVector *base, bool is_wide, La
     range->is_scattered = differences != 0;
 }
 
+// Sets the event's access, except for `lowest` and `highest`. Assigning each field is faster than
+// a compound literal, which clears the whole struct first.
 static inline void describe_access(Execution *exec, const Op *op, Space space,
                                    const LaneBuffers *lanes) {
     const MemoryOperand *memory = &op->memory;
-    exec->event.access = (WarpAccess){.kind = memory->kind,
-                                      .space = space,
-                                      .order = memory->order,
-                                      .scope = memory->scope,
-                                      .bytes = memory_operand_bytes(&op->memory),
-                                      .is_read_only = memory->is_read_only,
-                                      .skips_l1 = memory->skips_l1,
-                                      .address = lanes->addresses,
-                                      .stored = lanes->stored,
-                                      .before = lanes->memory,
-                                      .returns_value = memory->returns_value,
-                                      .is_exchange = memory->is_exchange};
+    WarpAccess *access = &exec->event.access;
+    access->kind = memory->kind;
+    access->space = space;
+    access->order = memory->order;
+    access->scope = memory->scope;
+    access->bytes = memory_operand_bytes(memory);
+    access->is_read_only = memory->is_read_only;
+    access->skips_l1 = memory->skips_l1;
+    access->returns_value = memory->returns_value;
+    access->is_exchange = memory->is_exchange;
+    access->address = lanes->addresses;
+    access->stored = lanes->stored;
+    access->before = lanes->memory;
+    access->misaligned = access->unmapped = access->outside = access->written = 0;
 }
 
 static void emit(Execution *exec, LaneMask mask) {
@@ -150,6 +154,7 @@ static void access_in_space(Execution *exec, const Op *op, Space space, LaneMask
     describe_access(exec, op, space, lanes);
     WarpAccess *access = &exec->event.access;
     access->lowest = UINT64_MAX;
+    access->highest = 0;
     FOR_EACH_LANE(lane, mask) {
         uint64_t address = lanes->addresses[lane];
         Translation target = translate_lane(exec, space, address, access->bytes, lane);
@@ -195,17 +200,21 @@ static const Op *access_each_lane(Execution *exec, const Op *op, LaneMask mask) 
     return exec->has_stopped ? NULL : op + 1;
 }
 
-static inline __attribute__((always_inline)) void load_vectors(const Execution *exec, const Op *op,
-                                                               LaneMask mask, const uint8_t *memory,
-                                                               const LaneVector *offsets) {
+// Not inlined: gcc would then copy all 32 offsets to the stack before the loop, which is slower.
+__attribute__((noinline)) static void gather_words(LaneVector *to, const uint8_t *memory,
+                                                   const LaneVector *offsets) {
+#pragma GCC unroll 32
+    for (int i = 0; i < WARP_LANES; i++)
+        memcpy(&to->lane[i], memory + offsets->lane[i], 4);
+}
+
+static inline void load_vectors(const Execution *exec, const Op *op, LaneMask mask,
+                                const uint8_t *memory, const LaneVector *offsets) {
     for (int k = 0; k < op->memory.elements; k++) {
         LaneVector *result = exec_vectors(exec, op->results[k]);
         for (int word = 0; word < op->memory.element_bytes / 4; word++, memory += 4) {
             LaneVector loaded;
-            LaneVector *to = mask == ALL_LANES ? &result[word] : &loaded;
-#pragma GCC unroll 32
-            for (int i = 0; i < WARP_LANES; i++)
-                memcpy(&to->lane[i], memory + offsets->lane[i], 4);
+            gather_words(mask == ALL_LANES ? &result[word] : &loaded, memory, offsets);
             if (mask != ALL_LANES)
                 vectors_copy(&result[word], &loaded, 1, mask);
         }
