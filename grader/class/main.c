@@ -1,22 +1,25 @@
 // `grader`, the instructor's program: finds the command and runs it.
 #include <locale.h>
-#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/memory.h"
 #include "common/base/version.h"
-#include "grader/class/commands.h"
+#include "grader/class/commands/commands.h"
+#include "grader/class/commands/options.h"
+#include "grader/class/support/exercises.h"
+#include "grader/engine/core/catalogue.h"
 
 typedef struct {
     const char *name;
-    int (*run)(int count, char **arguments);
+    CommandFunction *run;
     const char *arguments;
     const char *purpose;
     const char *options;
-} Command;
+} GraderCommand;
 
-static const Command commands[] = {
+static const GraderCommand commands[] = {
     {"class", command_class, "SUBMISSIONS --out DIR",
      "Grades a course system's download (an archive or a folder) and writes the gradebook,\n"
      "the report and the feedback pages to DIR. Run again, it grades only what has changed.\n"
@@ -67,7 +70,7 @@ static bool is_help(const char *argument) {
     return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
 }
 
-static int run(const Command *command, int count, char **arguments) {
+static int run(const GraderCommand *command, int count, char **arguments) {
     for (int i = 1; i < count; i++) {
         if (is_help(arguments[i]) && command->purpose != NULL) {
             printf("usage: grader %s %s\n\n%s\n\n%s", command->name, command->arguments,
@@ -75,7 +78,12 @@ static int run(const Command *command, int count, char **arguments) {
             return GRADER_DONE;
         }
     }
-    return command->run(count, arguments);
+    char *root = catalogue_own_root();
+    ExerciseList exercises = exercises_load(root);
+    int code = command->run(&exercises, count, arguments);
+    exercises_free(&exercises);
+    free(root);
+    return code;
 }
 
 int main(int count, char **arguments) {

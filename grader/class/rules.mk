@@ -7,13 +7,14 @@ CLASS_POSSIBLE := $(shell $(CC) -E $(addprefix -include ,$(CLASS_HEADERS)) -x c 
     >/dev/null 2>&1 && echo yes)
 
 CLASS_MAIN := build/obj/grader/class/main.o
-CLASS_OBJECTS = $(filter-out $(CLASS_MAIN),$(call objects,grader/class grader/course grader/sandbox)) $(ENGINE_OBJECTS)
+CLASS_OBJECTS = $(filter-out $(CLASS_MAIN),$(call objects_under,grader/class)) \
+    $(call objects,grader/course grader/sandbox) $(ENGINE_OBJECTS)
 
 build/bin/grader: $(CLASS_MAIN) $(CLASS_OBJECTS) $(BASE_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $^ $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES) -o $(PARTIAL) && $(PUBLISH)
 
-build/obj/grader/class/html.o: grader/class/page.css grader/class/page.js
+build/obj/grader/class/reports/html.o: grader/class/reports/page.css grader/class/reports/page.js
 
 PROGRAMS += $(if $(CLASS_POSSIBLE),build/bin/grader)
 

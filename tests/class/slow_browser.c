@@ -1,12 +1,10 @@
 // The report, in a real browser.
 #include <criterion/criterion.h>
-#include <string.h>
 
 #include "common/base/command.h"
-#include "grader/class/syllabus.h"
-#include "tests/class/school.h"
+#include "tests/class/fixture.h"
 
-TestSuite(browser, .init = school_open, .fini = school_close, .timeout = 300);
+TestSuite(browser, .init = fixture_open, .fini = fixture_close, .timeout = 300);
 
 Test(browser, the_report_sorts_filters_plots_and_runs_nothing_of_a_students) {
     put("in/s1/reduction.c", answer(9));
@@ -15,9 +13,8 @@ Test(browser, the_report_sorts_filters_plots_and_runs_nothing_of_a_students) {
         "// earns 2 <img src=none.png><script>document.body.remove()</script>");
     put("in/z<i>/reduction.c", answer(3));
     assert_class("in", 0);
-    put("page.html",
-        text_format("%s<script>%s</script>", get("out/report.html"),
-                    get(text_format("%s/tests/class/browse.js", syllabus_get()->root))));
+    put("page.html", text_format("%s<script>%s</script>", get("out/report.html"),
+                                 get(text_format("%s/tests/class/browse.js", exercises->root))));
     StringList command = {0};
     strings_split(&command,
                   "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "

@@ -1,17 +1,14 @@
 // The grader itself, with the real engine in the real sandbox.
 #include <criterion/criterion.h>
 #include <glob.h>
-#include <stdlib.h>
+#include <jansson.h>
 #include <string.h>
 
-#include "grader/class/json.h"
-#include "grader/class/syllabus.h"
-#include "tests/class/school.h"
+#include "common/base/sha256.h"
+#include "grader/class/support/exercises.h"
+#include "tests/class/fixture.h"
 
-TestSuite(engine, .init = school_open, .fini = school_close, .timeout = 900);
-
-#define assert_grader(arguments, code)                                                             \
-    cr_assert_eq(real_grader(arguments), code, "%s", get("said.txt"))
+TestSuite(engine, .init = fixture_open, .fini = fixture_close, .timeout = 900);
 
 // As an editor on Windows might save it, with a comment in its own encoding.
 static const char *saved_on_windows(const char *source) {
@@ -23,7 +20,7 @@ static const char *saved_on_windows(const char *source) {
 }
 
 static const char *wrong_answer(void) {
-    return text_format("%s// Not finished.\n", syllabus_find("1")->skeleton);
+    return text_format("%s// Not finished.\n", exercises_find(exercises, "1")->skeleton);
 }
 
 Test(engine, messy_files_in_every_layout_score_as_clean_ones_do) {
@@ -34,12 +31,13 @@ Test(engine, messy_files_in_every_layout_score_as_clean_ones_do) {
         {"export/submission_1/", "export/submission_2/"},
         {"wrapper/a/", "wrapper/b/"}};
     static const char expected[] = "student,01-hello-openmp,total\na,10,10\nb,0,0\n";
-    put("clean/a/hello_openmp.c", syllabus_find("1")->solution);
+    put("clean/a/hello_openmp.c", exercises_find(exercises, "1")->solution);
     put("clean/b/hello_openmp.c", wrong_answer());
     assert_grader("class clean --out out", 0);
     assert_file("out/grades.csv", expected);
     PACK("inner.zip",
-         {"my work/Hello_OpenMP (1).c.txt", .text = saved_on_windows(syllabus_find("1")->solution)},
+         {"my work/Hello_OpenMP (1).c.txt",
+          .text = saved_on_windows(exercises_find(exercises, "1")->solution)},
          {"__MACOSX/my work/._hello_openmp.c", .text = "junk"});
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
         PACK("d.zip", {text_format("%swork.zip", starts[i][0]), .file = "inner.zip"},
@@ -54,7 +52,7 @@ Test(engine, messy_files_in_every_layout_score_as_clean_ones_do) {
 }
 
 Test(engine, a_regrade_repeats_the_seed_and_changes_a_grade_only_when_asked) {
-    put("in/a/hello_openmp.c", syllabus_find("1")->solution);
+    put("in/a/hello_openmp.c", exercises_find(exercises, "1")->solution);
     assert_grader("class in --out out", 0);
     glob_t records;
     cr_assert_eq(glob("out/store/records/*.json", 0, NULL, &records), 0);
@@ -64,8 +62,8 @@ Test(engine, a_regrade_repeats_the_seed_and_changes_a_grade_only_when_asked) {
         json_object_set_new(criterion, "earned", json_real(0)); // An unjust verdict.
     json_dump_file(record, records.gl_pathv[0], 0);
     assert_grader("regrade a 1 --out out", 0);
-    assert_has(get("said.txt"), text_format("seed %.0f", field_number(record, "seed")));
-    assert_has(get("said.txt"), "score      0/10                  10/10");
+    assert_has(get("output.txt"), text_format("seed %.0f", number_at(record, "seed")));
+    assert_has(get("output.txt"), "score      0/10                  10/10");
     assert_grader("class --out out", 0);
     assert_has(get("out/grades.csv"), "a,0,0\n");
     assert_grader("regrade a --keep --out out", 0);
@@ -74,17 +72,17 @@ Test(engine, a_regrade_repeats_the_seed_and_changes_a_grade_only_when_asked) {
 }
 
 Test(engine, check_gives_json_autolabs_line_and_an_exit_code) {
-    put("right.c", syllabus_find("4")->solution);
+    put("right.c", exercises_find(exercises, "4")->solution);
     put("wrong.c", wrong_answer());
     put("course.ini", "[criteria]\nspeed = 0\n");
     assert_grader("check reduction right.c --course course.ini --autolab", 0);
     cr_assert(
-        text_ends_with(get("said.txt"), "score: 10/10\n{\"scores\":{\"04-reduction\":10}}\n"));
+        text_ends_with(get("output.txt"), "score: 10/10\n{\"scores\":{\"04-reduction\":10}}\n"));
     assert_grader("check 1 wrong.c --json --seed 7", 1);
-    json_t *record = json_loads(strchr(get("said.txt"), '{'), 0, NULL);
-    cr_assert_eq(field_number(record, "seed"), 7);
-    cr_assert_str_eq(field_text(record, "sha256"), sha256_of_file("wrong.c").hex);
+    json_t *record = json_loads(strchr(get("output.txt"), '{'), 0, NULL);
+    cr_assert_eq(number_at(record, "seed"), 7);
+    cr_assert_str_eq(text_at(record, "sha256"), sha256_of_file("wrong.c").hex);
     cr_assert_gt(json_array_size(json_object_get(record, "findings")), 0);
-    assert_has(field_text(record, "report"), "hello_openmp.c");
+    assert_has(text_at(record, "report"), "hello_openmp.c");
     assert_grader("check 1 missing.c", 3);
 }

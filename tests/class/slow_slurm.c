@@ -12,8 +12,8 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "tests/class/pupil.h"
-#include "tests/class/school.h"
+#include "tests/class/fixture.h"
+#include "tests/class/real_answers.h"
 
 #define GRADE "\"$WORKBOOK/build/bin/grader\" class sent --course course.ini "
 
@@ -67,7 +67,7 @@ static void await(const char *condition) {
     for (int tries = 0; shell("%s", condition) != 0; tries++) {
         if (tries == 600) {
             shell("tail ../cluster/*.log grader.log");
-            cr_assert_fail("this never came true: %s\n%s", condition, get("said.txt"));
+            cr_assert_fail("this never came true: %s\n%s", condition, get("output.txt"));
         }
         usleep(200000);
     }
@@ -100,10 +100,10 @@ static void stop_cluster(void) {
     for (int i = (int)COUNT_OF(daemons) - 1; i >= 0; i--)
         if (daemons[i] > 0 && kill(daemons[i], SIGTERM) == 0)
             waitpid(daemons[i], NULL, 0);
-    school_close();
+    fixture_close();
 }
 
-TestSuite(slurm, .init = school_open, .fini = stop_cluster, .timeout = 900);
+TestSuite(slurm, .init = fixture_open, .fini = stop_cluster, .timeout = 900);
 
 static void enrol_class(void) {
     put("course.ini", "[course]\nseed = 7\n[criteria]\nspeed = 0\n");
@@ -120,7 +120,7 @@ Test(slurm, verdicts_equal_local_ones_after_lost_and_requeued_tasks_and_a_kill) 
     enrol_class();
     assert_shell(GRADE "--out local");
     cr_assert_eq(shell(GRADE "--out out --slurm --sbatch=--partition=nowhere"), 3);
-    assert_has(get("said.txt"), "invalid partition");
+    assert_has(get("output.txt"), "invalid partition");
 
     // The partition is down, so the first array is lost before it runs. The second is left behind.
     pid_t first_run = shell_in_background("exec " GRADE "--out out --slurm "
@@ -136,9 +136,9 @@ Test(slurm, verdicts_equal_local_ones_after_lost_and_requeued_tasks_and_a_kill) 
     assert_shell(GRADE "--out out --slurm --sbatch=--partition=class");
     // The array that was left behind is collected, not sent again. But the requeue may have cut
     // one grading short, and that one file is then tried again.
-    const char *said = get("said.txt"), *sent = strstr(said, "Submitted");
-    const char *retry = strstr(said, "Trying again the 1 ");
-    cr_assert(sent == NULL || (retry != NULL && retry < sent), "%s", said);
+    const char *output = get("output.txt"), *sent = strstr(output, "Submitted");
+    const char *retry = strstr(output, "Trying again the 1 ");
+    cr_assert(sent == NULL || (retry != NULL && retry < sent), "%s", output);
     assert_file("out/grades.csv", get("local/grades.csv"));
     assert_has(get("out/grades.csv"), "student-01,10,10,20");
     cr_assert_not(file_exists("out/slurm"));
@@ -152,7 +152,7 @@ Test(slurm, files_that_no_task_finishes_are_not_graded_rather_than_zero) {
     // A task whose log cannot be opened fails before it starts.
     cr_assert_eq(shell(GRADE "--out out --slurm --sbatch=--partition=class "
                              "--sbatch=--output=no/such/folder/log/"),
-                 2, "%s", get("said.txt"));
+                 2, "%s", get("output.txt"));
     assert_has(notes_of("student-01", "not-graded"), "Slurm ran no task");
     assert_has(get("out/grades.csv"), "student-01,not graded,not graded");
 }

@@ -1,18 +1,16 @@
 // What is put before a person, and the near misses that are not.
 #include <criterion/criterion.h>
-#include <stdlib.h>
+#include <jansson.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "common/base/file.h"
-#include "common/base/memory.h"
 #include "common/base/random.h"
-#include "grader/class/flags.h"
-#include "grader/class/json.h"
-#include "grader/class/syllabus.h"
-#include "tests/class/school.h"
+#include "grader/class/policy/tampering.h"
+#include "grader/class/support/exercises.h"
+#include "grader/class/support/notes.h"
+#include "tests/class/fixture.h"
 
-TestSuite(flags, .init = school_open, .fini = school_close, .timeout = 120);
+TestSuite(flags, .init = fixture_open, .fini = fixture_close, .timeout = 120);
 
 // Twenty lines that no other seed gives, whatever their variables are called.
 static const char *invented(uint64_t seed, const char *variable) {
@@ -21,7 +19,7 @@ static const char *invented(uint64_t seed, const char *variable) {
     for (int i = 0; i < 20; i++)
         text_add(&code, "%s = %s %c %ld;\n", variable, variable,
                  "+-*/"[random_between(&random, 0, 3)], random_between(&random, 1, 9999));
-    return text_format("%s%s", syllabus_find("4")->skeleton, code.chars);
+    return text_format("%s%s", exercises_find(exercises, "4")->skeleton, code.chars);
 }
 
 Test(flags, copies_are_found_through_spacing_and_renaming) {
@@ -42,7 +40,7 @@ Test(flags, the_same_small_edit_to_the_skeleton_is_no_copy) {
     for (int i = 0; i < 2; i++)
         put(text_format("in/s%d/reduction.c", i),
             text_format("#pragma omp parallel for reduction(+ : sum)\n%s",
-                        syllabus_find("4")->skeleton));
+                        exercises_find(exercises, "4")->skeleton));
     assert_class("in", 0);
     cr_assert_str_empty(notes_of("s0", "copy"));
     cr_assert_str_empty(notes_of("s0", "solution-copy"));
@@ -54,8 +52,8 @@ static const char *with_todo_done(const char *source, const char *line) {
 }
 
 Test(flags, the_one_right_way_to_fill_two_gaps_is_no_copy) {
-    const char *half =
-        with_todo_done(syllabus_find("4")->skeleton, "#pragma omp parallel for reduction(+:sum)");
+    const char *half = with_todo_done(exercises_find(exercises, "4")->skeleton,
+                                      "#pragma omp parallel for reduction(+:sum)");
     const char *whole = with_todo_done(half, "#pragma omp parallel for reduction(max:largest)");
     put("in/a/reduction.c", whole);
     put("in/b/reduction.c", whole);
@@ -64,8 +62,9 @@ Test(flags, the_one_right_way_to_fill_two_gaps_is_no_copy) {
 }
 
 Test(flags, the_published_solution_is_recognised) {
-    put("in/a/reduction.c", syllabus_find("4")->solution);
-    put("in/b/reduction.c", text_format("%s\nstatic int mine;\n", syllabus_find("4")->solution));
+    put("in/a/reduction.c", exercises_find(exercises, "4")->solution);
+    put("in/b/reduction.c",
+        text_format("%s\nstatic int mine;\n", exercises_find(exercises, "4")->solution));
     assert_class("in", 0);
     assert_has(notes_of("a", "solution-copy"), "word for word");
     assert_has(notes_of("b", "solution-copy"), "published solution");
@@ -86,14 +85,13 @@ Test(flags, tampering_is_flagged_in_code_and_not_in_comments) {
 }
 
 Test(flags, no_solution_looks_like_tampering) {
-    const Syllabus *syllabus = syllabus_get();
-    json_t *notes = json_array();
-    for (size_t i = 0; i < syllabus->count; i++)
-        flags_find_tampering(&(Exercise){.name = syllabus->exercises[i].name,
-                                         .skeleton = syllabus->exercises[i].skeleton,
-                                         .solution = ""},
-                             syllabus->exercises[i].solution, notes);
-    cr_assert_eq(json_array_size(notes), 0, "%s", json_dumps(notes, 0));
+    NoteList notes = {0};
+    for (size_t i = 0; i < exercises->count; i++)
+        tampering_find(&(Exercise){.name = exercises->items[i].name,
+                                   .skeleton = exercises->items[i].skeleton,
+                                   .solution = ""},
+                       exercises->items[i].solution, &notes);
+    cr_assert_eq(notes.count, 0, "%s", notes.items[0].text);
 }
 
 Test(flags, names_and_output_stay_text) {
@@ -101,7 +99,7 @@ Test(flags, names_and_output_stay_text) {
     put("in/<i>\"x\",\x1b[2J\xfe/reduction.c", answer(2));
     put("outage", "");
     assert_class("in", 2);
-    assert_lacks(get("said.txt"), "\x1b");
+    assert_lacks(get("output.txt"), "\x1b");
     remove("outage");
     assert_class("in", 0);
     assert_file("out/grades.csv",

@@ -1,16 +1,16 @@
 // Each course system's download, and the ways that students really send their files.
 #include <criterion/criterion.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "grader/class/json.h"
-#include "grader/class/syllabus.h"
-#include "tests/class/school.h"
+#include "common/base/sha256.h"
+#include "grader/class/support/exercises.h"
+#include "tests/class/fixture.h"
 
-TestSuite(layouts, .init = school_open, .fini = school_close, .timeout = 120);
+TestSuite(layouts, .init = fixture_open, .fini = fixture_close, .timeout = 120);
 
 Test(layouts, canvas_names_may_hold_underscores_digits_and_any_letters) {
     PACK(
@@ -124,7 +124,7 @@ Test(layouts, mangled_names_find_their_chapter) {
 }
 
 Test(layouts, a_file_of_any_name_is_known_by_the_skeleton_that_it_kept) {
-    put("in/a/hw3.c", text_format("%s%s", syllabus_find("4")->skeleton, answer(8)));
+    put("in/a/hw3.c", text_format("%s%s", exercises_find(exercises, "4")->skeleton, answer(8)));
     put("in/b/hw3.c", "int main(void) { return 0; }\n");
     assert_class("in", 2);
     assert_file("out/grades.csv", "student,04-reduction,total\na,8,8\nb,not graded,not graded\n");
@@ -152,11 +152,12 @@ Test(layouts, rich_text_is_put_before_a_person_and_is_no_zero) {
     assert_has(get("out/grades.csv"), "b,0,not graded,not graded\n");
     cr_assert(folder_make("alone") && rename("in/b", "alone/b") == 0);
     cr_assert_eq(real_grader("class alone --out other"), 3);
-    assert_has(get("said.txt"), "rich text");
+    assert_has(get("output.txt"), "rich text");
 }
 
 Test(layouts, a_whole_workbook_gives_neither_its_solutions_nor_its_skeletons) {
-    put("in/a/workbook/chapters/01-hello-openmp/hello_openmp.c", syllabus_find("1")->skeleton);
+    put("in/a/workbook/chapters/01-hello-openmp/hello_openmp.c",
+        exercises_find(exercises, "1")->skeleton);
     put("in/a/workbook/solutions/01-hello-openmp/hello_openmp.c", answer(10));
     put("in/a/workbook/chapters/04-reduction/reduction.c", answer(5));
     put("in/a/workbook/chapters/04-reduction/driver.c", answer(10));
@@ -173,7 +174,7 @@ Test(layouts, a_whole_workbook_gives_neither_its_solutions_nor_its_skeletons) {
 Test(layouts, a_choice_between_two_files_is_explained) {
     put("in/a/reduction.c", answer(5));
     put("in/a/reduction (2).c", answer(8));
-    put("in/b/reduction.c", syllabus_find("4")->skeleton);
+    put("in/b/reduction.c", exercises_find(exercises, "4")->skeleton);
     put("in/b/reduction_mine.c", answer(9));
     assert_class("in", 0);
     assert_file("out/grades.csv", "student,04-reduction,total\na,8,8\nb,9,9\n");
@@ -227,12 +228,12 @@ Test(layouts, what_is_not_a_class_is_refused_with_its_cause) {
     put("text.zip", "not an archive");
     put("in/a/essay.pdf", "%PDF");
     assert_class("text.zip", 3);
-    assert_has(get("said.txt"), "cannot take in text.zip");
+    assert_has(get("output.txt"), "cannot read text.zip");
     assert_class("in", 3);
-    assert_has(get("said.txt"), "found no chapter's file");
+    assert_has(get("output.txt"), "found no chapter's file");
     assert_class(".", 3);
-    assert_has(get("said.txt"), "inside the submissions");
+    assert_has(get("output.txt"), "inside the submissions");
     assert_class("in --jobs 0", 3);
     assert_class("in --kep", 3);
-    assert_has(get("said.txt"), "--kep is not an option");
+    assert_has(get("output.txt"), "--kep is not an option");
 }

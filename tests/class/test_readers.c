@@ -1,27 +1,26 @@
 // Dates by example, and seeded damage to everything that is parsed.
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <time.h>
 
-#include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
 #include "common/base/utf8.h"
-#include "grader/class/clean.h"
-#include "grader/class/layout.h"
-#include "grader/class/place.h"
-#include "grader/class/roster.h"
-#include "grader/class/submitters.h"
-#include "grader/class/syllabus.h"
-#include "grader/class/table.h"
-#include "grader/class/worksheet.h"
+#include "grader/class/intake/file_match.h"
+#include "grader/class/intake/gradescope_metadata.h"
+#include "grader/class/intake/layout.h"
+#include "grader/class/intake/worksheet.h"
+#include "grader/class/policy/roster.h"
+#include "grader/class/support/csv.h"
+#include "grader/class/support/escape.h"
 #include "grader/course/course.h"
 #include "grader/course/course_file.h"
 #include "grader/course/date.h"
-#include "tests/class/school.h"
+#include "tests/class/fixture.h"
 
-TestSuite(readers, .init = school_open, .fini = school_close, .timeout = 120);
+TestSuite(readers, .init = fixture_open, .fini = fixture_close, .timeout = 120);
 
 Test(readers, dates_as_people_and_systems_write_them) {
     static const char *const same[] = {"2026-03-01 23:59",
@@ -67,7 +66,7 @@ Test(readers, a_damaged_file_is_read_or_refused_with_a_reason) {
         put("f", damage("[late]\nmost = 5\ngrace = 1 h\n[assignment a]\nchapters = 1-4, "
                         "14\ndeadline = 2026-03-01\n[extensions a]\nx = 2 days\n",
                         &random));
-        cr_assert_neq(course_file_read(syllabus_get()->root, "f", &course, &errors[0]),
+        cr_assert_neq(course_file_read(exercises->root, "f", &course, &errors[0]),
                       errors[0].length > 0);
         course_free(&course);
         put("f", damage("name,id,email\n\"One, Student\",1,a@b\nStudent Two,2,c@d\n", &random));
@@ -76,11 +75,14 @@ Test(readers, a_damaged_file_is_read_or_refused_with_a_reason) {
         put("f", damage("Identifier,Name,Grade,Maximum grade,Open,Sent\nParticipant "
                         "1,a,,10,Yes,-\nParticipant 2,b,,10,Yes,-\n",
                         &random));
-        cr_assert_eq(worksheet_read("f", "UTF-8", &errors[2]) == NULL, errors[2].length > 0);
+        cr_assert_neq(worksheet_read("f", "UTF-8", &(Worksheet){0}, &errors[2]),
+                      errors[2].length > 0);
         char *yaml = damage("submission_1:\n  :submitters:\n  - :name: a\n  - {sid: [1]}\n  "
                             ":created_at: 2026-03-01\n",
                             &random);
-        cr_assert_eq(submitters_read(yaml, strlen(yaml), &errors[3]) == NULL, errors[3].length > 0);
+        cr_assert_neq(
+            gradescope_metadata_read(yaml, strlen(yaml), &(GradescopeMetadata){0}, &errors[3]),
+            errors[3].length > 0);
         free(yaml);
     }
 }
@@ -91,25 +93,25 @@ Test(readers, any_name_belongs_to_someone_or_to_nobody) {
         "Lab_u_attempt_2026-03-01-10-00-00_x.c", "submission_1/x.cu.txt", "a/reduction.c"};
     Random random = {2};
     for (size_t s = 0; s < COUNT_OF(samples); s++) {
-        Layout layout;
+        DownloadLayout layout;
         PACK("d.zip", {samples[s], .text = ""});
-        cr_assert(layout_recognise("d.zip", &layout, &(Text){0}));
+        cr_assert(layout_recognise(exercises, "d.zip", &layout, &(Text){0}));
         for (int i = 0; i < 1000; i++) {
-            char *damaged = damage(samples[s], &random), *path = clean_line(damaged);
-            Origin origin;
+            char *damaged = damage(samples[s], &random), *path = escape_line(damaged);
+            FileOrigin origin;
             cr_assert_eq(utf8_valid_length(path, strlen(path)), strlen(path));
             if (layout_read(&layout, path, &origin))
                 cr_assert(*origin.name && *origin.id && origin.rest >= origin.start &&
                               origin.rest <= path + strlen(path),
                           "%s", path);
-            cr_assert_leq(place_owner_length(path), strlen(path));
+            cr_assert_leq(path_owner_length(exercises, path), strlen(path));
             free(path);
             free(damaged);
         }
     }
 }
 
-static bool is_first_row(const Row *row, const Row *below) {
+static bool is_first_row(const CsvRow *row, const CsvRow *below) {
     (void)below;
     return row->number == 1;
 }
@@ -117,18 +119,18 @@ static bool is_first_row(const Row *row, const Row *below) {
 Test(readers, a_written_cell_reads_back_and_is_never_a_formula) {
     Random random = {3};
     for (int i = 0; i < 300; i++) {
-        char *damaged = damage("x=a,\"b\";c", &random), *clean = clean_line(damaged),
+        char *damaged = damage("x=a,\"b\";c", &random), *clean = escape_line(damaged),
              *cell = text_format("%s.", clean + strspn(clean, " x"));
         StringList cells = {0};
         strings_split(&cells, "1 2 3 4 5 6");
         strings_add(&cells, "%s", cell);
         FILE *file = fopen("f", "w");
-        row_write(file, &cells);
+        csv_row_write(file, &cells);
         fclose(file);
-        Table table;
-        cr_assert(table_read("f", "UTF-8", is_first_row, "", &table, &(Text){0}));
-        const char *read = row_cell(&table.headings, 6);
+        CsvTable table;
+        cr_assert(csv_table_read("f", "UTF-8", is_first_row, "", &table, &(Text){0}));
+        const char *read = csv_row_cell(&table.headings, 6);
         cr_assert_str_eq(read, strchr("=+-@", *cell) ? text_format("'%s", cell) : cell);
-        table_free(&table);
+        csv_table_free(&table);
     }
 }

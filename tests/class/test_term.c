@@ -1,16 +1,10 @@
 // A whole term: course files, rosters, worksheets, lateness and overrides.
 #include <criterion/criterion.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "common/base/file.h"
 #include "common/base/memory.h"
-#include "grader/class/json.h"
-#include "grader/class/syllabus.h"
-#include "tests/class/school.h"
+#include "tests/class/fixture.h"
 
-TestSuite(term, .init = school_open, .fini = school_close, .timeout = 120);
+TestSuite(term, .init = fixture_open, .fini = fixture_close, .timeout = 120);
 
 static const char two_labs[] =
     "[course]\nname = Parallel\n[weights]\n4 = 2\n[late]\npercent a day = 10%\nmost = 30\ngrace = "
@@ -38,7 +32,7 @@ Test(term, assignments_accumulate_and_a_later_one_leaves_the_earlier_alone) {
     assert_has(notes_of("a", "unplaced"), "hello_openmp.c");
     put("two/a/reduction.c", answer(8));
     assert_class("two", 3);
-    assert_has(get("said.txt"), "--assignment one of: lab-1, lab-2");
+    assert_has(get("output.txt"), "--assignment one of: lab-1, lab-2");
     assert_class("two --assignment lab-2", 0);
     assert_has(get("out/grades.csv"), "a,5,8,21\n");
 }
@@ -103,7 +97,7 @@ Test(term, overrides_survive_reruns_and_bad_ones_change_nothing) {
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         put("out/overrides.csv", text_format("student,chapter,points,reason\n%s\n", bad[i][0]));
         assert_class("in", 3);
-        assert_has(get("said.txt"), bad[i][1]);
+        assert_has(get("output.txt"), bad[i][1]);
         assert_file("out/grades.csv", "student,04-reduction,total\na,7.5,7.5\n");
     }
 }
@@ -136,7 +130,7 @@ Test(term, a_roster_survives_a_spreadsheet) {
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         put("roster.csv", bad[i][0]);
         assert_class("in", 3);
-        assert_has(get("said.txt"), bad[i][1]);
+        assert_has(get("output.txt"), bad[i][1]);
     }
 }
 
@@ -201,7 +195,7 @@ Test(term, a_wrong_course_file_is_refused_by_its_line) {
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         put("course.ini", bad[i][0]);
         assert_class("in --course course.ini", 3);
-        assert_has(get("said.txt"), bad[i][1]);
+        assert_has(get("output.txt"), bad[i][1]);
     }
     cr_assert_eq(graded_count(), 0);
 }
@@ -226,5 +220,5 @@ Test(term, an_english_worksheet_may_have_its_columns_moved_but_not_removed) {
     put("sheet.csv",
         "Identifier,Full name,Status,Maximum Grade\nParticipant 11,Student One,Sent,20\n");
     assert_class("in --worksheet sheet.csv", 3);
-    assert_has(get("said.txt"), "found no Grade");
+    assert_has(get("output.txt"), "found no Grade");
 }

@@ -9,13 +9,12 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
-#include "grader/class/zip.h"
+#include "grader/class/support/zip_file.h"
 
 enum { MOST_MB = 200, ONE_RIGHT_IN = 20, LEAST_BUSY_PERCENT = 90 };
 static const double most_growth = 1.5;
@@ -28,10 +27,10 @@ typedef struct {
 // Every student's file is different, so that each is graded and compared with the rest.
 // Most fail to compile: that is quick, and so leaves any cost of the class's size nowhere to hide.
 static bool write_download(const char *folder, const char *solution, int students) {
-    Zip zip;
+    ZipFile zip;
     Text error = {0};
     Random random = {1};
-    if (!zip_open(&zip, folder, "download.zip", &error))
+    if (!zip_file_open(&zip, folder, "download.zip", &error))
         return false;
     for (int i = 1; i <= students; i++) {
         Text source = {0};
@@ -40,11 +39,11 @@ static bool write_download(const char *folder, const char *solution, int student
             text_add(&source, "    x ^= x / %ld;\n", random_between(&random, 2, 9999));
         text_add(&source, "    return x%s\n}\n%s", i % ONE_RIGHT_IN ? "" : ";", solution);
         char *name = text_format("student%04d_%d_%d_hello_openmp.c", i, 10000 + i, 500000 + i);
-        zip_add(&zip, name, source.chars, source.length, 0644);
+        zip_file_add(&zip, name, source.chars, source.length, 0644);
         free(name);
         text_free(&source);
     }
-    return zip_close(&zip, &error);
+    return zip_file_close(&zip, &error);
 }
 
 static char *read_proc(const char *format, long pid) {

@@ -1,0 +1,39 @@
+// Moodle's grading worksheet. Its headings are in the instructor's language, so a column that has
+// no English heading is recognised by its contents.
+#pragma once
+
+#include "common/base/string_list.h"
+#include "grader/class/intake/submission.h"
+#include "grader/class/support/string_map.h"
+
+typedef struct {
+    char *participant; // The number in "Participant 123".
+    StringList cells;
+} WorksheetRow;
+
+// Starts as {0}, which means that there is no worksheet. Columns without a heading are left out.
+typedef struct {
+    StringList headings;
+    WorksheetRow *rows;
+    size_t row_count;
+    StringMap index_by_participant;
+    // A column that the worksheet lacks has an index past the last one.
+    size_t grade_column, maximum_column, submitted_column;
+} Worksheet;
+
+// On failure `error` says why. Either way the caller frees the worksheet.
+bool worksheet_read(const char *path, const char *encoding, Worksheet *worksheet, Text *error);
+void worksheet_free(Worksheet *worksheet);
+
+bool worksheet_exists(const Worksheet *worksheet);
+// The worksheet takes ownership of the cells.
+void worksheet_add_row(Worksheet *worksheet, const char *participant, StringList cells);
+// NULL if the participant has no row.
+const WorksheetRow *worksheet_find_row(const Worksheet *worksheet, const char *participant);
+
+// Gives a Moodle submission the email address and the time of submission from its row.
+void worksheet_complete(const Worksheet *worksheet, const WorksheetRow *row,
+                        Submission *submission);
+
+// What the assignment is marked out of.
+double worksheet_maximum(const Worksheet *worksheet, const WorksheetRow *row);

@@ -1,0 +1,71 @@
+// The class's grades: the ledger with the course file, the roster and the overrides applied.
+// gradebook_build.h computes it. It points into the store, so it must not outlive that.
+#pragma once
+
+#include "grader/class/ledger/ledger.h"
+#include "grader/class/ledger/record.h"
+#include "grader/class/ledger/store.h"
+#include "grader/class/policy/roster.h"
+#include "grader/class/support/exercises.h"
+#include "grader/class/support/notes.h"
+#include "grader/course/course.h"
+#include "grader/engine/grade.h"
+
+// One student's grade for one chapter.
+typedef struct {
+    const Submitter *submitter;
+    const ChapterWork *work; // The newest that the student sent, or NULL.
+    const FileVersion
+        *counted; // The version that is scored: an earlier one if that has no verdict.
+    const char *ungraded_reason; // If there is no work, why that is not a 0. May be NULL.
+    bool is_known;               // If not, the chapter is "not graded" and `points` is not valid.
+    double earned;               // Before any penalty or override.
+    double points;
+    int days_late;
+    double late_percent;
+    bool points_overridden, days_overridden;
+    char *override_reason;
+} Grade;
+
+typedef struct {
+    const Person *person;
+    const Submitter **submitters;
+    size_t submitter_count;
+    NoteList notes;
+    Grade *grades;           // One for each of the gradebook's chapters.
+    bool has_ambiguous_name; // A submission that fits several students may be this one's.
+} Student;
+
+typedef struct {
+    const ResultsStore *store;
+    const Course *course;
+    Roster roster;
+    Student *students; // In the roster's order.
+    size_t student_count;
+    Student **sorted; // By label.
+    const Exercise **chapters;
+    size_t chapter_count;
+    NoteList notes; // About the class as a whole.
+} Gradebook;
+
+void gradebook_free(Gradebook *book);
+
+// Returns NULL, with the cause in `error`, unless `who` is exactly one student.
+Student *gradebook_find(const Gradebook *book, const char *who, Text *error);
+
+// Loads the record that a grade is scored from. If there is none, returns false and leaves `record`
+// empty. Either way the caller may free it.
+bool gradebook_load_record(const Gradebook *book, const Grade *grade, VerdictRecord *record);
+
+typedef struct {
+    bool is_known;
+    bool is_submitted;
+    double points, most;
+} GradeTotal;
+
+// Over an assignment's chapters, or over all chapters if `assignment` is NULL.
+GradeTotal gradebook_total(const Gradebook *book, const Student *student,
+                           const LedgerAssignment *assignment);
+
+// Whether a chapter is one of those.
+bool gradebook_includes(const Gradebook *book, const LedgerAssignment *assignment, size_t chapter);

@@ -1,8 +1,0 @@
-// Takes out of a page of the book whatever students should not have yet.
-#pragma once
-
-#include "grader/class/bundle.h"
-
-// Returns the Markdown page at `path` without its Debrief section, unless `keep_debrief`, and with
-// no listing of, or link to, a file that the bundle lacks. The caller frees it.
-char *redact_page(const char *page, const char *path, const Bundle *bundle, bool keep_debrief);

@@ -1,0 +1,20 @@
+// A file that is written under a temporary name and renamed when it is complete, so that a kill or
+// a full disk leaves the old file as it was.
+#pragma once
+
+#include <stdio.h>
+
+#include "common/base/text.h"
+
+typedef struct {
+    FILE *stream;
+    char *path;
+    char *partial_path;
+} AtomicFile;
+
+// Both return false, and add the cause to `error`, on failure.
+bool atomic_file_open(AtomicFile *file, const char *folder, const char *name, Text *error);
+bool atomic_file_commit(AtomicFile *file, Text *error);
+
+// Leaves the old file in place.
+void atomic_file_discard(AtomicFile *file);

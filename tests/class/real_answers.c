@@ -1,0 +1,71 @@
+#include "tests/class/real_answers.h"
+
+#include <criterion/criterion.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "common/base/command.h"
+#include "grader/class/support/exercises.h"
+#include "grader/engine/core/catalogue.h"
+#include "tests/class/fixture.h"
+
+const char *solution_with(const char *chapter, const char *from, const char *to) {
+    const char *solution = exercises_find(exercises, chapter)->solution;
+    if (from == NULL)
+        return solution;
+    const char *at = strstr(solution, from);
+    cr_assert_not_null(at, "the solution of %s no longer has: %s", chapter, from);
+    return text_format("%.*s%s%s", (int)(at - solution), solution, to, at + strlen(from));
+}
+
+void hand_in(const char *student, const char *chapter, const char *source) {
+    char *path = text_format("sent/%s/%s", student, exercises_find(exercises, chapter)->file);
+    put(path, source);
+    free(path);
+}
+
+bool can_grade_cuda(void) {
+    char *nvcc = catalogue_nvcc(exercises->root);
+    bool found = nvcc != NULL;
+    free(nvcc);
+    return found;
+}
+
+static void set_environment(void) {
+    setenv("WORKBOOK", exercises->root, 1);
+    unsetenv("MAKEFLAGS");
+    unsetenv("MAKELEVEL");
+}
+
+int shell(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *line = text_format_list(format, arguments);
+    va_end(arguments);
+    set_environment();
+    StringList command = {0};
+    Text output = {0};
+    strings_split(&command, "sh -ec");
+    strings_add(&command, "%s", line);
+    int code = command_run(&command, &output);
+    put("output.txt", text_chars(&output));
+    text_free(&output);
+    strings_free(&command);
+    free(line);
+    return code;
+}
+
+pid_t shell_in_background(const char *line) {
+    set_environment();
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        execlp("sh", "sh", "-c", line, (char *)NULL);
+        _exit(127);
+    }
+    cr_assert_gt(child, 0);
+    return child;
+}
