@@ -17,6 +17,28 @@ endef
 $(foreach s,$(call suites,test),$(eval $(call test_program,build/tests/$(s),$(s),slow)))
 $(foreach s,$(call suites,slow),$(eval $(call test_program,build/tests/$(s)-slow,$(s),test)))
 
+# A part adds NAME to SANITIZED_SUITES to have `make test-slow` run its quick tests again, built with
+# AddressSanitizer and UBSan, as build/tests/NAME-sanitized. It may list slow tests to add, as
+# objects, in SANITIZED_EXTRA_NAME.
+SANITIZED_TESTS := $(patsubst %,build/tests/%-sanitized,$(SANITIZED_SUITES))
+SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+sanitized = $(patsubst build/obj/%,build/obj/sanitized/%,$(1))
+
+build/obj/sanitized/%.o: %.c build/gcc-version
+	@$(call compile,$(SANITIZER_FLAGS) $(EXTRA_FLAGS))
+
+# $(call sanitized_program,PROGRAM,ORDINARY OBJECTS,LIBRARIES)
+define sanitized_program
+$(1): $(call sanitized,$(2) $(BASE_OBJECTS))
+	@mkdir -p $$(@D)
+	@$$(CC) $$(SANITIZER_FLAGS) $$^ $(3) -lm -o $$(PARTIAL) && $$(PUBLISH)
+endef
+$(foreach s,$(SANITIZED_SUITES),$(eval $(call sanitized_program,build/tests/$(s)-sanitized, \
+    $(filter-out build/obj/tests/$(s)/slow_%,$(call objects,tests/$(s) tests/support)) \
+    $(SANITIZED_EXTRA_$(s)) $(TEST_OBJECTS_$(s)),-lcriterion $(TEST_LIBRARIES_$(s)))))
+$(eval $(call sanitized_program,build/sanitized/grader,$(CLASS_MAIN) $(CLASS_OBJECTS), \
+    $(TEST_LIBRARIES_class)))
+
 .PHONY: test test-slow test-all lint format
 
 test: ## run the quick tests
@@ -24,8 +46,8 @@ test: ## run the quick tests
 	@bash tests/run.sh $(QUICK_TESTS)
 
 test-slow:
-	@$(MAKE) -j$$(nproc) all $(SLOW_TESTS)
-	@bash tests/run.sh $(SLOW_TESTS)
+	@$(MAKE) -j$$(nproc) all $(SLOW_TESTS) $(SANITIZED_TESTS)
+	@bash tests/run.sh $(SLOW_TESTS) $(SANITIZED_TESTS)
 
 test-all: test test-slow ## run every test, each wrong answer included
 

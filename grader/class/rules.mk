@@ -14,13 +14,19 @@ build/bin/grader: $(CLASS_MAIN) $(CLASS_OBJECTS) $(BASE_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $^ $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES) -o $(PARTIAL) && $(PUBLISH)
 
-build/obj/grader/class/reports/html.o: grader/class/reports/page.css grader/class/reports/page.js
+build/obj/grader/class/reports/html.o build/obj/sanitized/grader/class/reports/html.o: \
+    grader/class/reports/page.css grader/class/reports/page.js
 
 PROGRAMS += $(if $(CLASS_POSSIBLE),build/bin/grader)
 
 TEST_OBJECTS_class = $(CLASS_OBJECTS) build/obj/grader/workbook/commands/zip_writer.o
 TEST_LIBRARIES_class = $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES)
 build/tests/class build/tests/class-slow: | build/bin/grader
+
+# The grader reads students' archives, so it is also tested with the sanitizers.
+SANITIZED_SUITES += class
+SANITIZED_EXTRA_class = $(patsubst %,build/obj/tests/class/slow_%.o,engine machine_failure)
+build/tests/class-sanitized: | build/sanitized/grader build/lib/supervisor
 
 .PHONY: example-class
 

@@ -2,3 +2,4 @@
 
 TEST_OBJECTS_course = $(call objects,grader/course) $(ENGINE_OBJECTS)
 TEST_LIBRARIES_course = $(ENGINE_LIBRARIES)
+SANITIZED_SUITES += course

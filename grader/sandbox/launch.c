@@ -1,5 +1,7 @@
 // The engine's child process. It stays outside the sandbox as a proxy for the program: it forwards
 // signals to the program and exits with the program's code. Killing it kills the program too.
+#include "grader/sandbox/launch.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +21,6 @@
 #include "common/base/memory.h"
 #include "grader/sandbox/command_line.h"
 #include "grader/sandbox/protocol.h"
-#include "grader/sandbox/sandbox.h"
 
 // User ids that belong to no account. The low range, which systemd also uses for temporary
 // accounts, is for containers that have only 65,536.

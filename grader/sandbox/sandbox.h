@@ -4,19 +4,7 @@
 
 #include <stdbool.h>
 
-#include "common/base/command.h"
-#include "grader/engine/system/launch.h"
-
-typedef enum { ISOLATION_NONE, ISOLATION_LANDLOCK, ISOLATION_BUBBLEWRAP } Isolation;
-
-typedef struct {
-    Isolation isolation;
-    char *supervisor;    // The path of the program in supervisor/.
-    StringList readable; // The system and the compilers.
-    long memory_mib;
-    long disk_mib;
-    long tasks; // Processes and threads together.
-} Sandbox;
+#include "grader/sandbox/launch.h"
 
 // Finds the strongest isolation that works here, by trying each, and sets the usual limits.
 // `root` is the workbook's. Returns false if the grader must refuse to go on. `message` then says
@@ -30,6 +18,3 @@ bool sandbox_hides(const Sandbox *sandbox, const char *path, Text *message);
 
 // "bubblewrap", "landlock" or "none".
 const char *sandbox_name(const Sandbox *sandbox);
-
-// The engine's Launcher. `sandbox` is an open Sandbox.
-_Noreturn void sandbox_launch(const Launch *launch, void *sandbox);

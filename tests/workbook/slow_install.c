@@ -88,7 +88,7 @@ Test(install, our_c_compiles_and_links_for_aarch64) {
     // The instructor's program links libraries that are not here for Arm, but their headers are.
     shell_run(
         0, "cd source && aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -I. -fopenmp -fsyntax-only "
-           "-idirafter /usr/include/$(gcc -print-multiarch) grader/class/*.c grader/sandbox/*.c "
+           "-idirafter /usr/include/$(gcc -print-multiarch) grader/class/*/*.c grader/sandbox/*.c "
            "chapters/*/check.c && "
            "for file in solutions/*/*.c; do aarch64-linux-gnu-gcc -fopenmp -fsyntax-only "
            "-Ichapters/$(basename $(dirname $file)) $file || exit; done");

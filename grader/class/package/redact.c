@@ -37,7 +37,7 @@ static void add_prose(Redaction *redaction, const char *line) {
     Text *out = &redaction->out;
     for (const char *middle; (middle = strstr(line, "](")) != NULL;) {
         text_add_bytes(out, line, middle - line);
-        char *start = strrchr(text_chars(out), '[');
+        char *start = strrchr(out->chars, '[');
         const char *end = strchr(middle, ')');
         if (start != NULL && end != NULL && is_missing(redaction, middle + 2, "#)")) {
             memmove(start, start + 1, strlen(start));
