@@ -1,6 +1,6 @@
 # The OpenMP probe: build/lib/libprobe.a, which flags.h says how to use.
 
-PROBE_OBJECTS := $(call objects,common/openmp)
+PROBE_OBJECTS := $(call objects_under,common/openmp)
 PROBE_WRAPPED := $(shell grep -o 'wrap=[a-z_0-9]*' common/openmp/flags.h | cut -d = -f 2)
 
 # One object with only its entry points left global, so that no name of ours clashes with a
@@ -18,4 +18,4 @@ build/lib/libprobe.a: $(PROBE_OBJECTS) build/obj/common/harness/evidence.o $(BAS
 PROGRAMS += build/lib/libprobe.a
 
 build/tests/openmp build/tests/openmp-slow: | build/lib/libprobe.a
-TEST_OBJECTS_openmp += build/obj/common/openmp/debug_info.o
+TEST_OBJECTS_openmp += build/obj/common/openmp/symbols/debug_info.o

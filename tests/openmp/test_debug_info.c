@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/openmp/debug_info.h"
+#include "common/openmp/symbols/debug_info.h"
 
 TestSuite(debug_info, .timeout = 60);
 
@@ -27,7 +27,7 @@ static const char dump[] =
 
 Test(debug_info, a_definition_gets_its_name_and_size_from_its_declaration) {
     DebugInfo info = debug_info_parse(strdup(dump));
-    const Entry *grid = debug_info_at(&info, 0x60);
+    const DebugEntry *grid = debug_info_at(&info, 0x60);
     cr_assert_not_null(grid);
     cr_expect_str_eq(grid->name, "grid");
     cr_expect_str_eq(grid->location, "DW_OP_fbreg: -64)");

@@ -1,0 +1,86 @@
+#include "common/openmp/checks/array_counts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/text.h"
+#include "common/harness/evidence.h"
+#include "common/openmp/support/private_memory.h"
+
+enum { SETS = 64, WAYS = 8 };
+
+// A set-associative cache with least-recently-used replacement.
+typedef struct ThreadCache {
+    uintptr_t sets[SETS][WAYS]; // The line numbers in each set, most recently used first.
+} ThreadCache;
+
+void array_counts_add(ArrayCounts *arrays, CaseArray array) {
+    arrays->items = private_resize(arrays->items, arrays->count + 1, sizeof *arrays->items);
+    arrays->items[arrays->count++] = (CountedArray){.array = array};
+}
+
+// Moves the line to the front of its set. Returns whether that was a miss.
+static bool use_line(ThreadCache *cache, uintptr_t line) {
+    uintptr_t *set = cache->sets[line % SETS];
+    uintptr_t displaced = line;
+    for (int way = 0; way < WAYS; way++) {
+        uintptr_t held = set[way];
+        set[way] = displaced;
+        if (held == line)
+            return false;
+        displaced = held;
+    }
+    return true;
+}
+
+void array_counts_access(ArrayCounts *arrays, uintptr_t address, size_t bytes, bool is_write,
+                         CodeOffset code, int thread) {
+    CountedArray *counted = array_counts_find(arrays, address);
+    if (counted == NULL || bytes == 0)
+        return;
+    *(is_write ? &counted->bytes_written : &counted->bytes_read) += bytes;
+    uintptr_t *last = &arrays->last_address[code % TRACKED_EXPRESSIONS];
+    counted->jumps +=
+        *last != 0 && (address > *last ? address - *last : *last - address) > CACHE_LINE_BYTES;
+    *last = address;
+
+    // Lines are numbered as if each array began on a page, so that its address changes no count.
+    uintptr_t offset =
+        ((uintptr_t)(counted - arrays->items + 1) << 40) + (address - counted->array.start);
+    uintptr_t last_line = (offset + bytes - 1) / CACHE_LINE_BYTES;
+    if (arrays->caches[thread] == NULL)
+        arrays->caches[thread] = private_new(1, sizeof(ThreadCache));
+    for (uintptr_t line = offset / CACHE_LINE_BYTES; line <= last_line; line++)
+        counted->misses += use_line(arrays->caches[thread], line);
+}
+
+void array_counts_reset(ArrayCounts *arrays) {
+    for (size_t i = 0; i < arrays->count; i++)
+        arrays->items[i] = (CountedArray){.array = arrays->items[i].array};
+    memset(arrays->last_address, 0, sizeof arrays->last_address);
+    for (int i = 0; i < MOST_OMP_THREADS; i++) {
+        private_free(arrays->caches[i]);
+        arrays->caches[i] = NULL;
+    }
+}
+
+static void report_count(const CaseArray *array, const char *what, double value) {
+    char *name = text_format("%s.%s", array->name, what);
+    evidence_count(name, value, NULL, 0);
+    free(name);
+}
+
+void array_counts_report(ArrayCounts *arrays) {
+    uint64_t all_misses = 0;
+    for (size_t i = 0; i < arrays->count; i++) {
+        const CountedArray *counted = &arrays->items[i];
+        const CaseArray *array = &counted->array;
+        report_count(array, "reads", (double)counted->bytes_read / (double)array->item_bytes);
+        report_count(array, "writes", (double)counted->bytes_written / (double)array->item_bytes);
+        report_count(array, "jumps", (double)counted->jumps);
+        report_count(array, "misses", (double)counted->misses);
+        all_misses += counted->misses;
+    }
+    evidence_count("cache misses", (double)all_misses, NULL, 0);
+    arrays->count = 0;
+}

@@ -1,0 +1,114 @@
+#include "common/openmp/checks/checks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/base/text.h"
+#include "common/openmp/checks/count_report.h"
+#include "common/openmp/runtime/steps.h"
+
+enum { USUAL_STACK_BYTES = 8 << 20, EXIT_FAULT = 1, EXIT_NOT_CHECKED = 2 };
+
+static void record_deeper_stack(OmpChecks *checks, OmpTask *task, uintptr_t frame,
+                                CodeOffset code) {
+    task->stack_low = frame;
+    if (task->stack_top - frame <= USUAL_STACK_BYTES || !checks->reports_large_stack)
+        return;
+    checks->reports_large_stack = false;
+    char *summary = text_format("a thread needs %.1f MiB of stack here, and usually has 8 MiB",
+                                (double)(task->stack_top - frame) / (1 << 20));
+    findings_report_once(
+        &checks->findings, code, SEVERITY_FAULT, "thread-stack", summary,
+        "An array that is private, or declared inside the region, lives on the "
+        "thread's stack, and so does each level of a recursion.\nGet a large array "
+        "from malloc instead, and free it before the region ends.");
+    free(summary);
+}
+
+// Tasks that run one after another on a thread share its errno and its threadprivate variables, and
+// that is not a data race. Using a threadprivate variable binds the task to the thread.
+static bool is_thread_local(OmpTask *task, uintptr_t address) {
+    const OmpThread *thread = task->thread;
+    if (address - thread->threadprivate_start >= thread->threadprivate_bytes)
+        return address == thread->errno_address;
+    task->bound_thread = thread_id(thread);
+    return true;
+}
+
+void checks_access(OmpChecks *checks, const void *pointer, size_t bytes, unsigned flags,
+                   CodeOffset code) {
+    uintptr_t address = (uintptr_t)pointer;
+    OmpTask *task = checks->runtime->current;
+    if (checks->arrays.count > 0)
+        array_counts_access(&checks->arrays, address, bytes, flags & ACCESS_WRITE, code,
+                            task->charged_thread);
+    if (!task_in_team(task))
+        return;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (frame < task->stack_low)
+        record_deeper_stack(checks, task, frame, code);
+    if (task->is_deferred) {
+        if (is_thread_local(task, address))
+            return;
+        flags |= ACCESS_IN_TASK;
+    }
+    flags |= (task->in_atomic ? ACCESS_ATOMIC : 0) | (task->locks_held > 0 ? ACCESS_LOCKED : 0);
+    shadow_memory_access(&checks->shadow, address, bytes, flags, code, task);
+}
+
+void checks_begin_case(OmpChecks *checks) {
+    checks->has_cases = true;
+    work_counts_reset(&checks->work);
+    array_counts_reset(&checks->arrays);
+}
+
+void checks_end_case(OmpChecks *checks) {
+    steps_charge(checks->runtime);
+    races_report(&checks->races);
+    notes_report_pending(&checks->notes);
+    if (evidence_wanted())
+        count_report_send(&checks->work, &checks->findings);
+    array_counts_report(&checks->arrays);
+}
+
+// Without a grader to give a verdict, the exit status gives it.
+bool checks_end_program(OmpChecks *checks) {
+    races_report(&checks->races);
+    if (checks->has_cases)
+        return false;
+    checks_end_case(checks);
+    notes_judge_program(&checks->notes);
+    if (evidence_wanted())
+        return false;
+    fflush(NULL);
+    count_report_print(&checks->work);
+    return checks->findings.has_fault;
+}
+
+static void on_stopping(void *observer, const OmpEvent *event) {
+    (void)event;
+    OmpChecks *checks = observer;
+    checks_end_case(checks);
+    fflush(NULL);
+    _exit(checks->findings.has_fault ? EXIT_FAULT : EXIT_NOT_CHECKED);
+}
+
+static void on_memory_allocated(void *observer, const OmpEvent *event) {
+    heap_blocks_add(observer, (HeapBlock){event->memory.start, event->memory.bytes, event->code});
+}
+
+// Data races are reported before notes and stalls, because they subscribe first.
+void checks_start(OmpChecks *checks, OmpRuntime *runtime, bool stack_size_is_set) {
+    checks->runtime = runtime;
+    checks->reports_large_stack = !stack_size_is_set;
+    checks->findings.symbols = &checks->symbols;
+    work_counts_start(&checks->work, runtime);
+    races_start(&checks->races, runtime, &checks->arrays, &checks->findings);
+    shadow_memory_start(&checks->shadow, runtime, &checks->races, &checks->work);
+    notes_start(&checks->notes, runtime, &checks->work, &checks->findings);
+    stalls_start(&checks->stalls, runtime, &checks->work, &checks->findings);
+    events_subscribe(&runtime->observers, OMP_MEMORY_ALLOCATED, on_memory_allocated,
+                     &checks->symbols.heap);
+    events_subscribe(&runtime->observers, OMP_STOPPING, on_stopping, checks);
+}

@@ -1,0 +1,35 @@
+// All of the probe's checks. They observe the runtime's events, and the entry points pass them each
+// read and write of the program.
+#pragma once
+
+#include "common/openmp/checks/notes.h"
+#include "common/openmp/checks/shadow_memory.h"
+#include "common/openmp/checks/stalls.h"
+
+typedef struct {
+    OmpRuntime *runtime;
+    bool reports_large_stack; // False after the first report, or if OMP_STACKSIZE is set.
+    bool has_cases;           // The program runs under the harness.
+    FindingLog findings;
+    WorkCounts work;
+    OmpNotes notes;
+    StallCheck stalls;
+    DataRaces races;
+    ShadowMemory shadow;
+    ArrayCounts arrays;
+    ProgramSymbols symbols;
+} OmpChecks;
+
+// Subscribes every check to the runtime. `checks` must be zeroed, and must never move.
+void checks_start(OmpChecks *checks, OmpRuntime *runtime, bool stack_size_is_set);
+
+// The current task is about to access memory. access_record.h has the flags.
+void checks_access(OmpChecks *checks, const void *address, size_t bytes, unsigned flags,
+                   CodeOffset code);
+
+// A test case's counts start from zero, and are reported at its end with any pending findings.
+void checks_begin_case(OmpChecks *checks);
+void checks_end_case(OmpChecks *checks);
+
+// Call this at exit. Returns whether the exit status should show that a fault was found.
+bool checks_end_program(OmpChecks *checks);

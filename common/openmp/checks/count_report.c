@@ -1,0 +1,75 @@
+#include "common/openmp/checks/count_report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/base/text.h"
+
+enum { BAR_WIDTH = 40, SMALLEST_COUNT_WITH_LINE = 100 };
+
+static void send(const char *name, uint64_t value) {
+    evidence_count(name, (double)value, NULL, 0);
+}
+
+// Looking up a line takes milliseconds, so small counts are sent without one.
+static void send_with_line(FindingLog *findings, const char *name, const AttributedCount *count) {
+    const SourceLine *at =
+        findings_line(findings, count->total >= SMALLEST_COUNT_WITH_LINE ? count->code : 0);
+    evidence_count(name, (double)count->total, at->line ? at->file : NULL, at->line);
+}
+
+static void send_work_by_thread(const WorkCounts *work) {
+    int usual_size = runtime_default_team_size(work->runtime);
+    for (int i = 0; i < work->largest_team || (i < usual_size && i < MOST_OMP_THREADS); i++) {
+        char *name = text_format("work.%d", i);
+        send(name, work->runtime->steps.by_thread[i]);
+        free(name);
+    }
+}
+
+void count_report_send(const WorkCounts *work, FindingLog *findings) {
+    send("teams", work->teams);
+    send("largest team", work->largest_team);
+    send("nested teams", work->nested_teams);
+    send("work", work->serial_steps + work->team_steps.total);
+    send_work_by_thread(work);
+    send("serial work", work->serial_steps);
+    send("repeated work", work->repeated_steps);
+    send("busiest work", work_counts_busiest_thread(work));
+    send("longest path", work_counts_critical_path(work));
+    send("barriers", work->barriers);
+    send("team writes", work->writes);
+    send("random numbers", work->random_numbers);
+    send_with_line(findings, "team work", &work->team_steps);
+    send_with_line(findings, "locked work", &work->locked_steps);
+    send_with_line(findings, "lock entries", &work->lock_entries);
+    send_with_line(findings, "atomics", &work->atomics);
+    send_with_line(findings, "chunks", &work->chunks);
+    send_with_line(findings, "tasks", &work->tasks);
+    send_with_line(findings, "contended writes", &work->contended_writes);
+}
+
+static void print_bar(const char *label, uint64_t steps, uint64_t longest) {
+    char bar[BAR_WIDTH + 1] = "";
+    for (uint64_t i = 0; i * longest < steps * BAR_WIDTH; i++)
+        bar[i] = '#';
+    fprintf(stderr, "  %-10s %-*s %" PRIu64 "\n", label, BAR_WIDTH, bar, steps);
+}
+
+void count_report_print(const WorkCounts *work) {
+    uint64_t busiest = work_counts_busiest_thread(work);
+    uint64_t longest = busiest > work->serial_steps ? busiest : work->serial_steps;
+    fputs("\nWork, in steps:\n", stderr);
+    print_bar("serial", work->serial_steps, longest);
+    for (int i = 0; work->teams > 0 && i < work->largest_team; i++) {
+        char *label = text_format("thread %d", i);
+        print_bar(label, work->runtime->steps.by_thread[i], longest);
+        free(label);
+    }
+    fprintf(stderr,
+            "  teams %" PRIu64 ", barriers %" PRIu64 ", lock entries %" PRIu64 ", atomics %" PRIu64
+            ", tasks %" PRIu64 "\n",
+            work->teams, work->barriers, work->lock_entries.total, work->atomics.total,
+            work->tasks.total);
+}

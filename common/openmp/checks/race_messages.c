@@ -1,0 +1,161 @@
+#include "common/openmp/checks/race_messages.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/text.h"
+
+typedef struct {
+    const char *kind;
+    const char *advice; // Each @ stands for the variable.
+} RaceCause;
+
+static const RaceCause shared_total = {
+    "race-update",
+    "Two threads can both read the old value, and then one's update is lost.\n"
+    "Add reduction(+:@) to the directive, with max, min or * for + if that is what the loop does. "
+    "For a rare update, `#pragma omp atomic` will do. If each iteration needs the value that the "
+    "last one left, work it out from the loop's index instead."};
+static const RaceCause static_total = {
+    "race-update",
+    "`@` is static or global, so the threads share it, and one's update can be lost.\n"
+    "No clause reaches into a function that the loop calls: if this is one, let its caller own "
+    "the variable and pass the address. For a total in the loop itself, add reduction(+:@) to the "
+    "directive, with max, min or * for + if that is what the loop does."};
+static const RaceCause shared_element = {
+    "race-update",
+    "Two threads can both read the old value, and then one's update is lost.\n"
+    "Put `#pragma omp atomic` before the update, or give each thread its own copy with "
+    "reduction(+:@[:length]). Better still, split the work so that each element has one thread."};
+static const RaceCause shared_target = {
+    "race-update",
+    "Two threads can both read the old value, and then one's update is lost.\n"
+    "Put `#pragma omp atomic` before the update, or gather the result in a local variable with "
+    "reduction(...) and store it once."};
+static const RaceCause shared_temporary = {
+    "race-temporary",
+    "The threads share one `@`, and overwrite each other's value.\n"
+    "Declare it inside the parallel loop or region, or add private(@); lastprivate(@) if its last "
+    "value is needed afterwards."};
+static const RaceCause shared_static = {
+    "race-temporary",
+    "`@` is static or global, so the threads share it, and overwrite each other's value.\n"
+    "Make it a local variable of the code that each thread runs, or declare it threadprivate(@)."};
+static const RaceCause same_element = {
+    "race-overwrite",
+    "Two threads write the same place, and either may be last.\n"
+    "If it is scratch space, give each thread its own: declare or allocate it inside the region, "
+    "or add private(...) for an array. If it is a result, check the index: each element should "
+    "belong to one iteration."};
+static const RaceCause whole_loop = {
+    "race-unsplit",
+    "`parallel` runs its whole block on every thread, and nothing here divides the work.\n"
+    "Write `#pragma omp parallel for` to split a loop, or put what should happen once under "
+    "`#pragma omp single`."};
+static const RaceCause dependence = {
+    "race-dependence",
+    "One iteration uses an element that another writes, so their order matters, and no clause can "
+    "fix that.\nWrite to a second array, work each element out from its index alone, or split "
+    "another loop. If the two lines are separate stages, put `#pragma omp barrier` between them."};
+static const RaceCause dependence_or_scratch = {
+    "race-dependence",
+    "One iteration uses an element that another writes.\n"
+    "If `@` is scratch space, give each thread its own: private(@), or firstprivate(@) if each "
+    "copy must start with the values from before the loop.\n"
+    "If the iterations need each other's results, no clause can fix that. Write to a second "
+    "array, work each element out from its index alone, or split another loop."};
+static const RaceCause no_barrier = {
+    "race-barrier",
+    "Nothing makes one thread wait until the other has finished with it.\n"
+    "Put `#pragma omp barrier` between the two, or take out the `nowait`. `master` and `masked` "
+    "end with no barrier; `single` has one."};
+static const RaceCause no_taskwait = {
+    "race-task",
+    "A task may run at any time until something waits for it.\n"
+    "Put `#pragma omp taskwait` before its result is used, or order the tasks with depend(...). "
+    "Tasks that run side by side each need their own part of an array, and their own copy of a "
+    "variable: firstprivate(...)."};
+static const RaceCause no_single = {
+    "race-unsplit",
+    "Every thread of the team runs this block, so each makes the same tasks.\n"
+    "Put `#pragma omp single` inside `parallel`: one thread makes the tasks, and all run them."};
+static const RaceCause half_guarded = {
+    "race-unguarded",
+    "`atomic`, `critical` and locks work only if every access uses the same one, reads included.\n"
+    "Guard both lines in the same way, or put `#pragma omp barrier` between them. A `reduction` "
+    "updates the shared variable too, and is done only after the next barrier."};
+
+static bool writes(const AccessRecord *record) {
+    return record->flags & ACCESS_WRITE;
+}
+
+static const RaceCause *scalar_cause(const DataRace *race, int earlier_line, int later_line) {
+    if (race->is_update)
+        return race->name.is_static ? &static_total : &shared_total;
+    if (writes(&race->earlier) && writes(&race->later))
+        return race->name.is_static ? &shared_static : &shared_temporary;
+    // A read just before a write, as in `if (x > most) most = x`, is a conditional update.
+    int gap = writes(&race->earlier) ? earlier_line - later_line : later_line - earlier_line;
+    return gap >= 0 && gap <= 2 ? &shared_total : &no_barrier;
+}
+
+static const RaceCause *find_cause(const DataRace *race, int earlier_line, int later_line) {
+    unsigned flags = race->earlier.flags | race->later.flags;
+    if (flags & ACCESS_IN_TASK && !(flags & (ACCESS_ATOMIC | ACCESS_LOCKED)))
+        return race->work_is_divided ? &no_taskwait : &no_single;
+    if (!(flags & ACCESS_IN_TASK) && race->earlier.construct != race->later.construct)
+        return &no_barrier;
+    if (flags & (ACCESS_ATOMIC | ACCESS_LOCKED))
+        return &half_guarded;
+    if (race->name.shape == SHAPE_SCALAR)
+        return scalar_cause(race, earlier_line, later_line);
+    if (!race->work_is_divided)
+        return &whole_loop;
+    if (race->is_update)
+        return race->name.shape == SHAPE_ELEMENT ? &shared_element : &shared_target;
+    if (writes(&race->earlier) && writes(&race->later))
+        return &same_element;
+    if (race->later.construct == 0)
+        return &no_barrier;
+    return race->name.is_array ? &dependence_or_scratch : &dependence;
+}
+
+static char *insert_variable(const char *advice, const char *variable) {
+    Text text = {0};
+    for (const char *at = advice; *at != '\0'; at++)
+        if (*at == '@')
+            text_add(&text, "%s", variable);
+        else
+            text_add_bytes(&text, at, 1);
+    return text_take(&text);
+}
+
+static const char *thread_or_task(const AccessRecord *record) {
+    return record->flags & ACCESS_IN_TASK ? "task" : "thread";
+}
+
+static char *summarise(const DataRace *race, const SourceLine *later, const SourceLine *earlier) {
+    Text text = {0};
+    const char *verb = race->is_update ? "updates" : writes(&race->later) ? "writes" : "reads";
+    bool same_kind = strcmp(thread_or_task(&race->earlier), thread_or_task(&race->later)) == 0;
+    text_add(&text, "race on %s: one %s %s it at line %d while %s%s %s it at line %d",
+             race->name.text, thread_or_task(&race->later), verb, later->line,
+             same_kind ? "another" : "a ", same_kind ? "" : thread_or_task(&race->earlier),
+             writes(&race->earlier) ? "writes" : "reads", earlier->line);
+    if (earlier->line > 0 && strcmp(later->file, earlier->file) != 0)
+        text_add(&text, " of %s", earlier->file);
+    return text_take(&text);
+}
+
+void race_messages_report(FindingLog *log, const DataRace *race) {
+    const SourceLine *later = findings_line(log, race->later.code);
+    const SourceLine *earlier = findings_line(log, race->earlier.code);
+    const RaceCause *cause = find_cause(race, earlier->line, later->line);
+    char *summary = summarise(race, later, earlier);
+    char *advice = insert_variable(cause->advice, race->name.variable);
+    int other_line = strcmp(later->file, earlier->file) == 0 ? earlier->line : 0;
+    findings_report(log, &(Finding){SEVERITY_FAULT, cause->kind, later->line ? later->file : NULL,
+                                    later->line, other_line, summary, advice});
+    free(summary);
+    free(advice);
+}

@@ -1,0 +1,160 @@
+#include "common/openmp/checks/shadow_memory.h"
+
+#include <string.h>
+
+enum {
+    WORD_BYTES = 8,
+    PAGE_BYTES = 4096,
+    RECORDS = 4, // For each word. Evicting one can hide a data race, but not cause a false report.
+    MOST_PAGES = 256 * 256, // 256 MiB of the program's memory, which needs 2 GiB of shadow memory.
+};
+
+// The task that last used a cache line.
+typedef struct {
+    uint32_t time;
+    uint16_t slot, thread;
+    uint32_t uses;
+    uint32_t concurrent_uses; // By the previous thread, and not yet paired with a write.
+} CacheLineUser;
+
+typedef struct {
+    AccessRecord words[PAGE_BYTES / WORD_BYTES][RECORDS];
+    CacheLineUser lines[PAGE_BYTES / CACHE_LINE_BYTES];
+} ShadowPage;
+
+static ShadowPage *page_of(ShadowMemory *shadow, uintptr_t address, CodeOffset code) {
+    uintptr_t number = address / PAGE_BYTES;
+    AddressMapEntry *entry = &shadow->recent[number % RECENT_SHADOW_PAGES];
+    if (entry->key == number && entry->item != NULL)
+        return entry->item;
+    if (shadow->pages.count > MOST_PAGES)
+        events_stop_unsupported(&shadow->runtime->observers, code,
+                                "more than 256 MiB of memory in its parallel regions");
+    *entry = (AddressMapEntry){number, address_map_get(&shadow->pages, number, sizeof(ShadowPage))};
+    return entry->item;
+}
+
+// The probe runs threads one after another. If they ran at the same time, each write could come
+// between two uses of the line by a concurrent thread, and would have to fetch the line again. So
+// each write is paired with one such use, and counted as contended.
+static void use_cache_line(ShadowMemory *shadow, CacheLineUser *line, const OmpTask *task,
+                           const AccessRecord *now) {
+    if (line->thread != task->charged_thread || line->slot != now->slot) {
+        bool concurrent = line->thread != task->charged_thread &&
+                          !vector_clock_covers(&task->clock, line->slot, line->time);
+        line->concurrent_uses = concurrent ? line->uses : 0;
+        line->uses = 0;
+        line->thread = task->charged_thread;
+        line->slot = now->slot;
+    } else if (line->time != now->time) {
+        line->uses = line->concurrent_uses = 0;
+    }
+    line->time = now->time;
+    line->uses++;
+    if (!(now->flags & ACCESS_WRITE))
+        return;
+    shadow->work->writes++;
+    if (line->concurrent_uses > 0) {
+        line->concurrent_uses--;
+        attributed_add(&shadow->work->contended_writes, 1, now->code);
+    }
+}
+
+static bool conflicts(const AccessRecord *old, const AccessRecord *now) {
+    return old->bytes & now->bytes && (old->flags | now->flags) & ACCESS_WRITE &&
+           !(old->flags & now->flags & ACCESS_ATOMIC) &&
+           (old->bound_thread == 0 || old->bound_thread != now->bound_thread);
+}
+
+// Whether every access that would race with the old one would also race with the new one.
+static bool replaces(const AccessRecord *old, const AccessRecord *now) {
+    return !(old->bytes & ~now->bytes) && !(old->flags & ~now->flags & ACCESS_WRITE) &&
+           !(now->flags & ~old->flags & ACCESS_ATOMIC);
+}
+
+enum { ABOVE_ALL_PRIORITIES = 5 };
+
+// The record with the lowest priority is evicted: writes and concurrent accesses are kept longest.
+static int priority(const AccessRecord *old, bool happened_before) {
+    return old->bytes == 0 ? 0 : 1 + 2 * (old->flags & ACCESS_WRITE) + !happened_before;
+}
+
+static void access_word(ShadowMemory *shadow, AccessRecord *records, uintptr_t word,
+                        const OmpTask *task, const AccessRecord *now) {
+    AccessRecord *mergeable = NULL; // The same access, to other bytes of this word.
+    for (AccessRecord *old = records; old < records + RECORDS; old++) {
+        if (old->time != now->time || old->slot != now->slot || old->flags != now->flags)
+            continue;
+        if (!(now->bytes & ~old->bytes))
+            return; // An identical access is already recorded.
+        if (old->code == now->code)
+            mergeable = old;
+    }
+    AccessRecord *evicted = records;
+    const AccessRecord *racing = NULL;
+    int lowest = ABOVE_ALL_PRIORITIES;
+    for (AccessRecord *old = records; old < records + RECORDS; old++) {
+        bool happened_before = vector_clock_covers(&task->clock, old->slot, old->time);
+        if (!happened_before && conflicts(old, now) &&
+            (racing == NULL || old->flags & ACCESS_WRITE))
+            racing = old;
+        if (happened_before && replaces(old, now))
+            *old = (AccessRecord){0};
+        if (priority(old, happened_before) < lowest) {
+            lowest = priority(old, happened_before);
+            evicted = old;
+        }
+    }
+    if (racing != NULL)
+        races_add(shadow->races, word + __builtin_ctz(racing->bytes & now->bytes), racing, now);
+    if (mergeable != NULL && mergeable->bytes != 0)
+        mergeable->bytes |= now->bytes;
+    else
+        *evicted = *now;
+}
+
+void shadow_memory_access(ShadowMemory *shadow, uintptr_t address, size_t bytes, unsigned flags,
+                          CodeOffset code, const OmpTask *task) {
+    AccessRecord now = {.code = code,
+                        .time = task->clock.times[task->slot],
+                        .slot = task->slot,
+                        .bound_thread = task->bound_thread,
+                        .construct = task->construct,
+                        .flags = flags};
+    while (bytes > 0) {
+        size_t skipped = address % WORD_BYTES;
+        size_t taken = bytes < WORD_BYTES - skipped ? bytes : WORD_BYTES - skipped;
+        now.bytes = ((1U << taken) - 1) << skipped;
+        ShadowPage *page = page_of(shadow, address, code);
+        size_t offset = address % PAGE_BYTES;
+        use_cache_line(shadow, &page->lines[offset / CACHE_LINE_BYTES], task, &now);
+        access_word(shadow, page->words[offset / WORD_BYTES], address - skipped, task, &now);
+        address += taken;
+        bytes -= taken;
+    }
+}
+
+static void on_memory_reused(void *observer, const OmpEvent *event) {
+    ShadowMemory *shadow = observer;
+    uintptr_t address = event->memory.start, end = address + event->memory.bytes;
+    while (address < end) {
+        size_t from = address % PAGE_BYTES;
+        size_t to = end - address < PAGE_BYTES - from ? from + (end - address) : PAGE_BYTES;
+        ShadowPage *page = address_map_find(&shadow->pages, address / PAGE_BYTES);
+        if (page != NULL) {
+            size_t words = (to - 1) / WORD_BYTES - from / WORD_BYTES + 1;
+            size_t lines = (to - 1) / CACHE_LINE_BYTES - from / CACHE_LINE_BYTES + 1;
+            memset(page->words[from / WORD_BYTES], 0, words * sizeof *page->words);
+            memset(&page->lines[from / CACHE_LINE_BYTES], 0, lines * sizeof *page->lines);
+        }
+        address += to - from;
+    }
+}
+
+void shadow_memory_start(ShadowMemory *shadow, OmpRuntime *runtime, DataRaces *races,
+                         WorkCounts *work) {
+    shadow->runtime = runtime;
+    shadow->races = races;
+    shadow->work = work;
+    events_subscribe(&runtime->observers, OMP_MEMORY_REUSED, on_memory_reused, shadow);
+}

@@ -1,0 +1,78 @@
+#include "common/openmp/checks/stalls.h"
+
+#include <stdlib.h>
+
+#include "common/base/text.h"
+
+enum { READS_THAT_MEAN_SPINNING = 1 << 22 };
+
+// The runtime finishes a task before its creator continues. So a task that waits for its creator is
+// stuck under the probe, though it might not be in a real run.
+static _Noreturn void stop_at_waiting_task(const StallCheck *check, CodeOffset code) {
+    events_stop_unsupported(&check->runtime->observers, code,
+                            "a task that waits for the code that made it");
+}
+
+static void on_atomic_read(void *observer, const OmpEvent *event) {
+    StallCheck *check = observer;
+    bool may_be_spinning =
+        check->runtime->current->is_deferred && check->work->writes == check->writes_at_last_read;
+    check->reads_without_write = may_be_spinning ? check->reads_without_write + 1 : 0;
+    check->writes_at_last_read = check->work->writes;
+    if (check->reads_without_write == READS_THAT_MEAN_SPINNING)
+        stop_at_waiting_task(check, event->code);
+}
+
+// Prefers a thread that waits for a lock to one that waits at a barrier.
+static const OmpThread *find_blocked_thread(const StallCheck *check) {
+    const OmpThread *blocked = NULL;
+    for (int i = 0; i < check->runtime->thread_count; i++) {
+        const OmpThread *thread = &check->runtime->threads[i];
+        if (!thread->assigned || thread->wait_code == 0)
+            continue;
+        if (thread->task->is_deferred)
+            stop_at_waiting_task(check, thread->wait_code);
+        if (blocked == NULL || blocked->task->idle)
+            blocked = thread;
+    }
+    return blocked;
+}
+
+static void on_deadlock(void *observer, const OmpEvent *event) {
+    (void)event;
+    StallCheck *check = observer;
+    const OmpThread *blocked = find_blocked_thread(check);
+    CodeOffset code = blocked ? blocked->wait_code : 0;
+    if (blocked != NULL && blocked->task->idle)
+        findings_report_once(
+            check->findings, code, SEVERITY_FAULT, "deadlock",
+            "some threads wait at a barrier that the others never reach",
+            "Every thread of a team must meet the same barriers, and `for`, `single` "
+            "and `sections` each end in one.\nMove this out of the `if`, `master`, "
+            "`single` or `critical` that only some threads enter.");
+    else
+        findings_report_once(
+            check->findings, code, SEVERITY_FAULT, "deadlock",
+            "a thread waits here for ever, and so do all the others",
+            "What it waits for is held by a thread that is waiting too, perhaps "
+            "itself.\nUnset a lock on every path, take locks in one order, and do not "
+            "put `critical` inside `critical`.");
+}
+
+static void on_unsupported(void *observer, const OmpEvent *event) {
+    StallCheck *check = observer;
+    char *summary = text_format("not checked: the program uses %s", event->feature);
+    findings_report_once(
+        check->findings, event->code, SEVERITY_UNSUPPORTED, "not-checked", summary,
+        "The race detector does not cover that, so it stopped the program here. This "
+        "does not mean that the code is wrong.");
+    free(summary);
+}
+
+void stalls_start(StallCheck *check, OmpRuntime *runtime, const WorkCounts *work,
+                  FindingLog *findings) {
+    *check = (StallCheck){.runtime = runtime, .work = work, .findings = findings};
+    events_subscribe(&runtime->observers, OMP_ATOMIC_READ, on_atomic_read, check);
+    events_subscribe(&runtime->observers, OMP_DEADLOCKED, on_deadlock, check);
+    events_subscribe(&runtime->observers, OMP_UNSUPPORTED, on_unsupported, check);
+}

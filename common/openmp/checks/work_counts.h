@@ -1,0 +1,45 @@
+// Counts what the threads do. book/appendix-openmp-checks.md defines each count.
+#pragma once
+
+#include "common/openmp/runtime/state.h"
+
+// A count, and the position in the code that caused most of it.
+typedef struct {
+    uint64_t total;
+    CodeOffset code;
+    uint64_t margin; // By how much that position leads the vote.
+} AttributedCount;
+
+// Boyer and Moore's majority vote: a position with over half of the total always wins.
+static inline void attributed_add(AttributedCount *count, uint64_t amount, CodeOffset code) {
+    count->total += amount;
+    if (code == count->code) {
+        count->margin += amount;
+    } else if (amount > count->margin) {
+        count->code = code;
+        count->margin = amount - count->margin;
+    } else {
+        count->margin -= amount;
+    }
+}
+
+typedef struct {
+    OmpRuntime *runtime;
+    uint64_t teams, nested_teams, barriers, writes, random_numbers;
+    int largest_team;
+    uint64_t serial_steps, repeated_steps;
+    CodeOffset repeated_code; // The last team that added to repeated_steps.
+    double even_share;        // The steps of thread 0 if every team had divided its work evenly.
+    AttributedCount team_steps, locked_steps;
+    AttributedCount lock_entries, atomics, chunks, tasks, contended_writes;
+    uint64_t path_at_reset;
+    uint64_t steps_before_team, updates_before_team; // For the outermost active team.
+} WorkCounts;
+
+void work_counts_start(WorkCounts *work, OmpRuntime *runtime);
+
+// Sets every count to zero, at the start of a test case.
+void work_counts_reset(WorkCounts *work);
+
+uint64_t work_counts_busiest_thread(const WorkCounts *work);
+uint64_t work_counts_critical_path(const WorkCounts *work);

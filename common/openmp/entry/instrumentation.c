@@ -1,0 +1,39 @@
+// The calls that gcc inserts for -fsanitize-coverage=trace-pc, and for plain accesses under
+// -fsanitize=thread.
+#include "common/openmp/entry/probe.h"
+#include "common/openmp/runtime/scheduler.h"
+#include "common/openmp/runtime/steps.h"
+
+// Called at the start of every basic block.
+void __sanitizer_cov_trace_pc(void) {
+    if (steps_count_one(probe_runtime()))
+        scheduler_yield(probe_runtime());
+}
+
+// Every instrumented file calls this before main. The probe has already started: see probe.c.
+void __tsan_init(void) {}
+
+#define ACCESS_CALLS(kind, bytes)                                                                  \
+    void __tsan_##kind##read##bytes(const void *address) {                                         \
+        checks_access(probe_checks(), address, bytes, 0, CALLER);                                  \
+    }                                                                                              \
+    void __tsan_##kind##write##bytes(const void *address) {                                        \
+        checks_access(probe_checks(), address, bytes, ACCESS_WRITE, CALLER);                       \
+    }
+ACCESS_CALLS(, 1)
+ACCESS_CALLS(, 2)
+ACCESS_CALLS(, 4)
+ACCESS_CALLS(, 8)
+ACCESS_CALLS(, 16)
+ACCESS_CALLS(unaligned_, 2)
+ACCESS_CALLS(unaligned_, 4)
+ACCESS_CALLS(unaligned_, 8)
+ACCESS_CALLS(unaligned_, 16)
+
+void __tsan_read_range(const void *address, size_t bytes) {
+    checks_access(probe_checks(), address, bytes, 0, CALLER);
+}
+
+void __tsan_write_range(const void *address, size_t bytes) {
+    checks_access(probe_checks(), address, bytes, ACCESS_WRITE, CALLER);
+}

@@ -1,0 +1,77 @@
+// Calls into the C library that touch the program's memory, wait, or are a mistake in a team.
+// The linker sends the program's call to NAME to __wrap_NAME (see flags.h).
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/openmp/entry/probe.h"
+#include "common/openmp/runtime/scheduler.h"
+
+static void *copy(void *to, const void *from, size_t bytes, CodeOffset code) {
+    checks_access(probe_checks(), from, bytes, 0, code);
+    checks_access(probe_checks(), to, bytes, ACCESS_WRITE, code);
+    return memmove(to, from, bytes);
+}
+
+void *__wrap_memcpy(void *to, const void *from, size_t bytes) {
+    return copy(to, from, bytes, CALLER);
+}
+
+void *__wrap_memmove(void *to, const void *from, size_t bytes) {
+    return copy(to, from, bytes, CALLER);
+}
+
+void *__wrap_memset(void *to, int value, size_t bytes) {
+    checks_access(probe_checks(), to, bytes, ACCESS_WRITE, CALLER);
+    return memset(to, value, bytes);
+}
+
+void __wrap_qsort(void *items, size_t count, size_t item_bytes,
+                  int (*compare)(const void *, const void *)) {
+    if (count > 1)
+        checks_access(probe_checks(), items, count * item_bytes, ACCESS_WRITE, CALLER);
+    qsort(items, count, item_bytes, compare);
+}
+
+int __wrap_rand(void) {
+    notes_random_number(&probe_checks()->notes, CALLER);
+    return rand();
+}
+
+long __wrap_random(void) {
+    notes_random_number(&probe_checks()->notes, CALLER);
+    return random();
+}
+
+double __wrap_drand48(void) {
+    notes_random_number(&probe_checks()->notes, CALLER);
+    return drand48();
+}
+
+clock_t __wrap_clock(void) {
+    notes_clock_read(&probe_checks()->notes, CALLER);
+    return clock();
+}
+
+// A thread that sleeps is usually waiting for another.
+unsigned __wrap_sleep(unsigned seconds) {
+    scheduler_yield(probe_runtime());
+    return sleep(seconds);
+}
+
+int __wrap_usleep(useconds_t microseconds) {
+    scheduler_yield(probe_runtime());
+    return usleep(microseconds);
+}
+
+int __wrap_nanosleep(const struct timespec *wanted, struct timespec *left) {
+    scheduler_yield(probe_runtime());
+    return nanosleep(wanted, left);
+}
+
+int __wrap_sched_yield(void) {
+    scheduler_yield(probe_runtime());
+    return 0;
+}

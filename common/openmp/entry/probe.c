@@ -1,0 +1,55 @@
+// The start and end of the program, and of each test case.
+#include "common/openmp/entry/probe.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "common/harness/observer.h"
+#include "common/openmp/runtime/scheduler.h"
+
+// Gives the initial thread as much stack as the others, so that an overflow can be reported.
+static void enlarge_stack(void) {
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < THREAD_STACK_BYTES) {
+        stack.rlim_cur = stack.rlim_max < THREAD_STACK_BYTES ? stack.rlim_max : THREAD_STACK_BYTES;
+        setrlimit(RLIMIT_STACK, &stack);
+    }
+}
+
+static void end_program(int status, void *checks) {
+    if (checks_end_program(checks) && status == 0)
+        _exit(1);
+}
+
+static void start_program(void) {
+    private_memory_start(sizeof(Probe));
+    runtime_start(probe_runtime(), settings_from_environment());
+    scheduler_start(probe_runtime());
+    checks_start(probe_checks(), probe_runtime(), getenv("OMP_STACKSIZE") != NULL);
+    enlarge_stack();
+    on_exit(end_program, probe_checks());
+}
+
+// A constructor with priority 0. It must run before the constructor that gcc adds to each
+// instrumented file, and the `constructor` attribute does not accept so early a priority.
+static void (*constructor)(void)
+    __attribute__((section(".init_array.00000"), used)) = start_program;
+
+void probe_stop_unsupported(CodeOffset code, const char *feature) {
+    events_stop_unsupported(&probe_runtime()->observers, code, feature);
+}
+
+void observer_array(const char *name, void *address, size_t item_bytes, size_t count, Role role) {
+    (void)role;
+    array_counts_add(&probe_checks()->arrays,
+                     (CaseArray){name, (uintptr_t)address, item_bytes, item_bytes * count});
+}
+
+void observer_begin(void) {
+    checks_begin_case(probe_checks());
+}
+
+void observer_end(void) {
+    checks_end_case(probe_checks());
+}

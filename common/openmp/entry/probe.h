@@ -1,0 +1,25 @@
+// The probe as its entry points see it. The compiler, the linker and the harness fix the entry
+// points' signatures, so they get no context argument and find the probe's state here.
+//
+// gcc turns each OpenMP directive into calls to functions whose names start with GOMP_. libgomp's
+// manual describes the main ones, under "The libgomp ABI".
+#pragma once
+
+#include "common/openmp/checks/checks.h"
+#include "common/openmp/support/private_memory.h"
+
+typedef struct {
+    OmpRuntime runtime;
+    OmpChecks checks;
+} Probe;
+
+static inline OmpRuntime *probe_runtime(void) {
+    return &((Probe *)private_memory.root)->runtime;
+}
+
+static inline OmpChecks *probe_checks(void) {
+    return &((Probe *)private_memory.root)->checks;
+}
+
+// Ends the program with the finding "not checked: the program uses FEATURE".
+_Noreturn void probe_stop_unsupported(CodeOffset code, const char *feature);

@@ -1,0 +1,18 @@
+// Mutual exclusion: `critical`, OpenMP's locks and POSIX mutexes. A lock is identified by its
+// address. The runtime never reads or writes the program's lock variable.
+#pragma once
+
+#include "common/openmp/runtime/state.h"
+
+// Waits for the lock and takes it. Returns how many times the caller holds it.
+int locks_take(OmpRuntime *runtime, const void *address, bool is_nestable, CodeOffset code);
+
+// The same, but returns 0 instead of waiting.
+int locks_try(OmpRuntime *runtime, const void *address, bool is_nestable, CodeOffset code);
+
+void locks_release(OmpRuntime *runtime, const void *address);
+void locks_reset(OmpRuntime *runtime, const void *address);
+
+// Marks the start and end of code that runs on one thread at a time. `ordered` also uses these.
+void locks_enter_exclusive(OmpRuntime *runtime, CodeOffset code);
+void locks_leave_exclusive(OmpRuntime *runtime);

@@ -1,0 +1,144 @@
+// The state of the OpenMP runtime: its threads, teams and tasks.
+//
+// As in the OpenMP specification, all code runs in a task. An implicit task is one thread's part of
+// a parallel region, and an explicit task comes from a `task` directive. Only one task runs at any
+// moment (see scheduler.h), so nothing in the probe needs a lock.
+#pragma once
+
+#include <semaphore.h>
+
+#include "common/openmp/runtime/events.h"
+#include "common/openmp/runtime/settings.h"
+#include "common/openmp/runtime/vector_clock.h"
+#include "common/openmp/support/address_map.h"
+
+enum { MOST_OMP_THREADS = 256 };
+
+typedef struct OmpRuntime OmpRuntime;
+typedef struct OmpTask OmpTask;
+typedef struct OmpLoop OmpLoop; // See loops.c.
+
+typedef bool WaitCondition(const void *argument);
+
+typedef struct {
+    OmpRuntime *runtime;
+    sem_t wake_up;
+    bool created;              // The POSIX thread exists.
+    bool assigned;             // It belongs to a team.
+    void (*job)(OmpRuntime *); // What it calls when it is first scheduled in that team.
+    OmpTask *task;             // What it continues when it is next scheduled.
+    WaitCondition *waits_for;  // NULL if it is not blocked.
+    const void *wait_argument;
+    CodeOffset wait_code;
+    uintptr_t errno_address;
+    uintptr_t threadprivate_start, threadprivate_bytes;
+} OmpThread;
+
+typedef struct OmpTeam {
+    OmpTask *parent;  // The task that began the region; NULL for the initial team, which runs main.
+    OmpTask *members; // The implicit tasks.
+    int size;
+    int level;        // Parallel regions that enclose this point, including this one.
+    int active_level; // Those of them that have two threads or more.
+    void (*body)(void *);
+    void *data;
+    CodeOffset code;
+    bool work_is_divided; // It met a work-sharing construct, or a thread asked for its number.
+
+    int arrived;  // Threads that are waiting at the barrier.
+    int finished; // Threads that have reached the end of the region.
+    uint64_t barriers_passed;
+    OmpVectorClock arrivals;     // Joins every thread that has arrived, and every finished task.
+    OmpVectorClock last_barrier; // The value of `arrivals` when the last barrier opened.
+    void *copyprivate_data;
+    OmpLoop *loops; // Those that some thread has begun and not all have left.
+} OmpTeam;
+
+// One thread's progress through the work-sharing loops of its team.
+typedef struct {
+    OmpLoop *loop;
+    uint64_t loops_begun, loops_left;
+    uint64_t chunks_taken;  // From this loop.
+    uint64_t first, after;  // The iterations of its current chunk: first <= i < after.
+    uint64_t path_at_start; // Its critical path when it began this loop.
+} LoopProgress;
+
+typedef struct OmpTaskGroup {
+    struct OmpTaskGroup *outer;
+    OmpVectorClock finished_tasks;
+    uintptr_t *reductions; // See task_reductions.c.
+} OmpTaskGroup;
+
+struct OmpTask {
+    OmpTeam *team;
+    OmpThread *thread;
+    int number;         // What omp_get_thread_num returns.
+    int charged_thread; // The thread of the outermost team whose work count gets its steps.
+    int wanted_threads; // From omp_set_num_threads, or 0.
+
+    int slot; // In vector clocks.
+    OmpVectorClock clock;
+    OmpVectorClock at_last_flush;   // A later relaxed atomic write publishes this.
+    OmpVectorClock seen_by_atomics; // From its relaxed atomic reads; acquired at its next flush.
+
+    // Tasks that must run on the same thread cannot overlap, so they never race. This is that
+    // thread's id. It is 0 in an explicit task until the task depends on which thread runs it.
+    uint16_t bound_thread;
+    uint16_t construct; // Identifies the current work-sharing construct. Used only in messages.
+    int locks_held;
+    CodeOffset lock_code; // Where it last took a lock.
+    bool in_atomic;
+    const void *last_atomic_read; // The address, if its last atomic operation was only a read.
+    bool idle;   // It waits at a barrier or at the region's end, so its thread could run tasks.
+    int singles; // `single` constructs that it has met since the last barrier.
+    int polls;   // Calls to scheduler_poll since the last barrier.
+    LoopProgress progress;
+
+    uintptr_t stack_top, stack_low; // The range of stack addresses that it has used.
+
+    bool is_deferred; // It is, or runs inside, an explicit task that may overlap with its creator.
+    bool is_explicit, is_final;
+    OmpVectorClock finished_children;
+    AddressMap dependences; // Of its children, by the address in the depend clause.
+    OmpTaskGroup *group;
+};
+
+// A step is one basic block of the program. See steps.h.
+typedef struct {
+    int64_t left_in_slice;
+    int64_t left_when_charged;
+    uint64_t by_thread[MOST_OMP_THREADS]; // Steps inside teams, indexed by charged_thread.
+} StepCounter;
+
+struct OmpRuntime {
+    OmpTask *current;
+    StepCounter steps;
+    OmpSettings settings;
+    OmpObservers observers;
+    OmpThread threads[MOST_OMP_THREADS];
+    int thread_count;
+    ClockSlots clock_slots;
+    AddressMap locks;            // By the address of the program's lock.
+    AddressMap atomic_variables; // For each address, the clock that its writers have published.
+    OmpTeam initial_team;
+    OmpTask initial_task;
+};
+
+// Whether some region around the task has two threads or more.
+static inline bool task_in_team(const OmpTask *task) {
+    return task->team->active_level > 0;
+}
+
+// Ids start at 1.
+static inline uint16_t thread_id(const OmpThread *thread) {
+    return (uint16_t)(thread - thread->runtime->threads + 1);
+}
+
+// Sets up the initial thread, team and task. `runtime` must be zeroed, and must never move.
+void runtime_start(OmpRuntime *runtime, OmpSettings settings);
+
+// The size of the next team, unless a clause asks for another.
+int runtime_default_team_size(const OmpRuntime *runtime);
+
+// Records that the task has reached a construct that divides work among its team.
+void task_begin_worksharing(OmpTask *task, CodeOffset code);

@@ -1,0 +1,43 @@
+// Finds the program's name for the memory at an address, such as `grid[2][7]`.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/openmp/symbols/heap_blocks.h"
+#include "common/openmp/symbols/source_lines.h"
+#include "common/openmp/symbols/variables.h"
+
+// Everything that is known about the program's names and lines. Starts as {0}.
+typedef struct {
+    SourceLineCache lines;
+    ProgramDebugInfo debug_info;
+    HeapBlocks heap;
+} ProgramSymbols;
+
+// An array of the current test case, as the harness describes it.
+typedef struct {
+    const char *name;
+    uintptr_t start;
+    size_t item_bytes, bytes;
+} CaseArray;
+
+typedef enum {
+    SHAPE_OTHER,   // A member of a structure, what a pointer points at, or unknown.
+    SHAPE_SCALAR,  // A whole variable, which a clause can name.
+    SHAPE_ELEMENT, // Of an array.
+} VariableShape;
+
+typedef struct {
+    char text[160];    // For a sentence: "`grid[2][7]`", or "memory allocated at line 12".
+    char variable[64]; // "grid", or empty.
+    VariableShape shape;
+    bool is_static;
+    bool is_array;        // Declared as one, so a clause would copy its items and not a pointer.
+    uint64_t declared_at; // Distinguishes variables that have the same name.
+    uintptr_t block;      // Where its array or allocation starts, under any name; 0 if unknown.
+} MemoryName;
+
+// Searches the calling thread's stack, so call it during the access. `array` is the array of the
+// test case that contains the address, or NULL.
+MemoryName names_find(ProgramSymbols *symbols, uintptr_t address, const CaseArray *array);
