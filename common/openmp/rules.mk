@@ -9,11 +9,12 @@ PROBE_WRAPPED := $(shell grep -o 'wrap=[a-z_0-9]*' common/openmp/flags.h | cut -
 build/lib/libprobe.a: $(PROBE_OBJECTS) build/obj/common/harness/evidence.o $(BASE_OBJECTS) \
         common/openmp/flags.h
 	@mkdir -p $(@D)
-	@$(CC) -r -nostdlib $(filter %.o,$^) -o build/obj/probe.o
+	@$(CC) -r -nostdlib $(filter %.o,$^) -o $(PARTIAL).o
 	@objcopy --strip-debug --wildcard -G 'GOMP_*' -G 'omp_*' -G '__tsan_*' -G '__sanitizer_*' \
 	    -G '__atomic_*' -G '__wrap_*' -G 'observer_*' \
-	    $(foreach name,$(PROBE_WRAPPED),--redefine-sym $(name)=__real_$(name)) build/obj/probe.o
-	@rm -f $(PARTIAL) && $(AR) rcs $(PARTIAL) build/obj/probe.o && $(PUBLISH)
+	    $(foreach name,$(PROBE_WRAPPED),--redefine-sym $(name)=__real_$(name)) $(PARTIAL).o
+	@rm -f $(PARTIAL) && $(AR) rcs $(PARTIAL) $(PARTIAL).o && rm $(PARTIAL).o && \
+	    $(PUBLISH)
 
 PROGRAMS += build/lib/libprobe.a
 

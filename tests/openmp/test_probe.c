@@ -8,7 +8,7 @@
 
 TestSuite(probe, .timeout = 300);
 
-Test(probe, each_race_is_named_with_its_lines_and_its_cure) {
+Test(probe, each_race_is_named_with_its_lines_and_its_fix) {
     scenarios_check("races");
 }
 
@@ -16,7 +16,7 @@ Test(probe, correct_programs_get_right_results_and_no_finding) {
     scenarios_check("correct");
 }
 
-Test(probe, slow_stuck_and_uncovered_programs_are_told_why) {
+Test(probe, slow_stuck_and_unsupported_programs_are_told_why) {
     scenarios_check("mistakes");
 }
 

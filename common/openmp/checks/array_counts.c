@@ -7,13 +7,6 @@
 #include "common/harness/evidence.h"
 #include "common/openmp/support/private_memory.h"
 
-enum { SETS = 64, WAYS = 8 };
-
-// A set-associative cache with least-recently-used replacement.
-typedef struct ThreadCache {
-    uintptr_t sets[SETS][WAYS]; // The line numbers in each set, most recently used first.
-} ThreadCache;
-
 void array_counts_add(ArrayCounts *arrays, CaseArray array) {
     arrays->items = private_resize(arrays->items, arrays->count + 1, sizeof *arrays->items);
     arrays->items[arrays->count++] = (CountedArray){.array = array};
@@ -21,9 +14,9 @@ void array_counts_add(ArrayCounts *arrays, CaseArray array) {
 
 // Moves the line to the front of its set. Returns whether that was a miss.
 static bool use_line(ThreadCache *cache, uintptr_t line) {
-    uintptr_t *set = cache->sets[line % SETS];
+    uintptr_t *set = cache->sets[line % CACHE_SETS];
     uintptr_t displaced = line;
-    for (int way = 0; way < WAYS; way++) {
+    for (int way = 0; way < CACHE_WAYS; way++) {
         uintptr_t held = set[way];
         set[way] = displaced;
         if (held == line)
@@ -48,20 +41,19 @@ void array_counts_access(ArrayCounts *arrays, uintptr_t address, size_t bytes, b
     uintptr_t offset =
         ((uintptr_t)(counted - arrays->items + 1) << 40) + (address - counted->array.start);
     uintptr_t last_line = (offset + bytes - 1) / CACHE_LINE_BYTES;
-    if (arrays->caches[thread] == NULL)
-        arrays->caches[thread] = private_new(1, sizeof(ThreadCache));
+    ThreadCache *cache = &arrays->caches[thread];
+    arrays->cache_is_used[thread] = true;
     for (uintptr_t line = offset / CACHE_LINE_BYTES; line <= last_line; line++)
-        counted->misses += use_line(arrays->caches[thread], line);
+        counted->misses += use_line(cache, line);
 }
 
 void array_counts_reset(ArrayCounts *arrays) {
     for (size_t i = 0; i < arrays->count; i++)
         arrays->items[i] = (CountedArray){.array = arrays->items[i].array};
     memset(arrays->last_address, 0, sizeof arrays->last_address);
-    for (int i = 0; i < MOST_OMP_THREADS; i++) {
-        private_free(arrays->caches[i]);
-        arrays->caches[i] = NULL;
-    }
+    for (int i = 0; i < MOST_OMP_THREADS; i++)
+        if (arrays->cache_is_used[i])
+            arrays->caches[i] = (ThreadCache){0};
 }
 
 static void report_count(const CaseArray *array, const char *what, double value) {

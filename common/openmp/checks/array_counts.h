@@ -4,18 +4,24 @@
 #include "common/openmp/runtime/state.h"
 #include "common/openmp/symbols/names.h"
 
-enum { CACHE_LINE_BYTES = 64, TRACKED_EXPRESSIONS = 1 << 14 };
+enum { CACHE_LINE_BYTES = 64, CACHE_SETS = 64, CACHE_WAYS = 8, TRACKED_EXPRESSIONS = 1 << 14 };
 
 typedef struct {
     CaseArray array;
     uint64_t bytes_read, bytes_written, jumps, misses;
 } CountedArray;
 
+// A set-associative cache with least-recently-used replacement.
+typedef struct {
+    uintptr_t sets[CACHE_SETS][CACHE_WAYS]; // The lines in each set, most recently used first.
+} ThreadCache;
+
 // Starts as {0}.
 typedef struct {
     CountedArray *items;
     size_t count;
-    struct ThreadCache *caches[MOST_OMP_THREADS];
+    bool cache_is_used[MOST_OMP_THREADS];
+    ThreadCache caches[MOST_OMP_THREADS];
     uintptr_t last_address[TRACKED_EXPRESSIONS]; // Indexed by the position of the access.
 } ArrayCounts;
 

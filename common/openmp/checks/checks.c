@@ -10,21 +10,9 @@
 
 enum { USUAL_STACK_BYTES = 8 << 20, EXIT_FAULT = 1, EXIT_NOT_CHECKED = 2 };
 
-static void record_deeper_stack(OmpChecks *checks, OmpTask *task, uintptr_t frame,
-                                CodeOffset code) {
-    task->stack_low = frame;
-    if (task->stack_top - frame <= USUAL_STACK_BYTES || !checks->reports_large_stack)
-        return;
-    checks->reports_large_stack = false;
-    char *summary = text_format("a thread needs %.1f MiB of stack here, and usually has 8 MiB",
-                                (double)(task->stack_top - frame) / (1 << 20));
-    findings_report_once(
-        &checks->findings, code, SEVERITY_FAULT, "thread-stack", summary,
-        "An array that is private, or declared inside the region, lives on the "
-        "thread's stack, and so does each level of a recursion.\nGet a large array "
-        "from malloc instead, and free it before the region ends.");
-    free(summary);
-}
+// Every read and write of the program passes through checks_access. Its less common paths are
+// separate functions that it calls last, so that the common paths need not save any registers.
+#define NOT_INLINED __attribute__((noinline))
 
 // Tasks that run one after another on a thread share its errno and its threadprivate variables, and
 // that is not a data race. Using a threadprivate variable binds the task to the thread.
@@ -36,25 +24,71 @@ static bool is_thread_local(OmpTask *task, uintptr_t address) {
     return true;
 }
 
-void checks_access(OmpChecks *checks, const void *pointer, size_t bytes, unsigned flags,
-                   CodeOffset code) {
-    uintptr_t address = (uintptr_t)pointer;
-    OmpTask *task = checks->runtime->current;
-    if (checks->arrays.count > 0)
-        array_counts_access(&checks->arrays, address, bytes, flags & ACCESS_WRITE, code,
-                            task->charged_thread);
-    if (!task_in_team(task))
-        return;
-    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-    if (frame < task->stack_low)
-        record_deeper_stack(checks, task, frame, code);
+static inline void check_for_races(OmpChecks *checks, uintptr_t address, size_t bytes,
+                                   unsigned flags, CodeOffset code, OmpTask *task) {
     if (task->is_deferred) {
         if (is_thread_local(task, address))
             return;
         flags |= ACCESS_IN_TASK;
     }
-    flags |= (task->in_atomic ? ACCESS_ATOMIC : 0) | (task->locks_held > 0 ? ACCESS_LOCKED : 0);
+    if (task->in_atomic)
+        flags |= ACCESS_ATOMIC;
+    if (task->locks_held > 0)
+        flags |= ACCESS_LOCKED;
     shadow_memory_access(&checks->shadow, address, bytes, flags, code, task);
+}
+
+static void check_stack_size(OmpChecks *checks, const OmpTask *task, CodeOffset code) {
+    size_t bytes = task->stack_top - task->stack_low;
+    if (bytes <= USUAL_STACK_BYTES || !checks->reports_large_stack)
+        return;
+    checks->reports_large_stack = false;
+    char *summary = text_format("a thread needs %.1f MiB of stack here, and usually has 8 MiB",
+                                (double)bytes / (1 << 20));
+    findings_report_once(
+        &checks->findings, code, SEVERITY_FAULT, "thread-stack", summary,
+        "An array that is private, or declared inside the region, lives on the "
+        "thread's stack, and so does each level of a recursion.\nGet a large array "
+        "from malloc instead, and free it before the region ends.");
+    free(summary);
+}
+
+NOT_INLINED static void access_at_new_depth(OmpChecks *checks, uintptr_t address, size_t bytes,
+                                            unsigned flags, CodeOffset code, OmpTask *task) {
+    check_stack_size(checks, task, code);
+    check_for_races(checks, address, bytes, flags, code, task);
+}
+
+NOT_INLINED static void access_in_team(OmpChecks *checks, uintptr_t address, size_t bytes,
+                                       unsigned flags, CodeOffset code, OmpTask *task) {
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (frame < task->stack_low) {
+        task->stack_low = frame;
+        access_at_new_depth(checks, address, bytes, flags, code, task);
+    } else {
+        check_for_races(checks, address, bytes, flags, code, task);
+    }
+}
+
+NOT_INLINED static void count_and_access_in_team(OmpChecks *checks, uintptr_t address, size_t bytes,
+                                                 unsigned flags, CodeOffset code, OmpTask *task) {
+    array_counts_access(&checks->arrays, address, bytes, flags & ACCESS_WRITE, code,
+                        task->charged_thread);
+    access_in_team(checks, address, bytes, flags, code, task);
+}
+
+void checks_access(OmpChecks *checks, const void *pointer, size_t bytes, unsigned flags,
+                   CodeOffset code) {
+    uintptr_t address = (uintptr_t)pointer;
+    OmpTask *task = checks->runtime->current;
+    bool has_arrays = checks->arrays.count > 0;
+    if (task_in_team(task) && has_arrays)
+        count_and_access_in_team(checks, address, bytes, flags, code, task);
+    else if (task_in_team(task))
+        access_in_team(checks, address, bytes, flags, code, task);
+    else if (has_arrays)
+        array_counts_access(&checks->arrays, address, bytes, flags & ACCESS_WRITE, code,
+                            task->charged_thread);
 }
 
 void checks_begin_case(OmpChecks *checks) {

@@ -113,25 +113,50 @@ static void access_word(ShadowMemory *shadow, AccessRecord *records, uintptr_t w
         *evicted = *now;
 }
 
-void shadow_memory_access(ShadowMemory *shadow, uintptr_t address, size_t bytes, unsigned flags,
-                          CodeOffset code, const OmpTask *task) {
-    AccessRecord now = {.code = code,
-                        .time = task->clock.times[task->slot],
-                        .slot = task->slot,
-                        .bound_thread = task->bound_thread,
-                        .construct = task->construct,
-                        .flags = flags};
+static AccessRecord new_record(const OmpTask *task, unsigned flags, CodeOffset code) {
+    return (AccessRecord){.code = code,
+                          .time = task->clock.times[task->slot],
+                          .slot = task->slot,
+                          .bound_thread = task->bound_thread,
+                          .construct = task->construct,
+                          .flags = flags};
+}
+
+// The bytes must all lie in one word.
+static void access_within_word(ShadowMemory *shadow, uintptr_t address, size_t bytes,
+                               const OmpTask *task, AccessRecord *now) {
+    ShadowPage *page = page_of(shadow, address, now->code);
+    size_t offset = address % PAGE_BYTES, skipped = address % WORD_BYTES;
+    now->bytes = ((1U << bytes) - 1) << skipped;
+    use_cache_line(shadow, &page->lines[offset / CACHE_LINE_BYTES], task, now);
+    access_word(shadow, page->words[offset / WORD_BYTES], address - skipped, task, now);
+}
+
+// Kept out of line, so that an access within one word does not pay for setting up this loop.
+// `flatten` inlines all that a function calls.
+__attribute__((noinline, flatten)) static void access_each_word(ShadowMemory *shadow,
+                                                                uintptr_t address, size_t bytes,
+                                                                unsigned flags, CodeOffset code,
+                                                                const OmpTask *task) {
+    AccessRecord now = new_record(task, flags, code);
     while (bytes > 0) {
-        size_t skipped = address % WORD_BYTES;
-        size_t taken = bytes < WORD_BYTES - skipped ? bytes : WORD_BYTES - skipped;
-        now.bytes = ((1U << taken) - 1) << skipped;
-        ShadowPage *page = page_of(shadow, address, code);
-        size_t offset = address % PAGE_BYTES;
-        use_cache_line(shadow, &page->lines[offset / CACHE_LINE_BYTES], task, &now);
-        access_word(shadow, page->words[offset / WORD_BYTES], address - skipped, task, &now);
+        size_t rest_of_word = WORD_BYTES - address % WORD_BYTES;
+        size_t taken = bytes < rest_of_word ? bytes : rest_of_word;
+        access_within_word(shadow, address, taken, task, &now);
         address += taken;
         bytes -= taken;
     }
+}
+
+__attribute__((flatten)) void shadow_memory_access(ShadowMemory *shadow, uintptr_t address,
+                                                   size_t bytes, unsigned flags, CodeOffset code,
+                                                   const OmpTask *task) {
+    if (bytes == 0 || bytes > WORD_BYTES - address % WORD_BYTES) {
+        access_each_word(shadow, address, bytes, flags, code, task);
+        return;
+    }
+    AccessRecord now = new_record(task, flags, code);
+    access_within_word(shadow, address, bytes, task, &now);
 }
 
 static void on_memory_reused(void *observer, const OmpEvent *event) {

@@ -6,19 +6,25 @@
 
 // Called at the start of every basic block.
 void __sanitizer_cov_trace_pc(void) {
-    if (steps_count_one(probe_runtime()))
+    if (probe_has_started() && steps_count_one(probe_runtime()))
         scheduler_yield(probe_runtime());
 }
 
 // Every instrumented file calls this before main. The probe has already started: see probe.c.
 void __tsan_init(void) {}
 
+static inline void check_access(const void *address, size_t bytes, unsigned flags,
+                                CodeOffset code) {
+    if (probe_has_started())
+        checks_access(probe_checks(), address, bytes, flags, code);
+}
+
 #define ACCESS_CALLS(kind, bytes)                                                                  \
     void __tsan_##kind##read##bytes(const void *address) {                                         \
-        checks_access(probe_checks(), address, bytes, 0, CALLER);                                  \
+        check_access(address, bytes, 0, CALLER);                                                   \
     }                                                                                              \
     void __tsan_##kind##write##bytes(const void *address) {                                        \
-        checks_access(probe_checks(), address, bytes, ACCESS_WRITE, CALLER);                       \
+        check_access(address, bytes, ACCESS_WRITE, CALLER);                                        \
     }
 ACCESS_CALLS(, 1)
 ACCESS_CALLS(, 2)
@@ -31,9 +37,9 @@ ACCESS_CALLS(unaligned_, 8)
 ACCESS_CALLS(unaligned_, 16)
 
 void __tsan_read_range(const void *address, size_t bytes) {
-    checks_access(probe_checks(), address, bytes, 0, CALLER);
+    check_access(address, bytes, 0, CALLER);
 }
 
 void __tsan_write_range(const void *address, size_t bytes) {
-    checks_access(probe_checks(), address, bytes, ACCESS_WRITE, CALLER);
+    check_access(address, bytes, ACCESS_WRITE, CALLER);
 }

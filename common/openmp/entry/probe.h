@@ -13,6 +13,12 @@ typedef struct {
     OmpChecks checks;
 } Probe;
 
+// False only in code that the dynamic loader runs, such as the resolver that gcc generates for a
+// function with the target_clones attribute.
+static inline bool probe_has_started(void) {
+    return private_memory.root != NULL;
+}
+
 static inline OmpRuntime *probe_runtime(void) {
     return &((Probe *)private_memory.root)->runtime;
 }

@@ -188,7 +188,7 @@ static int fibonacci(int n) {
     return left + right;
 }
 
-void more_tasks_than_lanes(void) {
+void more_tasks_than_clock_slots(void) {
 #pragma omp parallel
 #pragma omp single
     a[0] = fibonacci(15);
