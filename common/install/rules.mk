@@ -22,9 +22,6 @@ dist: ## pack the sources as build/threads-to-warps-VERSION.tar.gz
 	@rm -rf build/dist
 	@echo "Wrote build/$(RELEASE).tar.gz"
 
-TEST_OBJECTS_setup = $(ENGINE_OBJECTS)
-TEST_LIBRARIES_setup = $(ENGINE_LIBRARIES)
-
 # Both README commands in new Debian systems. This needs root. `make test-slow` does only trixie.
 SUITES = bookworm trixie testing
 
