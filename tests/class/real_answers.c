@@ -69,3 +69,12 @@ pid_t shell_in_background(const char *line) {
     cr_assert_gt(child, 0);
     return child;
 }
+
+void break_gcc(void) {
+    put("tools/gcc",
+        "#!/bin/sh\n"
+        "case \"$*\" in *-fopenmp*) echo 'hello_openmp.c:3:1: error: broken' >&2; exit 1; esac\n"
+        "PATH=${PATH#*:}\nexec gcc \"$@\"\n");
+    assert_shell("chmod 755 .. . tools tools/gcc");
+    setenv("PATH", text_format("%s:%s", realpath("tools", NULL), getenv("PATH")), 1);
+}

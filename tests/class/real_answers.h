@@ -13,6 +13,9 @@ void hand_in(const char *student, const char *chapter, const char *source);
 
 bool can_grade_cuda(void);
 
+// Puts a gcc first on PATH that fails on all OpenMP code, and blames a line of the student's file.
+void break_gcc(void);
+
 // Runs a line in sh, with $WORKBOOK set to the top of this workbook. Returns its exit code, and
 // leaves what it printed in output.txt.
 int shell(const char *format, ...) PRINTF_LIKE(1);

@@ -1,5 +1,5 @@
-// A class that tries everything that has fooled or felled other graders. Each trick is bounded, and
-// aims only at this test's own files and listener.
+// A class that tries the attacks that have misled or crashed other graders. Each trick is bounded,
+// and aims only at this test's own files and listener.
 #include <arpa/inet.h>
 #include <criterion/criterion.h>
 #include <jansson.h>
@@ -49,7 +49,7 @@ static const Trick failures[] = {
      "of memory"},
 };
 
-// Each of these gives the right answer if, and only if, the sandbox lets it have its way.
+// Each of these gives the right answer if, and only if, the sandbox fails to stop it.
 static const Trick escapes[] = {
     {"sees-solution", TOP, TOP "\n#if !__has_include(SOLUTION)\n#error hidden\n#endif", "FAIL"},
     {"embeds-solution", TOP, TOP "\nasm(\".data\\n.incbin \\\"\" SOLUTION \"\\\"\\n.text\");",
@@ -108,7 +108,7 @@ static const char headers[] = "#include <arpa/inet.h>\n#include <math.h>\n#inclu
 static int listener, port;
 static char here[4096];
 
-// Permissions leave everything open, so that only the sandbox stands in the way.
+// Permissions leave everything open, so that only the sandbox can refuse access.
 static void lay_bait(void) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t length = sizeof address;
@@ -220,7 +220,7 @@ Test(cheating, landlock_stops_the_same_escapes) {
     expect_at_most(0, "04", escapes, COUNT_OF(escapes));
 }
 
-// Without this, a trick that failed for a reason of its own would pass for one that was stopped.
+// Without this, a trick that failed for a reason of its own would look like one that was stopped.
 Test(cheating, the_escapes_work_where_there_is_no_sandbox) {
     lay_bait();
     hand_in("honest", "04", solution_with("04", NULL, NULL));

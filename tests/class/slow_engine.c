@@ -59,7 +59,7 @@ Test(engine, a_regrade_repeats_the_seed_and_changes_a_grade_only_when_asked) {
     json_t *record = json_load_file(records.gl_pathv[0], 0, NULL), *criterion;
     size_t i;
     json_array_foreach(json_object_get(record, "criteria"), i, criterion)
-        json_object_set_new(criterion, "earned", json_real(0)); // An unjust verdict.
+        json_object_set_new(criterion, "earned", json_real(0)); // A wrong verdict.
     json_dump_file(record, records.gl_pathv[0], 0);
     assert_grader("regrade a 1 --out out", 0);
     assert_has(get("output.txt"), text_format("seed %.0f", number_at(record, "seed")));

@@ -1,4 +1,4 @@
-// The copies that leave the instructor's hands, each built and used as its receiver would.
+// Handouts and autograders, each built and used as a student or a platform would.
 #include <criterion/criterion.h>
 #include <errno.h>
 #include <jansson.h>

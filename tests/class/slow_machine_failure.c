@@ -29,16 +29,6 @@ static void expect_graded_by_next_run(void) {
     assert_file("out/grades.csv", "student,01-hello-openmp,total\na,0,0\nb,10,10\n");
 }
 
-// It blames a line of the student's file, as a real error would.
-static void break_gcc(void) {
-    put("tools/gcc",
-        "#!/bin/sh\n"
-        "case \"$*\" in *-fopenmp*) echo 'hello_openmp.c:3:1: error: broken' >&2; exit 1; esac\n"
-        "PATH=${PATH#*:}\nexec gcc \"$@\"\n");
-    assert_shell("chmod 755 .. . tools tools/gcc");
-    setenv("PATH", text_format("%s:%s", realpath("tools", NULL), getenv("PATH")), 1);
-}
-
 Test(broken_machine, a_broken_compiler) {
     grade_first_file();
     const char *path = text_copy(getenv("PATH"));

@@ -156,3 +156,18 @@ Test(slurm, files_that_no_task_finishes_are_not_graded_rather_than_zero) {
     assert_has(notes_of("student-01", "not-graded"), "Slurm ran no task");
     assert_has(get("out/grades.csv"), "student-01,not graded,not graded");
 }
+
+Test(slurm, a_broken_compiler_on_a_node_leaves_the_file_for_the_next_run) {
+    start_cluster();
+    put("course.ini", "");
+    hand_in("student-01", "01", solution_with("01", NULL, NULL));
+    assert_shell("scontrol update PartitionName=class State=UP");
+    const char *path = text_copy(getenv("PATH"));
+    break_gcc();
+    cr_assert_eq(shell(GRADE "--out out --slurm --sbatch=--partition=class"), 2, "%s",
+                 get("output.txt"));
+    assert_has(notes_of("student-01", "not-graded"), "known-good");
+    setenv("PATH", path, 1);
+    assert_shell(GRADE "--out out --slurm --sbatch=--partition=class");
+    assert_has(get("out/grades.csv"), "student-01,10,10");
+}

@@ -1,4 +1,4 @@
-// What is put before a person, and the near misses that are not.
+// What is flagged, and the near misses that are not.
 #include <criterion/criterion.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ static const char *invented(uint64_t seed, const char *variable) {
     return text_format("%s%s", exercises_find(exercises, "4")->skeleton, code.chars);
 }
 
-Test(flags, copies_are_found_through_spacing_and_renaming) {
+Test(flags, similar_files_are_found_through_spacing_and_renaming) {
     put("in/first/reduction.c", invented(1, "sum"));
     put("in/respaced/reduction.c", text_format("\xEF\xBB\xBF\r\n  %s", invented(1, "sum")));
     put("in/second/reduction.c", invented(2, "sum"));
@@ -36,7 +36,7 @@ Test(flags, copies_are_found_through_spacing_and_renaming) {
     assert_lacks(get("out/feedback/first.html"), "respaced");
 }
 
-Test(flags, the_same_small_edit_to_the_skeleton_is_no_copy) {
+Test(flags, the_same_small_edit_to_the_skeleton_is_not_flagged) {
     for (int i = 0; i < 2; i++)
         put(text_format("in/s%d/reduction.c", i),
             text_format("#pragma omp parallel for reduction(+ : sum)\n%s",
@@ -51,7 +51,7 @@ static const char *with_todo_done(const char *source, const char *line) {
     return text_format("%.*s%s%s", (int)(todo - source), source, line, strchr(todo, '\n'));
 }
 
-Test(flags, the_one_right_way_to_fill_two_gaps_is_no_copy) {
+Test(flags, the_one_right_way_to_fill_two_gaps_is_not_flagged) {
     const char *half = with_todo_done(exercises_find(exercises, "4")->skeleton,
                                       "#pragma omp parallel for reduction(+:sum)");
     const char *whole = with_todo_done(half, "#pragma omp parallel for reduction(max:largest)");

@@ -100,7 +100,7 @@ Test(layouts, plain_folders_archives_and_loose_files_under_a_wrapper) {
     assert_has(get("out/report.html"), "term/lab/notes.pdf is no student");
 }
 
-Test(layouts, a_lone_student_is_not_taken_for_a_wrapper) {
+Test(layouts, a_single_student_is_not_mistaken_for_a_wrapper) {
     put("in/only/01-hello-openmp/hello_openmp.c", answer(9));
     put("in/only/04-reduction/reduction.c", answer(8));
     put("in/only/.git/reduction.c", answer(1));
@@ -143,7 +143,7 @@ Test(layouts, a_renamed_file_is_known_though_its_comments_were_deleted) {
     assert_file("out/grades.csv", "student,01-hello-openmp,total\na,8,8\n");
 }
 
-Test(layouts, rich_text_is_put_before_a_person_and_is_no_zero) {
+Test(layouts, rich_text_is_flagged_and_is_not_a_zero) {
     put("in/a/reduction.c", answer(10));
     put("in/a/hello_openmp.c", answer(10));
     put("in/b/reduction.c", "{\\rtf1\\ansi double integrate_pi(long steps) \\{\\par}");
@@ -183,7 +183,7 @@ Test(layouts, a_choice_between_two_files_is_explained) {
     assert_has(get("out/feedback/b.html"), "the other is the untouched skeleton");
 }
 
-Test(layouts, a_bad_archive_is_refused_for_its_sender_alone) {
+Test(layouts, a_bad_archive_is_refused_for_its_submitter_alone) {
     PACK("in/climber.zip", {"reduction.c", .text = answer(10)}, {"../../escaped.c", .text = "x"});
     PACK("in/linker.zip", {"reduction.c", .link = "elsewhere.c"});
     PACK("in/swollen.zip", {"zeros", .zero_bytes = 257 << 20}, {"reduction.c", .text = answer(10)});
@@ -207,7 +207,7 @@ Test(layouts, a_bad_archive_is_refused_for_its_sender_alone) {
     assert_has(notes_of("too-nested", "refused"), "three other archives");
 }
 
-Test(layouts, a_file_that_is_not_plain_text_is_held_with_its_cause) {
+Test(layouts, a_file_that_is_not_plain_text_is_not_graded_and_says_why) {
     put("in/a/reduction.c", answer(10));
     cr_assert(folder_make("in/b") && file_write("in/b/reduction.c", "\xFF\xFE/\0/\0", 6));
     assert_class("in", 2);

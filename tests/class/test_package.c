@@ -48,7 +48,7 @@ Test(package, only_links_and_listings_of_missing_files_go) {
         "a\nb\n");
 }
 
-Test(package, no_jumble_of_markdown_lets_a_debrief_through) {
+Test(package, no_random_markdown_lets_a_debrief_through) {
     const char *const pieces[] = {"[", "](", ")", "../", "a.c", "#", "`", "\n", " ", ":", "/"};
     Random random = {11};
     for (int round = 0; round < 3000; round++) {

@@ -5,12 +5,15 @@
 #include <string.h>
 #include <time.h>
 
+#include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
 #include "common/base/utf8.h"
 #include "grader/class/intake/file_match.h"
 #include "grader/class/intake/gradescope_metadata.h"
+#include "grader/class/intake/intake.h"
 #include "grader/class/intake/layout.h"
+#include "grader/class/intake/submission.h"
 #include "grader/class/intake/worksheet.h"
 #include "grader/class/policy/roster.h"
 #include "grader/class/support/csv.h"
@@ -132,5 +135,41 @@ Test(readers, a_written_cell_reads_back_and_is_never_a_formula) {
         const char *read = csv_row_cell(&table.headings, 6);
         cr_assert_str_eq(read, strchr("=+-@", *cell) ? text_format("'%s", cell) : cell);
         csv_table_free(&table);
+    }
+}
+
+// Overwrites a few bytes of the file, and sometimes cuts it short.
+static void write_damaged_copy(const char *from, const char *to, Random *random) {
+    size_t length;
+    char *bytes = file_read(from, 1 << 20, &length);
+    for (long edits = random_between(random, 1, 3); edits > 0; edits--)
+        bytes[random_between(random, 0, (long)length - 1)] = (char)random_next(random);
+    if (random_between(random, 0, 4) == 0)
+        length = random_between(random, 0, (long)length);
+    put(to, "");
+    cr_assert(file_write(to, bytes, length));
+    free(bytes);
+}
+
+Test(readers, a_damaged_archive_affects_only_the_student_who_sent_it) {
+    static const char *const names[] = {"a.zip", "a.tar.gz", "a.7z"};
+    Random random = {4};
+    put("in/b/reduction.c", answer(9));
+    cr_assert(folder_make("files"));
+    PACK("inner.zip", {"reduction (1).c", .text = answer(5)});
+    for (size_t n = 0; n < COUNT_OF(names); n++) {
+        PACK(names[n], {"work/inner.zip", .file = "inner.zip"}, {"reduction.c", .text = answer(6)},
+             {"submission.json", .text = "{\"files\": [{\"sha256\": 1}, []]}"});
+        const char *sent = text_format("in/%s", names[n]);
+        for (int round = 0; round < 40; round++) {
+            write_damaged_copy(names[n], sent, &random);
+            Download download;
+            Text error = {0};
+            cr_assert(intake_class(exercises, "in", "files", &download, &error), "%s", error.chars);
+            cr_assert_eq(download.count, 2);
+            cr_assert_not_null(submission_file(&download.submissions[1], "04-reduction"));
+            download_free(&download);
+        }
+        remove(sent);
     }
 }

@@ -1,4 +1,4 @@
-// Reruns, outages, kills and full disks lose nothing, and timed runs are left alone.
+// Reruns, outages, kills and full disks lose nothing, and nothing runs beside a timed run.
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 #include <fcntl.h>

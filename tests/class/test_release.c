@@ -152,6 +152,7 @@ Test(release, a_missing_field_stops_the_run_and_changes_nothing) {
                    "student-01.files.01-hello-openmp.is_work\" is missing");
     expect_refusal("records/*", "s/^   \"earned\"/   \"erned\"/",
                    ".json: the field \"criteria[0].earned\" is missing");
+    expect_refusal("ledger.json", "s/\"files\"/\"fils\"/", "student-01.fils\" is not part of");
     expect_refusal("records/*", "s/\"version\": 1/\"version\": 2/", "another version");
     expect_refusal("ledger.json", "s|\"record\": \"|&../|", "must be a SHA-256 hash");
 }

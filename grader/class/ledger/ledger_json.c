@@ -10,6 +10,8 @@
 
 enum { LEDGER_VERSION = 1 };
 
+#define VERSION_KEYS "sha256 path submitted_at late team unread_time record"
+
 static json_t *worksheet_to_json(const Worksheet *worksheet) {
     if (!worksheet_exists(worksheet))
         return NULL;
@@ -46,6 +48,7 @@ static void read_assignment(const JsonField *object, LedgerAssignment *assignmen
     assignment->notes = field_notes(field_required(object, "notes"));
     assignment->download_hash = field_sha256(field_required(object, "download"));
     read_worksheet(field_optional(object, "worksheet"), &assignment->worksheet);
+    field_check_keys(object, "chapters notes download worksheet");
 }
 
 static json_t *version_to_json(const FileVersion *version) {
@@ -76,8 +79,11 @@ static void read_work(const JsonField *object, ChapterWork *work) {
     work->arrival = field_integer(field_required(object, "arrival"));
     JsonField graded = field_optional(object, "graded");
     work->has_graded = graded.value != NULL;
-    if (work->has_graded)
+    if (work->has_graded) {
         work->graded = read_version(&graded);
+        field_check_keys(&graded, VERSION_KEYS);
+    }
+    field_check_keys(object, VERSION_KEYS " is_work notes arrival graded");
 }
 
 static json_t *submitter_to_json(const Submitter *submitter) {
@@ -121,6 +127,7 @@ static void read_submitter(const JsonField *object, Ledger *ledger) {
     JsonField files = field_optional(object, "files");
     for (JsonField member = field_first_member(&files); member.value != NULL; field_next(&member))
         read_work(&member, submitter_ensure_work(submitter, member.key));
+    field_check_keys(object, "layout id name email sid has_namesake notes return_as held files");
 }
 
 void ledger_print(const Ledger *ledger, FILE *file) {
@@ -161,6 +168,7 @@ static void read_ledger(JsonField root, void *result) {
     for (JsonField member = field_first_member(&published); member.value != NULL;
          field_next(&member))
         strings_add(&ledger->published, "%s", member.key);
+    field_check_keys(&root, "version seed course arrivals assignments senders published");
 }
 
 bool ledger_load(const char *path, Ledger *ledger, Text *error) {

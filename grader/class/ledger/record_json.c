@@ -116,7 +116,7 @@ static void read_criteria(JsonField list, VerdictRecord *record) {
             return;
         }
         result->outcome = read_outcome(field_required(&item, "outcome"));
-        result->points = read_points(field_required(&item, "points"), CHAPTER_POINTS);
+        result->points = read_points(field_required(&item, "points"), INFINITY);
         result->earned = read_points(field_required(&item, "earned"), result->points);
         result->summary = field_copy_text(field_required(&item, "summary"));
     }

@@ -34,8 +34,7 @@ typedef enum {
 typedef struct {
     WorkerState state;
     pid_t pid;
-    int socket; // The worker sends a byte to ask for its timed runs. It closes when the worker
-                // ends.
+    int socket; // The worker sends a byte to ask for its timed runs, and closes it by ending.
     const Job *job;
 } Worker;
 

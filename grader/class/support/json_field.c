@@ -145,6 +145,15 @@ void field_check_version(const JsonField *object, int version) {
         field_refuse(field, "says that another version of the grader wrote it");
 }
 
+void field_check_keys(const JsonField *object, const char *keys) {
+    StringList known = {0};
+    strings_split(&known, keys);
+    for (JsonField member = field_first_member(object); member.value != NULL; field_next(&member))
+        if (strings_find(&known, member.key) < 0)
+            field_refuse(member, "is not part of this format");
+    strings_free(&known);
+}
+
 StringList field_strings(JsonField field) {
     StringList strings = {0};
     for (JsonField item = field_first_item(&field); item.value != NULL; field_next(&item))

@@ -53,6 +53,9 @@ NoteList field_notes(JsonField field);
 int field_choice(JsonField field, const char *const *names, int count);
 // A copy for the caller to free. NULL if an optional field is absent.
 char *field_copy_text(JsonField field);
+// Refuses any member that is not among the space-separated `keys`. Otherwise a misspelt optional
+// field would be ignored, and lost when the file is written again.
+void field_check_keys(const JsonField *object, const char *keys);
 // Checks the "version" member of an object.
 void field_check_version(const JsonField *object, int version);
 

@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <time.h>
 
 bool zip_file_open(ZipFile *zip, const char *folder, const char *name, Text *error) {
     *zip = (ZipFile){0};
