@@ -43,32 +43,41 @@ static void print_finding(const Finding *finding) {
         fprintf(stderr, "%s\n", finding->advice);
 }
 
-void evidence_finding(const Finding *finding) {
+void evidence_format_finding(Text *record, const Finding *finding) {
     static const char *const severities[] = {"fault", "note", "unsupported"};
+    text_add(record, "%s", severities[finding->severity]);
+    add_field(record, finding->kind);
+    add_field(record, finding->file ? file_name(finding->file) : NULL);
+    text_add(record, "\t%d\t%d", finding->line, finding->other_line);
+    add_field(record, finding->summary);
+    add_field(record, finding->advice);
+    text_add(record, "\n");
+}
+
+void evidence_finding(const Finding *finding) {
     if (!evidence_wanted()) {
         print_finding(finding);
         return;
     }
     Text record = {0};
-    text_add(&record, "%s", severities[finding->severity]);
-    add_field(&record, finding->kind);
-    add_field(&record, finding->file ? file_name(finding->file) : NULL);
-    text_add(&record, "\t%d\t%d", finding->line, finding->other_line);
-    add_field(&record, finding->summary);
-    add_field(&record, finding->advice);
-    text_add(&record, "\n");
+    evidence_format_finding(&record, finding);
     send_record(record.chars, record.length);
     text_free(&record);
+}
+
+void evidence_format_count(Text *record, const char *name, double value, const char *file,
+                           int line) {
+    text_add(record, "count");
+    add_field(record, name);
+    add_field(record, file ? file_name(file) : NULL);
+    text_add(record, "\t%d\t%.17g\n", line, value);
 }
 
 void evidence_count(const char *name, double value, const char *file, int line) {
     if (!evidence_wanted())
         return;
     Text record = {0};
-    text_add(&record, "count");
-    add_field(&record, name);
-    add_field(&record, file ? file_name(file) : NULL);
-    text_add(&record, "\t%d\t%.17g\n", line, value);
+    evidence_format_count(&record, name, value, file, line);
     send_record(record.chars, record.length);
     text_free(&record);
 }

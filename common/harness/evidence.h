@@ -11,6 +11,7 @@
 #include <stdbool.h>
 
 #include "common/base/stack.h"
+#include "common/base/text.h"
 
 typedef enum {
     SEVERITY_FAULT,       // The program is wrong: safety fails.
@@ -38,6 +39,11 @@ void evidence_finding(const Finding *finding);
 // Report every count that you know, even at zero: a check that asks for a name that nobody
 // reported is a bug in the workbook, and is treated as one.
 void evidence_count(const char *name, double value, const char *file, int line);
+
+// These append the same two records to a text, for a caller that delivers them in another way.
+void evidence_format_finding(Text *record, const Finding *finding);
+void evidence_format_count(Text *record, const char *name, double value, const char *file,
+                           int line);
 
 // Says where the program was when a signal came. Safe in a signal handler.
 void evidence_stack(int signal_number, const Stack *stack);

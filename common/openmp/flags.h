@@ -11,8 +11,11 @@
     "--param=tsan-instrument-func-entry-exit=0 "                                                   \
     "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-inline-atomics"
 
-// The C library is not compiled that way, so the probe watches these calls into it.
+// The C library is not compiled that way, so the probe wraps these calls into it. relro and now
+// make the table of library addresses read-only, so that the program cannot redirect the probe's
+// calls.
 #define PROBE_LINK_FLAGS                                                                           \
+    "-Wl,-z,relro,-z,now "                                                                         \
     "-pthread -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=qsort,--wrap=free "            \
     "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign "   \
     "-Wl,--wrap=rand,--wrap=random,--wrap=drand48,--wrap=clock "                                   \

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/base/text.h"
-#include "common/harness/evidence.h"
 #include "common/openmp/support/private_memory.h"
 
 void array_counts_add(ArrayCounts *arrays, CaseArray array) {
@@ -56,23 +55,26 @@ void array_counts_reset(ArrayCounts *arrays) {
             arrays->caches[i] = (ThreadCache){0};
 }
 
-static void report_count(const CaseArray *array, const char *what, double value) {
+static void report_count(FindingLog *findings, const CaseArray *array, const char *what,
+                         double value) {
     char *name = text_format("%s.%s", array->name, what);
-    evidence_count(name, value, NULL, 0);
+    findings_send_count(findings, name, value, NULL);
     free(name);
 }
 
-void array_counts_report(ArrayCounts *arrays) {
+void array_counts_report(ArrayCounts *arrays, FindingLog *findings) {
     uint64_t all_misses = 0;
     for (size_t i = 0; i < arrays->count; i++) {
         const CountedArray *counted = &arrays->items[i];
         const CaseArray *array = &counted->array;
-        report_count(array, "reads", (double)counted->bytes_read / (double)array->item_bytes);
-        report_count(array, "writes", (double)counted->bytes_written / (double)array->item_bytes);
-        report_count(array, "jumps", (double)counted->jumps);
-        report_count(array, "misses", (double)counted->misses);
+        report_count(findings, array, "reads",
+                     (double)counted->bytes_read / (double)array->item_bytes);
+        report_count(findings, array, "writes",
+                     (double)counted->bytes_written / (double)array->item_bytes);
+        report_count(findings, array, "jumps", (double)counted->jumps);
+        report_count(findings, array, "misses", (double)counted->misses);
         all_misses += counted->misses;
     }
-    evidence_count("cache misses", (double)all_misses, NULL, 0);
+    findings_send_count(findings, "cache misses", (double)all_misses, NULL);
     arrays->count = 0;
 }

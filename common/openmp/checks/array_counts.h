@@ -1,8 +1,8 @@
 // Counts the accesses to each array of a test case, and models one cache for each thread.
 #pragma once
 
+#include "common/openmp/checks/findings.h"
 #include "common/openmp/runtime/state.h"
-#include "common/openmp/symbols/names.h"
 
 enum { CACHE_LINE_BYTES = 64, CACHE_SETS = 64, CACHE_WAYS = 8, TRACKED_EXPRESSIONS = 1 << 14 };
 
@@ -43,4 +43,4 @@ void array_counts_access(ArrayCounts *arrays, uintptr_t address, size_t bytes, b
 void array_counts_reset(ArrayCounts *arrays);
 
 // Reports the counts and forgets the arrays.
-void array_counts_report(ArrayCounts *arrays);
+void array_counts_report(ArrayCounts *arrays, FindingLog *findings);

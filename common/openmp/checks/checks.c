@@ -7,6 +7,7 @@
 #include "common/base/text.h"
 #include "common/openmp/checks/count_report.h"
 #include "common/openmp/runtime/steps.h"
+#include "common/openmp/support/private_memory.h"
 
 enum { USUAL_STACK_BYTES = 8 << 20, EXIT_FAULT = 1, EXIT_NOT_CHECKED = 2 };
 
@@ -77,12 +78,30 @@ NOT_INLINED static void count_and_access_in_team(OmpChecks *checks, uintptr_t ad
     access_in_team(checks, address, bytes, flags, code, task);
 }
 
+// The access has not happened yet, so the probe's state is still intact.
+NOT_INLINED static void stop_at_private_access(OmpChecks *checks, CodeOffset code) {
+    races_report(&checks->races);
+    findings_report_once(
+        &checks->findings, code, SEVERITY_FAULT, "out-of-bounds",
+        "this line uses memory that belongs to the race detector, not to the program",
+        "An index is far outside its array, or a pointer is invalid. The program "
+        "was stopped here.");
+    events_stop(&checks->runtime->observers);
+}
+
+void checks_pointer(OmpChecks *checks, const void *pointer, CodeOffset code) {
+    if (private_memory_holds((uintptr_t)pointer))
+        stop_at_private_access(checks, code);
+}
+
 void checks_access(OmpChecks *checks, const void *pointer, size_t bytes, unsigned flags,
                    CodeOffset code) {
     uintptr_t address = (uintptr_t)pointer;
     OmpTask *task = checks->runtime->current;
     bool has_arrays = checks->arrays.count > 0;
-    if (task_in_team(task) && has_arrays)
+    if (private_memory_holds(address))
+        stop_at_private_access(checks, code);
+    else if (task_in_team(task) && has_arrays)
         count_and_access_in_team(checks, address, bytes, flags, code, task);
     else if (task_in_team(task))
         access_in_team(checks, address, bytes, flags, code, task);
@@ -101,9 +120,9 @@ void checks_end_case(OmpChecks *checks) {
     steps_charge(checks->runtime);
     races_report(&checks->races);
     notes_report_pending(&checks->notes);
-    if (evidence_wanted())
+    if (findings_have_listener(&checks->findings))
         count_report_send(&checks->work, &checks->findings);
-    array_counts_report(&checks->arrays);
+    array_counts_report(&checks->arrays, &checks->findings);
 }
 
 // Without a grader to give a verdict, the exit status gives it.
@@ -113,7 +132,7 @@ bool checks_end_program(OmpChecks *checks) {
         return false;
     checks_end_case(checks);
     notes_judge_program(&checks->notes);
-    if (evidence_wanted())
+    if (findings_have_listener(&checks->findings))
         return false;
     fflush(NULL);
     count_report_print(&checks->work);
@@ -133,9 +152,11 @@ static void on_memory_allocated(void *observer, const OmpEvent *event) {
 }
 
 // Data races are reported before notes and stalls, because they subscribe first.
-void checks_start(OmpChecks *checks, OmpRuntime *runtime, bool stack_size_is_set) {
+void checks_start(OmpChecks *checks, OmpRuntime *runtime, char *evidence_file,
+                  bool stack_size_is_set) {
     checks->runtime = runtime;
     checks->reports_large_stack = !stack_size_is_set;
+    checks->findings.evidence_file = evidence_file;
     checks->findings.symbols = &checks->symbols;
     work_counts_start(&checks->work, runtime);
     races_start(&checks->races, runtime, &checks->arrays, &checks->findings);

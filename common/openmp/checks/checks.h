@@ -21,11 +21,17 @@ typedef struct {
 } OmpChecks;
 
 // Subscribes every check to the runtime. `checks` must be zeroed, and must never move.
-void checks_start(OmpChecks *checks, OmpRuntime *runtime, bool stack_size_is_set);
+// `evidence_file` is the mapped file of evidence_file.h, or NULL.
+void checks_start(OmpChecks *checks, OmpRuntime *runtime, char *evidence_file,
+                  bool stack_size_is_set);
 
 // The current task is about to access memory. access_record.h has the flags.
 void checks_access(OmpChecks *checks, const void *address, size_t bytes, unsigned flags,
                    CodeOffset code);
+
+// Stops the program with a fault if the pointer is into the probe's private memory. For pointers
+// that the program passes to the probe or the C library. checks_access includes this check.
+void checks_pointer(OmpChecks *checks, const void *pointer, CodeOffset code);
 
 // A test case's counts start from zero, and are reported at its end with any pending findings.
 void checks_begin_case(OmpChecks *checks);

@@ -8,39 +8,40 @@
 
 enum { BAR_WIDTH = 40, SMALLEST_COUNT_WITH_LINE = 100 };
 
-static void send(const char *name, uint64_t value) {
-    evidence_count(name, (double)value, NULL, 0);
+static void send(FindingLog *findings, const char *name, uint64_t value) {
+    findings_send_count(findings, name, (double)value, NULL);
 }
 
 // Looking up a line takes milliseconds, so small counts are sent without one.
 static void send_with_line(FindingLog *findings, const char *name, const AttributedCount *count) {
     const SourceLine *at =
         findings_line(findings, count->total >= SMALLEST_COUNT_WITH_LINE ? count->code : 0);
-    evidence_count(name, (double)count->total, at->line ? at->file : NULL, at->line);
+    findings_send_count(findings, name, (double)count->total, at);
 }
 
-static void send_work_by_thread(const WorkCounts *work) {
+static void send_work_by_thread(const WorkCounts *work, FindingLog *findings) {
     int usual_size = runtime_default_team_size(work->runtime);
     for (int i = 0; i < work->largest_team || (i < usual_size && i < MOST_OMP_THREADS); i++) {
         char *name = text_format("work.%d", i);
-        send(name, work->runtime->steps.by_thread[i]);
+        send(findings, name, work->runtime->steps.by_thread[i]);
         free(name);
     }
 }
 
 void count_report_send(const WorkCounts *work, FindingLog *findings) {
-    send("teams", work->teams);
-    send("largest team", work->largest_team);
-    send("nested teams", work->nested_teams);
-    send("work", work->serial_steps + work->team_steps.total);
-    send_work_by_thread(work);
-    send("serial work", work->serial_steps);
-    send("repeated work", work->repeated_steps);
-    send("busiest work", work_counts_busiest_thread(work));
-    send("longest path", work_counts_critical_path(work));
-    send("barriers", work->barriers);
-    send("team writes", work->writes);
-    send("random numbers", work->random_numbers);
+    send(findings, "teams", work->teams);
+    send(findings, "largest team", work->largest_team);
+    send(findings, "nested teams", work->nested_teams);
+    send(findings, "work", work->serial_steps + work->team_steps.total);
+    send_work_by_thread(work, findings);
+    send(findings, "serial work", work->serial_steps);
+    send(findings, "repeated work", work->repeated_steps);
+    send(findings, "task work", work->task_steps);
+    send(findings, "busiest work", work_counts_busiest_thread(work));
+    send(findings, "longest path", work_counts_critical_path(work));
+    send(findings, "barriers", work->barriers);
+    send(findings, "team writes", work->writes);
+    send(findings, "random numbers", work->random_numbers);
     send_with_line(findings, "team work", &work->team_steps);
     send_with_line(findings, "locked work", &work->locked_steps);
     send_with_line(findings, "lock entries", &work->lock_entries);

@@ -1,4 +1,4 @@
-// Sends the checks' findings to the grader, or to standard error, and remembers what was sent.
+// Sends the checks' findings and counts to the grader, or findings alone to standard error.
 #pragma once
 
 #include "common/harness/evidence.h"
@@ -6,9 +6,17 @@
 
 typedef struct {
     ProgramSymbols *symbols;
+    char *evidence_file; // Mapped (see evidence_file.h), or NULL to report as evidence.h does.
+    int note_count;
     AddressMap reported; // Keyed by kind and position.
     bool has_fault;
 } FindingLog;
+
+// Whether a grader is listening. If none is, counts need not be sent.
+bool findings_have_listener(const FindingLog *log);
+
+// `line` may be NULL.
+void findings_send_count(FindingLog *log, const char *name, double value, const SourceLine *line);
 
 const SourceLine *findings_line(FindingLog *log, CodeOffset code);
 

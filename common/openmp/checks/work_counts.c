@@ -14,6 +14,8 @@ static void on_steps_charged(void *observer, const OmpEvent *event) {
         outermost = outermost->parent->team;
     work->even_share += (double)event->steps / outermost->size;
     attributed_add(&work->team_steps, event->steps, outermost->code);
+    if (task->is_deferred)
+        work->task_steps += event->steps;
     if (task->locks_held > 0)
         attributed_add(&work->locked_steps, event->steps, task->lock_code);
 }

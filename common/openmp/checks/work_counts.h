@@ -27,7 +27,7 @@ typedef struct {
     OmpRuntime *runtime;
     uint64_t teams, nested_teams, barriers, writes, random_numbers;
     int largest_team;
-    uint64_t serial_steps, repeated_steps;
+    uint64_t serial_steps, repeated_steps, task_steps;
     CodeOffset repeated_code; // The last team that added to repeated_steps.
     double even_share;        // The steps of thread 0 if every team had divided its work evenly.
     AttributedCount team_steps, locked_steps;

@@ -67,6 +67,7 @@ int __wrap_usleep(useconds_t microseconds) {
 }
 
 int __wrap_nanosleep(const struct timespec *wanted, struct timespec *left) {
+    checks_pointer(probe_checks(), left, CALLER);
     scheduler_yield(probe_runtime());
     return nanosleep(wanted, left);
 }

@@ -17,6 +17,7 @@ void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
 }
 
 int __wrap_posix_memalign(void **start, size_t alignment, size_t bytes) {
+    checks_pointer(probe_checks(), start, CALLER);
     int error = posix_memalign(start, alignment, bytes);
     if (error == 0)
         program_heap_add(probe_runtime(), *start, bytes, CALLER);
@@ -24,10 +25,12 @@ int __wrap_posix_memalign(void **start, size_t alignment, size_t bytes) {
 }
 
 void *__wrap_realloc(void *start, size_t bytes) {
+    checks_pointer(probe_checks(), start, CALLER);
     program_heap_remove(probe_runtime(), start);
     return program_heap_add(probe_runtime(), realloc(start, bytes), bytes, CALLER);
 }
 
 void __wrap_free(void *start) {
+    checks_pointer(probe_checks(), start, CALLER);
     program_heap_free(probe_runtime(), start);
 }

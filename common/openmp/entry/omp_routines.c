@@ -89,6 +89,8 @@ void omp_set_schedule(unsigned kind, int chunk) {
 }
 
 void omp_get_schedule(unsigned *kind, int *chunk) {
+    checks_pointer(probe_checks(), kind, CALLER);
+    checks_pointer(probe_checks(), chunk, CALLER);
     *kind = probe_runtime()->settings.schedule.kind;
     *chunk = (int)probe_runtime()->settings.schedule.chunk;
 }

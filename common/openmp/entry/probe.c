@@ -1,11 +1,14 @@
 // The start and end of the program, and of each test case.
 #include "common/openmp/entry/probe.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/harness/observer.h"
+#include "common/openmp/evidence_file.h"
 #include "common/openmp/runtime/scheduler.h"
 
 // Gives the initial thread as much stack as the others, so that an overflow can be reported.
@@ -17,6 +20,23 @@ static void enlarge_stack(void) {
     }
 }
 
+// Returns NULL if no grader asked for one.
+static char *map_evidence_file(void) {
+    const char *path = getenv(EVIDENCE_FILE_VARIABLE);
+    if (path == NULL)
+        return NULL;
+    int file = open(path, O_RDWR);
+    char *mapping = private_map_file(file, EVIDENCE_FILE_BYTES);
+    if (mapping == NULL) {
+        perror("the race detector could not map its evidence file");
+        abort();
+    }
+    close(file);
+    unlink(path);
+    unsetenv(EVIDENCE_FILE_VARIABLE);
+    return mapping;
+}
+
 static void end_program(int status, void *checks) {
     if (checks_end_program(checks) && status == 0)
         _exit(1);
@@ -26,7 +46,8 @@ static void start_program(void) {
     private_memory_start(sizeof(Probe));
     runtime_start(probe_runtime(), settings_from_environment());
     scheduler_start(probe_runtime());
-    checks_start(probe_checks(), probe_runtime(), getenv("OMP_STACKSIZE") != NULL);
+    checks_start(probe_checks(), probe_runtime(), map_evidence_file(),
+                 getenv("OMP_STACKSIZE") != NULL);
     enlarge_stack();
     on_exit(end_program, probe_checks());
 }

@@ -42,6 +42,7 @@ static void before_store(const void *address, size_t bytes, int order, CodeOffse
     bool compare_##name##bits(Type *, Type *, Type, int, int) __asm__(linked_as);                  \
     bool compare_##name##bits(Type *address, Type *expected, Type value, int order,                \
                               int failure_order) {                                                 \
+        checks_pointer(probe_checks(), expected, CALLER);                                          \
         if (*address != *expected)                                                                 \
             before_read(address, sizeof value, failure_order, CALLER);                             \
         if (*address != *expected) { /* Tested again, because another thread may have run. */      \

@@ -99,3 +99,10 @@ void private_free(void *items) {
     block->next_free = *list;
     *list = block;
 }
+
+void *private_map_file(int file, size_t bytes) {
+    char *block = private_new(1, bytes + (size_t)2 * LARGEST_PAGE_BYTES);
+    char *start = block + -(uintptr_t)block % LARGEST_PAGE_BYTES;
+    void *mapping = mmap(start, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
+    return mapping != MAP_FAILED ? mapping : NULL;
+}

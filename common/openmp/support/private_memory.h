@@ -32,3 +32,6 @@ static inline bool private_memory_holds(uintptr_t address) {
 void *private_new(size_t count, size_t item_bytes) __attribute__((returns_nonnull));
 void *private_resize(void *items, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
 void private_free(void *items);
+
+// Maps the start of a file, shared and writable, into the range. Returns NULL if that fails.
+void *private_map_file(int file, size_t bytes);

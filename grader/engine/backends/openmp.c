@@ -2,6 +2,7 @@
 
 #include "common/openmp/flags.h"
 #include "grader/engine/backends/sanitizer_flags.h"
+#include "grader/engine/integrity/clock_audit.h"
 #include "grader/engine/run/passes.h"
 #include "grader/engine/run/test_case.h"
 
@@ -81,6 +82,8 @@ static const Build probed = {
     .uses = USE_BIT(USE_SMALL),
     .checking = true,
     .counts = true,
+    .has_evidence_file = true,
+    .counts_match_clocks = clock_audit_agrees,
     .crash_is_explained_later = true, // The sanitizers say more about it.
     .cpu_seconds = 8,
     .idle_seconds = 2,
@@ -132,10 +135,18 @@ static void sanitize_racy_cases(Grading *grading, int cases) {
     test_process_free(&tested);
 }
 
+// The threads' clocks can be wrong for a moment, as when a virtual machine is paused. So the counts
+// are rejected only if they also disagree with the clocks in a second run.
+static void audit_counts(Grading *grading, Pass probed_pass) {
+    if (probed_pass.counts_are_doubted && pass_run(grading, &probed, false).counts_are_doubted)
+        clock_audit_report(grading->verdict);
+}
+
 // What a racy team computes is luck, and a grade must not be. So its output is judged on one
 // thread.
 static void run_cases(Grading *grading) {
     Pass probed_pass = pass_run(grading, &probed, false);
+    audit_counts(grading, probed_pass);
     bool racy = found_race(grading->verdict);
     if (racy && !grading->hung && !grading->verdict->abandoned)
         sanitize_racy_cases(grading, probed_pass.cases);

@@ -50,6 +50,7 @@ static void start_compile(const Compilation *compilation, Step *step) {
     char *object = text_format("%s.o", step->build->name);
     StringList command = toolchain_compile(&grading->platform, step->build, grading->chapter->flags,
                                            grading->files->file_name, object);
+    strings_split(&command, step->build->learner_flags);
     toolchain_start(&step->process, &grading->platform, &command, compilation->folder, false);
     step->running = true;
     free(object);

@@ -6,6 +6,7 @@
 #include "grader/check/check.h"
 #include "grader/check/counts.h"
 #include "grader/engine/core/platform.h"
+#include "grader/engine/system/usage.h"
 
 enum { MOST_BUILDS = 4 };
 
@@ -33,25 +34,30 @@ struct Build {
     // Each starts a command, to which the caller adds the inputs and the output.
     void (*start_compile)(StringList *command, const Platform *platform);
     void (*start_link)(StringList *command, const Platform *platform); // NULL: it is not linked.
-    const Build *object_from; // If not NULL, this build links that build's object.
-    const Build *driver_from; // If not NULL, it links that build's driver.
-    const char *harness;      // In build/lib: the main() of a chapter that has a driver.
-    const char *libraries;    // In build/lib, separated by spaces. May be NULL.
-    const char *link_flags;   // These follow the inputs. May be NULL.
+    const char *learner_flags; // More options for compiling a graded file. May be NULL.
+    const Build *object_from;  // If not NULL, this build links that build's object.
+    const Build *driver_from;  // If not NULL, it links that build's driver.
+    const char *harness;       // In build/lib: the main() of a chapter that has a driver.
+    const char *libraries;     // In build/lib, separated by spaces. May be NULL.
+    const char *link_flags;    // These follow the inputs. May be NULL.
     // Another build has shown the file to be valid, so a failure here is a limit of the checks.
     bool may_not_support;
     // If not NULL, a machine that cannot make this build grades without it, and says this.
     const char *note_if_missing;
 
-    unsigned uses;  // The untimed cases that it runs, as a USE_BIT for each.
-    bool checking;  // It runs to find faults, so it goes on past a wrong output.
-    bool counts;    // It reports the counts by which technique is judged.
-    bool sanitized; // A sanitizer's report may be in its standard error.
+    unsigned uses;          // The untimed cases that it runs, as a USE_BIT for each.
+    bool checking;          // It runs to find faults, so it goes on past a wrong output.
+    bool counts;            // It reports the counts by which technique is judged.
+    bool sanitized;         // A sanitizer's report may be in its standard error.
+    bool has_evidence_file; // Findings and counts come from run/evidence_file.h alone.
     bool simulated;
     bool on_gpu;
     bool crash_is_explained_later; // By a later build, so this one does not report a crash.
     Timer timer;
     double cpu_seconds, idle_seconds, memory_bytes; // Its limits, for one case.
+    // Whether a case's counts agree with the threads' clocks before and after it. May be NULL.
+    bool (*counts_match_clocks)(const Counts *counts, const TeamUsage *before,
+                                const TeamUsage *after);
     // Adds the variables that its programs need. May be NULL.
     void (*add_environment)(StringList *environment, const Platform *platform, RunPurpose purpose);
 };

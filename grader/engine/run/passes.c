@@ -25,6 +25,7 @@ Pass pass_run(Grading *grading, const Build *build, bool one_thread) {
         pass.cases++;
         pass.complete = result.finished;
     }
+    pass.counts_are_doubted = tested.counts_are_doubted;
     test_process_free(&tested);
     verdict_lead_with(grading->verdict, "out-of-bounds");
     return pass;

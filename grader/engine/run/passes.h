@@ -8,6 +8,7 @@ typedef struct {
     int cases;     // That were run.
     bool complete; // Nothing kept it from judging every case.
     bool one_thread;
+    bool counts_are_doubted; // They disagreed with the threads' clocks.
 } Pass;
 
 // With `one_thread`, a case runs on one thread, or not at all if it names a larger team.

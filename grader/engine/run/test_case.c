@@ -11,9 +11,27 @@
 
 enum { MOST_PRINTED_BYTES = 1500 };
 
+static void read_thread_clocks(const TestProcess *tested, TeamUsage *usage) {
+    ProcessTree tree =
+        tested->process.id != 0 ? usage_of_tree(tested->process.id) : (ProcessTree){0};
+    usage_of_threads(&tree, usage);
+}
+
+static bool execute_and_compare_clocks(TestProcess *tested, Run *run) {
+    TeamUsage before, after;
+    read_thread_clocks(tested, &before);
+    bool finished = test_process_execute(tested, run);
+    read_thread_clocks(tested, &after);
+    if (finished && !tested->build->counts_match_clocks(&tested->counts, &before, &after))
+        tested->counts_are_doubted = true;
+    return finished;
+}
+
 static bool execute(Run *run) {
     TestProcess *tested = run->context;
-    bool finished = test_process_execute(tested, run);
+    bool finished = tested->build->counts_match_clocks != NULL && run->test->technique != NULL
+                        ? execute_and_compare_clocks(tested, run)
+                        : test_process_execute(tested, run);
     run->printed = text_chars(&tested->process.streams[STREAM_OUTPUT]);
     if (finished && tested->build->counts) {
         const Counts *more = &tested->grading->compiler_counts;

@@ -42,12 +42,15 @@ static StringList make_environment(const TestProcess *tested, const Case *test) 
     run_environment_add(&environment, &tested->grading->platform, tested->build,
                         (RunPurpose){.timed = tested->for_speed, .trusted = tested->trusted},
                         tested->grading->files->file_name, test_process_threads(tested, test));
+    if (tested->build->has_evidence_file)
+        evidence_file_announce(&environment);
     run_environment_drop_repeats(&environment);
     return environment;
 }
 
 void test_process_stop(TestProcess *tested) {
     process_free(&tested->process);
+    evidence_file_close(&tested->evidence_file);
     if (tested->folder != NULL)
         folder_remove(tested->folder);
     free(tested->folder);
@@ -60,6 +63,9 @@ void test_process_stop(TestProcess *tested) {
 static void copy_program(TestProcess *tested) {
     tested->folder = text_format("%s/run-XXXXXX", tested->grading->platform.scratch);
     if (mkdtemp(tested->folder) == NULL)
+        return;
+    if (tested->build->has_evidence_file &&
+        !evidence_file_create(&tested->evidence_file, tested->folder))
         return;
     char *program = text_format("%s/program", tested->folder);
     if (file_copy(tested->program, program))
@@ -158,6 +164,8 @@ bool test_process_execute(TestProcess *tested, Run *run) {
     evidence_free(&tested->evidence);
     counts_free(&tested->counts);
     tested->evidence = evidence_read(text_chars(&tested->process.streams[STREAM_EVIDENCE]));
+    if (tested->build->has_evidence_file)
+        evidence_file_collect(&tested->evidence_file, &tested->evidence);
     tested->counts = evidence_totals(&tested->evidence, tested->grading->files->file_name);
     return finished;
 }

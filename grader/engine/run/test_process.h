@@ -4,7 +4,7 @@
 
 #include "grader/check/run.h"
 #include "grader/engine/core/grading.h"
-#include "grader/engine/run/evidence_reader.h"
+#include "grader/engine/run/evidence_file.h"
 #include "grader/engine/system/process.h"
 #include "grader/engine/system/usage.h"
 
@@ -28,8 +28,10 @@ typedef struct {
     const CallArray *changed_input;
     double seconds; // What one call cost, in a timed case.
     bool clocks_disagree;
+    bool counts_are_doubted; // In some case so far, they disagreed with the threads' clocks.
 
     Process process;
+    EvidenceFile evidence_file;
     char *folder;
     char *environment; // The case's, with which it was started.
     ProcessTree tree;

@@ -205,7 +205,7 @@ static void descend(int depth) {
     a[0]++;
 }
 
-void tasks_deeper_than_lanes(void) {
+void tasks_deeper_than_clock_slots(void) {
 #pragma omp parallel
 #pragma omp single
     descend(599);

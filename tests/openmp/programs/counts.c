@@ -93,6 +93,7 @@ void tasks_side_by_side(void) {
     }
     observer_end();
     // counts tasks: 8 8
+    // counts task work: 16000 16200
     // counts busiest work: 4000 4200
     // counts longest path: 2000 2200
 }
@@ -124,6 +125,7 @@ void threadprivate_in_threads_and_tasks(void) {
     }
     observer_end();
     // counts tasks: 8 8
+    // counts task work: 16000 16200
 }
 
 void along_rows(void) {

@@ -1,5 +1,5 @@
 // Runs a random tree of tasks, chosen by its argument, and prints whether it holds a race. The
-// answer comes from a method that shares nothing with the probe's: each strand carries the set of
+// answer comes from a method that shares nothing with the probe's: each task carries the set of
 // all accesses that are sure to be over. An even seed keeps clear of races; an odd one allows one.
 #include <stdbool.h>
 #include <stdint.h>

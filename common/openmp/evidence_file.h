@@ -1,0 +1,13 @@
+// How the probe reports to the grader during a grading: through a shared file, not a descriptor.
+//
+// The grader creates the file, full of zeros, and names it in an environment variable. Before the
+// program starts, the probe maps the file into its private memory, and removes the file's name, its
+// descriptor and the variable. So the program has nothing that it could pass to write or fopen.
+//
+// The file holds one string, to which the probe appends the records of common/harness/evidence.h.
+// After each case the grader reads the string and empties it.
+#pragma once
+
+#define EVIDENCE_FILE_VARIABLE "WORKBOOK_EVIDENCE_FILE"
+
+enum { EVIDENCE_FILE_BYTES = 1 << 17 };
