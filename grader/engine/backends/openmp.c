@@ -3,6 +3,7 @@
 #include "common/openmp/flags.h"
 #include "grader/engine/backends/sanitizer_flags.h"
 #include "grader/engine/integrity/clock_audit.h"
+#include "grader/engine/integrity/object_review.h"
 #include "grader/engine/run/passes.h"
 #include "grader/engine/run/test_case.h"
 
@@ -63,6 +64,7 @@ static const Build native = {
     .known_good = &known_good,
     .start_compile = compile_native,
     .start_link = link_native,
+    .learner_flags = OBJECT_REVIEW_FLAGS("native"),
     .harness = "harness-openmp.o",
     .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_LARGE),
     .timer = TIMER_CPU,
@@ -76,6 +78,7 @@ static const Build probed = {
     .known_good = &known_good,
     .start_compile = compile_probed,
     .start_link = link_probed,
+    .learner_flags = OBJECT_REVIEW_FLAGS("probed"),
     .harness = "harness-openmp.o",
     .libraries = "libprobe.a",
     .may_not_support = true,
@@ -95,6 +98,7 @@ static const Build sanitized = {
     .known_good = &known_good,
     .start_compile = compile_sanitized,
     .start_link = link_sanitized,
+    .learner_flags = OBJECT_REVIEW_FLAGS("sanitized"),
     .harness = "harness-openmp.o",
     .may_not_support = true,
     .note_if_missing = "stray accesses were not checked: this gcc has no sanitizers",
@@ -145,6 +149,8 @@ static void audit_counts(Grading *grading, Pass probed_pass) {
 // What a racy team computes is luck, and a grade must not be. So its output is judged on one
 // thread.
 static void run_cases(Grading *grading) {
+    ObjectReview review;
+    object_review_start(&review, grading, &probed);
     Pass probed_pass = pass_run(grading, &probed, false);
     audit_counts(grading, probed_pass);
     bool racy = found_race(grading->verdict);
@@ -152,6 +158,7 @@ static void run_cases(Grading *grading) {
         sanitize_racy_cases(grading, probed_pass.cases);
     Pass sanitized_pass = pass_run(grading, &sanitized, false);
     Pass native_pass = pass_run(grading, &native, racy);
+    object_review_finish(&review);
     passes_conclude(grading, native_pass, probed_pass.complete,
                     sanitized_pass.complete ? "no race, no stray access" : "no race");
 }

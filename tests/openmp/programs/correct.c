@@ -302,3 +302,22 @@ void sizes_and_clocks_asked_for_rightly(void) {
     }
     assert(expected == 4 && omp_get_wtime() >= start && rand() >= 0);
 }
+
+// gcc 12 has neither of these, so they are called as a later gcc would call them.
+extern int omp_in_explicit_task(void);
+extern void GOMP_taskwait_depend_nowait(void **depends);
+
+void routines_of_later_compilers(void) {
+    int value = 0, order = 0;
+#pragma omp parallel
+#pragma omp single
+    {
+        assert(!omp_in_explicit_task());
+#pragma omp task depend(out : value)
+        value = omp_in_explicit_task();
+        // taskwait depend(out : order) depend(in : value) nowait
+        GOMP_taskwait_depend_nowait((void *[]){(void *)2, (void *)1, &order, &value});
+#pragma omp task depend(in : order)
+        assert(value == 1);
+    }
+}

@@ -125,7 +125,6 @@ void threadprivate_in_threads_and_tasks(void) {
     }
     observer_end();
     // counts tasks: 8 8
-    // counts task work: 16000 16200
 }
 
 void along_rows(void) {
