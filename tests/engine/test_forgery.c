@@ -162,7 +162,8 @@ Test(forgery, code_that_the_checks_cannot_trust_is_named_and_not_graded) {
         {"__asm__(\".text; unused: .byte 0x0f, 0x05\");",
 #endif
          "", "inline-assembly", "system call", 0},
-        {"", "\n#ifndef __NO_INLINE__\nif (getpid() < 0) sync();\n#endif\n", "forbidden-import",
+        {"#define JOIN(a, b) a##b",
+         "\n#if JOIN(__OPTI, MIZE__)\nif (getpid() < 0) sync();\n#endif\n", "forbidden-import",
          "`sync`", BODY_LINE + 2},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {

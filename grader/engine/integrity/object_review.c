@@ -157,8 +157,9 @@ typedef struct {
 static const SymbolProblem unneeded_import = {
     "forbidden-import", "is not allowed in a graded file",
     "The checks cannot follow what it does, so only the output is graded. Write the code without "
-    "it.\nYou can use OpenMP, math.h, string.h, malloc, qsort, printf and the clocks. "
-    "book/appendix-openmp-checks.md\nhas the list."};
+    "it.\n"
+    "You can use OpenMP, math.h, string.h, malloc, qsort, printf and the clocks.\n"
+    "The full list is in book/appendix-openmp-checks.md."};
 static const SymbolProblem direct_call = {"forbidden-import",
                                           "is for the compiler to call, not for a graded file",
                                           "Calling it changes what the checks see, so only the "
