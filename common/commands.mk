@@ -49,7 +49,7 @@ reset: ## start it again, keeping a backup
 solution: ## show the reference beside your file
 	@$(workbook) solution $(chapter) $(call switch,$(YES),--yes)
 
-verify: ## for authors: prove that a chapter works
+verify: ## for authors: test that a chapter works
 	@$(workbook) verify $(chapter) $(device) $(seed)
 
 progress: ## list the chapters with your scores

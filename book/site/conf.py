@@ -15,7 +15,7 @@ version: str = re.findall(r'"(.*)"', (SITE / "../../common/base/version.h").read
 release: str = version
 language: str = "en"
 
-extensions: list[str] = ["myst_parser", "lessons", "mend_furo"]
+extensions: list[str] = ["myst_parser", "lessons", "fix_furo"]
 myst_heading_anchors: int = 4
 myst_enable_extensions: list[str] = ["colon_fence", "deflist"]
 highlight_language: str = "text"

@@ -24,7 +24,7 @@ PARTS: list[tuple[str, str]] = [
     ("First steps in CUDA", r"1[1-7]-"),
     ("Memory", r"1[89]-|2[0-4]-"),
     ("Patterns", r"2[5-9]-|[3-9]\d-"),
-    ("Manual for learners", r"appendix-(setup|commands|reports|glossary)"),
+    ("Manual for learners", r"appendix-(setup|commands|reports|glossary|changelog)"),
     ("Manual for teachers", r"appendix-(instructor|distributing|trust|sandbox|writing)"),
     ("How it works", r"appendix-"),
 ]

@@ -96,7 +96,7 @@ bool folder_make(const char *path) {
     char *above = text_copy(path);
     for (char *slash = strchr(above, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(above, 0777); // A failure that matters shows again in the last step.
+        mkdir(above, 0777); // If this fails, the last mkdir reports it.
         *slash = '/';
     }
     free(above);

@@ -6,7 +6,7 @@
 
 #include "grader/check/run.h"
 
-// As a float, and doubled up as a double, this is NaN. As an int it is -678491.
+// This is NaN as a float, and two of it are NaN as a double. As an int it is -678491.
 static const uint32_t poison = 0xfff5a5a5;
 static const unsigned char byte_poison = 0xa5;
 
@@ -139,7 +139,7 @@ bool array_is_poison(const Array *array, long index) {
     return memcmp((const char *)array->items + index * bytes, twice, bytes) == 0;
 }
 
-bool array_is_wrong(const Array *array, const Expectation *expectation) {
+bool array_is_wrong(const Array *array, const ExpectedCell *expectation) {
     double got = array_item(array, array->items, expectation->index);
     // Written so that NaN, which fails every comparison, is wrong.
     return !(got == expectation->right || fabs(got - expectation->right) <= expectation->tolerance);

@@ -12,15 +12,15 @@ typedef struct {
     int digits; // Enough to tell the first wrong cell from its right value.
 } Window;
 
-static const Expectation *find_expectation(const Array *array, long index) {
+static const ExpectedCell *find_expectation(const Array *array, long index) {
     for (size_t i = 0; i < array->expected_count; i++)
         if (array->expected[i].index == index)
             return &array->expected[i];
     return NULL;
 }
 
-static const Expectation *first_wrong(const Array *array) {
-    const Expectation *cell = array->expected;
+static const ExpectedCell *first_wrong(const Array *array) {
+    const ExpectedCell *cell = array->expected;
     while (!array_is_wrong(array, cell))
         cell++;
     return cell;
@@ -70,7 +70,7 @@ static void draw_given(Text *text, const Window *window, const Array *array, lon
 }
 
 static void draw_expected(Text *text, const Window *window, const Array *array, long index) {
-    const Expectation *cell = find_expectation(array, index);
+    const ExpectedCell *cell = find_expectation(array, index);
     if (cell != NULL)
         add_value(text, window, cell->right, false);
     else
@@ -78,7 +78,7 @@ static void draw_expected(Text *text, const Window *window, const Array *array, 
 }
 
 static void draw_got(Text *text, const Window *window, const Array *array, long index) {
-    const Expectation *cell = find_expectation(array, index);
+    const ExpectedCell *cell = find_expectation(array, index);
     bool wrong = cell != NULL && array_is_wrong(array, cell);
     if (array_is_poison(array, index) && (wrong || cell == NULL))
         add_cell(text, window, "unset", wrong);
@@ -111,12 +111,13 @@ static void draw_rows(Text *text, const Window *window, const Array *array, cons
 }
 
 void picture_draw(Text *text, const Run *run, const Array *wrong) {
-    const Expectation *cell = first_wrong(wrong);
+    const ExpectedCell *cell = first_wrong(wrong);
     long row = cell->index / wrong->columns, column = cell->index % wrong->columns;
     bool real = wrong->type == ITEM_FLOAT || wrong->type == ITEM_DOUBLE;
     int digits =
         real ? digits_to_tell_apart(array_item(wrong, wrong->items, cell->index), cell->right) : 4;
-    const Array *headed = NULL; // The last array under a heading, which its like can share.
+    const Array *headed =
+        NULL; // The last array that was given a heading. Arrays of its shape share it.
     for (int i = 0; i <= run->call.array_count; i++) {
         const Array *array = i < run->call.array_count ? &run->arrays[i] : wrong;
         bool given = array->slot->role == ROLE_INPUT || array->before != NULL;

@@ -74,7 +74,7 @@ void case_expect(Run *run, const void *items, long index, double right, double t
         run_misuse(run, "it expects something of %s[%ld], past its end", array->slot->name, index);
         return;
     }
-    Expectation expectation = {index, right, tolerance};
+    ExpectedCell expectation = {index, right, tolerance};
     array->expected = memory_grow(array->expected, array->expected_count, sizeof expectation);
     array->expected[array->expected_count++] = expectation;
     array->wrong_count += array_is_wrong(array, &expectation);

@@ -8,7 +8,7 @@
 typedef struct {
     long index;
     double right, tolerance;
-} Expectation;
+} ExpectedCell;
 
 typedef struct {
     const CallArray *slot;
@@ -16,7 +16,7 @@ typedef struct {
     long rows, columns;
     void *items;  // The check's own copy, which the learner's process cannot reach.
     void *before; // An update as it was given, unless the case is timed.
-    Expectation *expected;
+    ExpectedCell *expected;
     size_t expected_count, wrong_count;
 } Array;
 
@@ -65,4 +65,4 @@ char *run_title(const Run *run);
 
 double array_item(const Array *array, const void *items, long index);
 bool array_is_poison(const Array *array, long index);
-bool array_is_wrong(const Array *array, const Expectation *expectation);
+bool array_is_wrong(const Array *array, const ExpectedCell *expectation);

@@ -56,7 +56,7 @@ static const Command commands[] = {
      .on_workbook = command_import},
     {"new-chapter", "NN-NAME [--cuda]", "write a small chapter that works, to make your own from",
      1, 1, NEVER, TAKES_CUDA, .on_workbook = command_new_chapter},
-    {"verify", "[CHAPTER] [--device DEVICE] [--seed N]", "prove that a chapter works", 0, 1, 1,
+    {"verify", "[CHAPTER] [--device DEVICE] [--seed N]", "test that a chapter works", 0, 1, 1,
      TAKES_DEVICE | TAKES_SEED, .on_chapter = command_verify},
     {"prepare", "[CHAPTER]", "build a chapter's grading files ahead of time", 0, 1, 1, 0,
      .on_chapter = command_prepare},
@@ -95,7 +95,7 @@ static _Noreturn void start_again(const char *root, char **typed) {
     exit(screen_error("cannot run sh: %s", strerror(errno)));
 }
 
-// Inside someone's workbook, the installed program gives way to that workbook's own, which
+// Inside someone's workbook, the installed program runs that workbook's own program, which
 // matches its chapters. Returns if there is none.
 static void delegate(char **typed) {
     char *root = location_enclosing_root();

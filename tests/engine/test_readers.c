@@ -7,6 +7,7 @@
 #include "grader/engine/run/evidence_reader.h"
 #include "grader/engine/run/sanitizer.h"
 #include "grader/engine/selftest/expectation.h"
+#include "grader/engine/system/compiler.h"
 
 static const char records[] = "fault\trace\ta.c\t12\t9\ttwo writes\tFirst.\x1fSecond.\n"
                               "count\tloads\ta.c\t7\t5\ncount\tloads\ta.c\t8\t30\n"
@@ -115,4 +116,35 @@ Test(catalogue, finds_a_chapter_however_it_is_typed) {
     }
     cr_assert_not(catalogue_find(".", "4-vector-add", &chapter, &error));
     cr_assert(strstr(error.chars, "there is no chapter"));
+}
+
+static const char *const versions[][2] = {
+    {"gcc (Debian 12.2.0-14+deb12u1) 12.2.0\nCopyright (C) 2022 Free Software", "gcc 12.2.0"},
+    {"gcc (GCC) 15.2.1 20250808 (Red Hat 15.2.1-1)\n", "gcc 15.2.1"},
+    {"gcc (Gentoo 14.3.0 (hardened) p8) 14.3.0\n", "gcc 14.3.0"},
+    {"Apple clang version 17.0.0 (clang-1700.0.13.5)\n", "clang 17.0.0"},
+    {"nvcc: NVIDIA (R) Cuda compiler driver\nCopyright (c) 2005-2025 NVIDIA\n"
+     "Cuda compilation tools, release 13.0, V13.0.88\n",
+     "nvcc 13.0"}};
+
+Test(compiler, is_named_from_its_version_text) {
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        Compiler compiler = compiler_read_version(versions[i][0]);
+        cr_expect_str_eq(compiler.name, versions[i][1]);
+        cr_expect_eq(compiler.major, atoi(strchr(versions[i][1], ' ')));
+        cr_expect_eq(compiler.is_clang, text_starts_with(versions[i][1], "clang"));
+        compiler_free(&compiler);
+    }
+}
+
+Test(compiler, a_damaged_version_text_gives_a_harmless_name) {
+    Random random = {2027};
+    for (int i = 0; i < 5000; i++) {
+        char *text = damage(versions[i % COUNT_OF(versions)][0], &random);
+        Compiler compiler = compiler_read_version(text);
+        if (compiler.name[strspn(compiler.name, "acglnv 0123456789.")] != '\0')
+            cr_assert_fail("round %d: %s", i, compiler.name);
+        compiler_free(&compiler);
+        free(text);
+    }
 }

@@ -81,7 +81,7 @@ static ChapterFiles describe(const char *root, const char *name) {
     char *stem = text_copy(title_of(name));
     for (char *dash = strchr(stem, '-'); dash != NULL; dash = strchr(dash, '-'))
         *dash = '_';
-    // The learner's file may have been deleted, so it is not the only sign.
+    // The learner's file may have been deleted, so the solution and the driver are looked at too.
     chapter.cuda = has_file(chapter.folder, stem, "cu") || has_file(solutions, stem, "cu") ||
                    has_file(chapter.folder, "driver", "cu");
     const char *ending = chapter.cuda ? "cu" : "c";

@@ -38,7 +38,7 @@ char *path_from_here(const char *path, const char *root) {
     return text_take(&near);
 }
 
-// A student who reads a class's feedback has their file in the usual place, too.
+// A class's report (one with a launcher) names `make check`, which finds the student's own file.
 char *repeat_command(const ChapterFiles *files, const char *file, const GradeOptions *options) {
     bool by_make = options->launcher != NULL || file_is_same(file, files->file);
     Text command = {0};

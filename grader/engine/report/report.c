@@ -30,7 +30,8 @@ bool report_wants_colour(FILE *stream) {
            (terminal == NULL || strcmp(terminal, "dumb") != 0);
 }
 
-// Adds at most `limit` bytes as they are, but for what a terminal would obey or choke on.
+// Adds at most `limit` bytes as they are, except that control characters and invalid UTF-8 become
+// '?'.
 static void add_plain(const Page *page, const char *string, size_t limit) {
     locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     locale_t before = uselocale(unicode);

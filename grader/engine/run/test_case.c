@@ -39,7 +39,7 @@ static bool execute(Run *run) {
             counts_add(&tested->counts, more->items[i].name, more->items[i].total, 0);
         run->counts = &tested->counts;
     }
-    // What an observer could not follow may have been left undone, so its output means nothing.
+    // An unsupported operation may have been skipped, so the output cannot be judged.
     return finished && !evidence_has(&tested->evidence, SEVERITY_UNSUPPORTED);
 }
 
@@ -94,7 +94,8 @@ static void add_evidence(Verdict *verdict, const TestProcess *tested, const Run 
         Finding finding =
             evidence_finding_in(&tested->evidence, i, tested->grading->files->file_name);
         if (strcmp(finding.kind, "no-team") == 0)
-            continue; // A case may ask for one thread. Whether a team is due is the chapter's call.
+            continue; // A case may ask for one thread. The chapter's check decides whether a team
+                      // is needed.
         if (right && is_shortage(&finding))
             continue;
         char *advice = text_format("This was in %s.\n%s", title, finding.advice);

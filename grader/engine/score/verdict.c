@@ -62,7 +62,7 @@ static bool is_repeat(const Verdict *verdict, const Finding *finding) {
 }
 
 void verdict_add(Verdict *verdict, Criterion criterion, const Finding *finding) {
-    // A fault is never free: where its criterion has no points, it counts against the output.
+    // A fault always costs points: where its criterion has no points, it counts against the output.
     if (finding->severity == SEVERITY_FAULT &&
         verdict->criteria[criterion].outcome == OUTCOME_ABSENT)
         criterion = criterion == CRITERION_SAFETY ? CRITERION_OUTPUT : criterion;

@@ -61,7 +61,8 @@ static bool read_expectation(const ChapterFiles *chapter, const char *name,
     return good;
 }
 
-// Says so unless the file, named from the top of the workbook, holds `wanted` that many times.
+// Adds to `why` unless the file, named from the top of the workbook, holds `wanted` that many
+// times.
 static void require(const ChapterFiles *chapter, const char *folder, const char *ending,
                     const char *wanted, int times, Text *why) {
     char *path = text_format("%s/%s/%s%s", chapter->root, folder, chapter->name, ending);
@@ -116,7 +117,7 @@ static bool machine_is_lacking(const Verdict *verdict, Text *why) {
     return lacking;
 }
 
-// A clock on a shared CPU would make a proof hold one day and not the next.
+// Speed on a CPU is left out, because the result would depend on the machine's load.
 static GradeOptions selftest_options(const ChapterFiles *chapter, const GradeOptions *options) {
     GradeOptions ours = *options;
     ours.run_skeleton = true;
@@ -146,7 +147,7 @@ static SelftestResult test_verdict(const ChapterFiles *chapter, const char *file
     GradeOptions ours = selftest_options(chapter, options);
     ours.skip_speed |= expected->fails < CRITERION_SPEED;
     Verdict verdict = grade(chapter, file, &ours);
-    free(verdict.repeat); // A patched file will be gone, so there is no command to offer.
+    free(verdict.repeat); // A patched file will be gone, so the report offers no command to repeat.
     verdict.repeat = NULL;
     SelftestResult result = machine_is_lacking(&verdict, why) ? SELFTEST_SKIPPED
                             : expectation_holds(expected, &verdict, !ours.skip_speed, why)

@@ -1,4 +1,4 @@
-// The proofs that a chapter works, shared by the tests and `workbook verify`: its skeleton does
+// A chapter's self-tests, shared by the tests and `workbook verify`: its skeleton does
 // not pass, its solution does, and each patch in tests/mistakes/NAME gets the verdict it states.
 #pragma once
 
@@ -6,12 +6,12 @@
 
 typedef enum { SELFTEST_PASSED, SELFTEST_FAILED, SELFTEST_SKIPPED } SelftestResult;
 
-// The names of a chapter's proofs: "files", "skeleton", "solution", "faster" where the solution
+// The names of a chapter's self-tests: "files", "skeleton", "solution", "faster" where the solution
 // has such a file beside it, then each patch's name.
 StringList selftest_list(const ChapterFiles *chapter);
 
-// Unless the proof holds, `why` says what was expected and gives the report.
-// Speed is held to account where it is modelled or measured on a GPU, and not on a CPU.
+// Unless the self-test passes, `why` says what was expected and gives the report.
+// Speed is tested where it is modelled or measured on a GPU, and not on a CPU.
 SelftestResult selftest_run(const ChapterFiles *chapter, const char *name,
                             const GradeOptions *options, Text *why);
 

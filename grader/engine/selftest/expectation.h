@@ -22,7 +22,7 @@ typedef struct {
 // On failure `error` names the row. Either way the caller frees the expectation.
 bool expectation_read(const char *patch, VerdictExpectation *expected, Text *error);
 
-// If not, `why` says what is amiss. With `speed_counts` false, any outcome for speed will do.
+// If not, `why` says what differs. With `speed_counts` false, any outcome for speed will do.
 bool expectation_holds(const VerdictExpectation *expected, const Verdict *verdict,
                        bool speed_counts, Text *why);
 

@@ -15,7 +15,7 @@ enum { MOST_ROUNDS = 84 };
 
 static const double budget_seconds = 6; // After this, a verdict is made from the rounds so far.
 static const double implausible_ratio = 0.4;
-// No tuning gains so much on a reference. The work was skipped, or the method is another one.
+// Tuning cannot beat the reference by this much. The work was skipped, or the algorithm differs.
 static const double impossible_ratio = 0.05;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     double seconds[PROGRAMS][MOST_ROUNDS];
     double ratios[MOST_ROUNDS];
     int rounds;
-    int disagreements; // Rounds in which the learner's own clock told another story.
+    int disagreements; // Rounds in which the learner's own clock disagreed with ours.
     double bytes, flops;
 } Benchmark;
 
@@ -79,7 +79,7 @@ static bool run_round(Benchmark *benchmark, int round, Random *order) {
     if (!run_once(benchmark, first, round) ||
         !run_once(benchmark, LEARNER + REFERENCE - first, round))
         return false;
-    // The plain version's time needs less care.
+    // The plain version's time need not be as exact, so it runs in fewer rounds.
     if (round < benchmark->plan->plain_rounds && !run_once(benchmark, PLAIN, round))
         return false;
     if (round >= 0)
@@ -101,7 +101,7 @@ static bool wants_another_round(const Benchmark *benchmark, double elapsed_secon
     return benchmark->rounds < plan->rounds || !clear;
 }
 
-// A machine's speed drifts, so the plain version is held against the reference of the same round.
+// A machine's speed drifts, so the plain version is compared with the reference of the same round.
 static double find_plain_ratio(const Benchmark *benchmark) {
     double ratios[MOST_ROUNDS];
     for (int i = 0; i < benchmark->plan->plain_rounds; i++)
@@ -121,7 +121,7 @@ static Timing summarise(const Benchmark *benchmark) {
     timing.plain_seconds = timing.plain_ratio * timing.reference_seconds;
     timing.implausible =
         timing.ratio < implausible_ratio || 2 * benchmark->disagreements > benchmark->rounds;
-    // A model of a scaled-down GPU has no rate worth quoting.
+    // A model of a scaled-down GPU has no meaningful rate.
     double work = timing.modelled ? 0 : benchmark->bytes + benchmark->flops;
     timing.rate = work > 0 ? work / timing.seconds / 1e9 : timing.plain_seconds / timing.seconds;
     snprintf(timing.unit, sizeof timing.unit, "%s",
@@ -131,8 +131,8 @@ static Timing summarise(const Benchmark *benchmark) {
     return timing;
 }
 
-// Noise may cost the learner nothing, so a loss of points needs clear evidence. Ratios that lie
-// close together are clear enough, even on the line.
+// Noise must not cost points, so a loss needs clear evidence. Ratios with a small spread are clear
+// enough, even at the threshold.
 static bool is_too_noisy(const Benchmark *benchmark, const Timing *timing) {
     double spread = speed_quantile(benchmark->ratios, benchmark->rounds, 0.75) /
                     speed_quantile(benchmark->ratios, benchmark->rounds, 0.25);

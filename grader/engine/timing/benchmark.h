@@ -4,6 +4,6 @@
 
 #include "grader/engine/core/grading.h"
 
-// Marks speed, and returns the share of its points that was earned. With several timed cases, the
+// Grades speed, and returns the share of its points that was earned. With several timed cases, the
 // slowest counts.
 double benchmark_run(Grading *grading);

@@ -27,12 +27,12 @@ double speed_cost(const TeamUsage *used, pid_t caller, int cores, double wall_se
             busiest_other = *thread;
     }
     // Under a dynamic schedule, a thread that was kept off its core leaves its share to the others.
-    // That excuse is void where the team itself is larger than the cores.
+    // This allowance is not made where the team itself is larger than the cores.
     const ThreadUsage *busiest =
         first.cpu_seconds > busiest_other.cpu_seconds ? &first : &busiest_other;
-    double excuse = lenient && working <= cores ? delay - busiest->delay_seconds : 0;
-    double serial = fmax(0, first.cpu_seconds - busiest_other.cpu_seconds - excuse);
-    double longest = busiest->cpu_seconds - serial - excuse / cores;
+    double allowance = lenient && working <= cores ? delay - busiest->delay_seconds : 0;
+    double serial = fmax(0, first.cpu_seconds - busiest_other.cpu_seconds - allowance);
+    double longest = busiest->cpu_seconds - serial - allowance / cores;
     double cost = serial + fmax(longest, (used->cpu_seconds - serial) / cores);
     return fmax(cost, wall_seconds - delay);
 }
@@ -50,7 +50,8 @@ double speed_quantile(const double *samples, int count, double fraction) {
     return value;
 }
 
-// A sign test: were the true median on the line, each ratio would fall either side like a coin.
+// A sign test: if the true median were at the threshold, each ratio would be as likely above it as
+// below.
 bool speed_is_clear(const double *ratios, int count) {
     int within = 0;
     for (int i = 0; i < count; i++)

@@ -34,7 +34,7 @@ static bool bench_chapter(const char *root, const char *name, const Request *req
         return true;
     }
     GradeOptions options = {.seed = grade_draw_seed(), .device = request->device};
-    Text ignored = {0}; // The verdict will say the same.
+    Text ignored = {0}; // The verdict reports any failure again.
     grade_prepare(&chapter, &options, &ignored);
     text_free(&ignored);
     double start = usage_now_seconds();

@@ -13,7 +13,7 @@
 
 enum { LONGEST_NAME = 40 };
 
-// Each template, and where it goes. Names have blanks too.
+// Each template, and where it goes. The paths hold placeholders too.
 static const char *const layout[][2] = {
     {"@ENDING@/README.md.in", "chapters/@NAME@/README.md"},
     {"@ENDING@/skeleton.in", "chapters/@NAME@/@STEM@.@ENDING@"},
@@ -27,7 +27,7 @@ static const char *const layout[][2] = {
     {"lesson.md.in", "book/@NAME@.md"},
 };
 
-static const char *const blanks[] = {"@NAME@", "@NUMBER@", "@ENDING@", "@STEM@", "@TITLE@"};
+static const char *const placeholders[] = {"@NAME@", "@NUMBER@", "@ENDING@", "@STEM@", "@TITLE@"};
 
 // For "33-heat-flow": that, "33", "c" or "cu", "heat_flow" and "Heat flow".
 static StringList values_for(const char *name, bool cuda) {
@@ -49,13 +49,13 @@ static char *fill(const char *pattern, const StringList *values) {
     Text text = {0};
     while (*pattern != '\0') {
         size_t i = 0;
-        while (i < COUNT_OF(blanks) && !text_starts_with(pattern, blanks[i]))
+        while (i < COUNT_OF(placeholders) && !text_starts_with(pattern, placeholders[i]))
             i++;
-        if (i < COUNT_OF(blanks))
+        if (i < COUNT_OF(placeholders))
             text_add(&text, "%s", values->items[i]);
         else
             text_add(&text, "%c", *pattern);
-        pattern += i < COUNT_OF(blanks) ? strlen(blanks[i]) : 1;
+        pattern += i < COUNT_OF(placeholders) ? strlen(placeholders[i]) : 1;
     }
     return text_take(&text);
 }
@@ -108,7 +108,7 @@ static int write_all(const StringList *paths, const StringList *values) {
         screen_print(STYLE_PLAIN, "  %s\n", screen_path(paths->items[i]));
     }
     screen_print(STYLE_BOLD,
-                 "This chapter works as it is. Prove it with: make verify CHAPTER=%s\n"
+                 "This chapter works as it is. Test it with: make verify CHAPTER=%s\n"
                  "book/appendix-writing-a-chapter.md shows how to make it your own.\n",
                  values->items[0]);
     return EXIT_OK;

@@ -1,4 +1,4 @@
-// workbook verify and workbook prepare: the engine's proofs of a chapter, and its build.
+// workbook verify and workbook prepare: a chapter's self-tests, and its cached build.
 #include <string.h>
 
 #include "common/base/file.h"
@@ -13,30 +13,30 @@ int command_verify(const ChapterFiles *chapter, const Request *request) {
                                        [SELFTEST_FAILED] = STYLE_RED,
                                        [SELFTEST_SKIPPED] = STYLE_YELLOW};
     if (!file_exists(chapter->solution))
-        return screen_error("this copy has no solution of %s, so there is nothing to prove",
+        return screen_error("this copy has no solution of %s, so there is nothing to test",
                             chapter->name);
     GradeOptions options = {.seed = request->has_seed ? request->seed : grade_draw_seed(),
                             .device = request->device};
     screen_print(STYLE_BOLD, "%s, seed %llu\n", chapter->name, (unsigned long long)options.seed);
-    StringList proofs = selftest_list(chapter);
+    StringList names = selftest_list(chapter);
     int counts[3] = {0};
     bool solution_is_broken = false;
     size_t i = 0;
-    for (; i < proofs.count && !solution_is_broken; i++) {
+    for (; i < names.count && !solution_is_broken; i++) {
         Text why = {0};
-        SelftestResult result = selftest_run(chapter, proofs.items[i], &options, &why);
+        SelftestResult result = selftest_run(chapter, names.items[i], &options, &why);
         counts[result]++;
-        solution_is_broken = result == SELFTEST_FAILED && strcmp(proofs.items[i], "solution") == 0;
+        solution_is_broken = result == SELFTEST_FAILED && strcmp(names.items[i], "solution") == 0;
         screen_print(styles[result], "  %s", labels[result]);
-        screen_print(STYLE_PLAIN, "  %s\n", proofs.items[i]);
+        screen_print(STYLE_PLAIN, "  %s\n", names.items[i]);
         if (result != SELFTEST_PASSED)
             screen_print(STYLE_PLAIN, "%s\n", text_chars(&why));
         text_free(&why);
     }
-    if (i < proofs.count)
-        screen_print(STYLE_YELLOW, "The other proofs wait until the solution passes.\n");
-    counts[SELFTEST_SKIPPED] += (int)(proofs.count - i);
-    strings_free(&proofs);
+    if (i < names.count)
+        screen_print(STYLE_YELLOW, "The other self-tests wait until the solution passes.\n");
+    counts[SELFTEST_SKIPPED] += (int)(names.count - i);
+    strings_free(&names);
     screen_print(STYLE_PLAIN, "%d hold, %d broken, %d skipped\n", counts[SELFTEST_PASSED],
                  counts[SELFTEST_FAILED], counts[SELFTEST_SKIPPED]);
     if (counts[SELFTEST_FAILED] > 0)

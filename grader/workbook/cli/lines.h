@@ -3,7 +3,7 @@
 
 #include "common/base/command.h"
 
-// Without their endings, be those "\n" or "\r\n", and without a byte order mark.
+// Without their endings, "\n" or "\r\n", and without a byte order mark.
 StringList lines_split(const char *text);
 
 // Returns false, with the cause in errno, if the file cannot be read or is over 1 MiB.

@@ -12,7 +12,7 @@
 static void print_sanitized(FILE *stream, const char *format, va_list arguments) {
     char *text = text_format_list(format, arguments);
     for (unsigned char *c = (unsigned char *)text; *c != '\0'; c++) {
-        if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0) // Unicode's second set of controls.
+        if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0) // The C1 control characters.
             c[0] = c[1] = '?';
         if ((*c < ' ' && *c != '\n' && *c != '\t') || *c == 0x7f)
             *c = '?';

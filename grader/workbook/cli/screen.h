@@ -1,4 +1,4 @@
-// Printing for a person: colour where it is wanted, and other people's text made harmless.
+// Printing for a person: colour where it is wanted, and control characters replaced.
 #pragma once
 
 #include "common/base/text.h"

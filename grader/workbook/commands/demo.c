@@ -19,7 +19,7 @@ static int worse(int code, int other) {
 // Each of these returns EXIT_OK if grading worked, whatever the answer scored.
 static int show_report(const ChapterFiles *chapter, const char *file) {
     Verdict verdict = grade(chapter, file, &(GradeOptions){.seed = grade_draw_seed()});
-    // The file is about to go, so name it as a learner's would be named.
+    // The file is temporary, so name it as a learner's would be named.
     free(verdict.file);
     verdict.file = text_copy(chapter->file_name);
     free(verdict.repeat);

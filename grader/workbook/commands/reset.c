@@ -55,7 +55,7 @@ int command_reset(const ChapterFiles *chapter, const Request *request) {
     return progress_save(chapter->root, chapter->name, &progress) ? EXIT_OK : EXIT_ERROR;
 }
 
-// A chapter untouched over there is left alone here, where its skeleton may be newer.
+// A chapter that is untouched in the old workbook is not copied, since this skeleton may be newer.
 static bool import_chapter(const ChapterFiles *old, const ChapterFiles *chapter) {
     Progress progress, here;
     if (!progress_load(old->root, old->name, &progress) ||

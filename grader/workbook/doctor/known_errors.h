@@ -1,7 +1,7 @@
-// Known failures of set-up: the words by which each shows itself, its cause and its cure.
+// Known failures of set-up: the messages that identify each, its cause and its fix.
 #pragma once
 
 #include <stdbool.h>
 
-// Prints the cause and cure of the first failure that the message shows, if it shows one.
+// Prints the cause and fix of the first failure that the message shows, if it shows one.
 bool known_errors_explain(const char *message);

@@ -31,12 +31,12 @@ def mend_style(sheet: Path) -> None:
     sheet.write_text(text)
 
 
-def mend(app: Sphinx, failure: Exception | None) -> None:
+def fix(app: Sphinx, failure: Exception | None) -> None:
     if failure is None and app.builder.name == "html":
         mend_script(Path(app.outdir, "_static/scripts/furo.js"))
         mend_style(Path(app.outdir, "_static/styles/furo.css"))
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("build-finished", mend)
+    app.connect("build-finished", fix)
     return {"parallel_read_safe": True}
