@@ -1,28 +1,21 @@
-// The device of a CUDA chapter: a real GPU or the simulator, whichever the program is linked with.
+// The device of a CUDA chapter: a real GPU. On the simulator, main_simulated.c is the harness.
 #include <cuda_runtime_api.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/harness/device.h"
 
 static cudaEvent_t clock_started, clock_stopped;
-static bool has_no_device;
 
 // Keeps the first error, and returns whether this was one.
 static bool failed(cudaError_t error, Reply *reply) {
     if (error != cudaSuccess && reply->error[0] == '\0')
-        snprintf(reply->error, sizeof reply->error, "%s (%s)", cudaGetErrorString(error),
-                 cudaGetErrorName(error));
+        reply_set_error(reply, cudaGetErrorString(error), cudaGetErrorName(error));
     return error != cudaSuccess;
 }
 
 void device_start(Reply *reply) {
-    // The simulator's profile `none` has no device on purpose, and needs no warming up.
-    if (getenv("SIM_DEVICE") == NULL)
-        reply->set_up_failed = failed(cudaFree(NULL), reply);
-    int count;
-    has_no_device = cudaGetDeviceCount(&count) == cudaErrorNoDevice;
+    reply->set_up_failed = failed(cudaFree(NULL), reply);
     cudaGetLastError();
 }
 
@@ -71,8 +64,7 @@ void device_queue_copy(void *to, const void *from, size_t bytes) {
 }
 
 void device_wait(Reply *reply) {
-    if (has_no_device)
-        return;
+
     cudaError_t uncollected = cudaGetLastError();
     cudaError_t error = cudaDeviceSynchronize();
     cudaGetLastError();

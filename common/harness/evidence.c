@@ -91,9 +91,16 @@ void evidence_stack(int signal_number, const Stack *stack) {
     send_record(record, length);
 }
 
+static const char *observed_program;
+
+void evidence_set_program(const char *path) {
+    observed_program = path;
+}
+
 bool evidence_find_line(const Stack *stack, SourceLine *found) {
-    char program[64];
-    snprintf(program, sizeof program, "/proc/%d/exe", getpid());
+    char own[64];
+    snprintf(own, sizeof own, "/proc/%d/exe", getpid());
+    const char *program = observed_program != NULL ? observed_program : own;
     const char *learners_file = getenv("WORKBOOK_SOURCE");
     return (learners_file != NULL && stack_find_line(program, stack, learners_file, found)) ||
            stack_find_line(program, stack, NULL, found);

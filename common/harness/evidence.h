@@ -48,6 +48,9 @@ void evidence_format_count(Text *record, const char *name, double value, const c
 // Says where the program was when a signal came. Safe in a signal handler.
 void evidence_stack(int signal_number, const Stack *stack);
 
+// Has evidence_find_line look in this program, for an observer that is a process of its own.
+void evidence_set_program(const char *path);
+
 // Like stack_find_line on this very program. Under the grader, frames in the learner's file
 // (WORKBOOK_SOURCE) are preferred to those in the chapter's driver.
 bool evidence_find_line(const Stack *stack, SourceLine *found);

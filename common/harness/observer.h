@@ -1,4 +1,4 @@
-// How the harness tells an observer (the OpenMP probe or the CUDA simulator) what is going on.
+// How the harness tells an observer in its own process, the OpenMP probe, what is going on.
 // A build with no observer links the empty defaults in observer.c.
 //
 // For each case the harness allocates and fills the arrays, calls observer_array for each, then
@@ -14,7 +14,7 @@ typedef enum {
     ROLE_BOTH,   // Read, then overwritten.
 } Role;
 
-// Names an array of the case, in host or device memory, for findings and counts.
+// Names an array of the case, for findings and counts.
 // The name is valid until observer_end returns.
 void observer_array(const char *name, void *address, size_t item_bytes, size_t count, Role role);
 
@@ -22,5 +22,4 @@ void observer_array(const char *name, void *address, size_t item_bytes, size_t c
 void observer_begin(void);
 
 // Reports findings and counts through evidence.h, and forgets the arrays' names.
-// The simulator must leave host memory as it is until this returns, so that a missing wait shows.
 void observer_end(void);

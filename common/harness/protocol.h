@@ -13,11 +13,13 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "common/harness/driver.h"
 #include "common/harness/observer.h"
 
 enum { CONTROL_DESCRIPTOR = 3, SHARED_DESCRIPTOR = 4, EVIDENCE_DESCRIPTOR = 5 };
+enum { SERVER_DESCRIPTOR = 6 }; // See device_server.h.
 enum { CALL_MOST_ARRAYS = 16, CALL_MOST_NUMBERS = 16, CALL_NAME_BYTES = 48 };
 
 // The harness exits with this when the driver asks for a name that the case does not have.
@@ -60,6 +62,10 @@ typedef struct {
     char error[200];      // The runtime's words for that, or for an error that nobody collected.
     double event_seconds; // The timed calls, by the device's own clock.
 } Reply;
+
+static inline void reply_set_error(Reply *reply, const char *description, const char *name) {
+    snprintf(reply->error, sizeof reply->error, "%s (%s)", description, name);
+}
 
 static inline size_t call_array_bytes(const CallArray *array) {
     return array->item_bytes * array->count;

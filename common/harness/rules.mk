@@ -12,11 +12,13 @@ build/lib/crash.o: $(HARNESS)/crash.o $(HARNESS)/evidence.o $(BASE_OBJECTS)
 build/lib/harness-openmp.o: $(HARNESS_OBJECTS) $(HARNESS)/device_none.o
 build/lib/harness-cuda.o: $(HARNESS_OBJECTS) $(HARNESS)/device_cuda.o
 
-build/lib/crash.o build/lib/harness-openmp.o build/lib/harness-cuda.o:
+build/lib/harness-simulated.o: $(addprefix $(HARNESS)/,main_simulated.o call.o channel.o)
+
+build/lib/crash.o build/lib/harness-openmp.o build/lib/harness-cuda.o build/lib/harness-simulated.o:
 	@mkdir -p $(@D)
 	@$(CC) -r -nostdlib $^ -o $(PARTIAL) && \
 	    objcopy --strip-debug --wildcard -G main -G 'call_*' -G 'observer_*' $(PARTIAL) && \
 	    $(PUBLISH)
 
 PROGRAMS += build/nvcc-path build/lib/crash.o build/lib/harness-openmp.o \
-    $(if $(CUDA_USABLE),build/lib/harness-cuda.o)
+    $(if $(CUDA_USABLE),build/lib/harness-cuda.o build/lib/harness-simulated.o)

@@ -1,40 +1,56 @@
-# The CUDA simulator. Every C file in a folder under common/sim/ goes into build/lib/libsim.a,
-# except simcc/, which is the compiler's wrapper. Only runtime/ needs the toolkit's headers.
+# The CUDA simulator: the server, build/lib/simulator; the client library, build/lib/libsim.a; and
+# simcc, the compiler's wrapper. The core (ptx, exec, memory, checks, model) needs no toolkit.
 
-SIM_FOLDERS := $(patsubst %/,%,$(wildcard common/sim/*/))
-SIM_CORE_OBJECTS := $(call objects_under,$(filter-out %/runtime %/simcc,$(SIM_FOLDERS))) \
+SIM_CORE_OBJECTS := $(call objects_under,$(addprefix common/sim/,ptx exec memory checks model)) \
     build/obj/common/harness/evidence.o
-SIM_RUNTIME_OBJECTS := $(call objects,common/sim/runtime)
+SIM_PROTOCOL_OBJECTS := $(call objects,common/sim/protocol)
+SIM_CLIENT_OBJECTS := $(call objects_under,common/sim/client) $(SIM_PROTOCOL_OBJECTS)
+SIM_SERVER_OBJECTS := $(call objects_under,common/sim/device) $(SIM_PROTOCOL_OBJECTS)
 
-# Tests call the reader, the interpreter, the checks and the model directly too.
+# Tests call the parser, the interpreter, the checks and the model directly too.
 TEST_OBJECTS_sim += $(SIM_CORE_OBJECTS)
 
-$(SIM_RUNTIME_OBJECTS): EXTRA_FLAGS += $(CUDA_INCLUDE)
-$(SIM_RUNTIME_OBJECTS): build/nvcc-path
+$(sort $(SIM_CLIENT_OBJECTS) $(SIM_SERVER_OBJECTS)): EXTRA_FLAGS += $(CUDA_INCLUDE)
+$(SIM_CLIENT_OBJECTS) $(SIM_SERVER_OBJECTS): build/nvcc-path
+
+build/obj/cuda-header.i: build/nvcc-path
+	@mkdir -p $(@D)
+	@$(CC) $(CUDA_INCLUDE) -E -P -include cuda_runtime_api.h -x c /dev/null -o $(PARTIAL) && $(PUBLISH)
 
 # Every function and error code of this toolkit, so that each has a name and none is missing.
-build/obj/cuda-names.inc: build/nvcc-path common/sim/rules.mk
-	@mkdir -p $(@D)
-	@echo '#include <cuda_runtime_api.h>' | $(CC) $(CUDA_INCLUDE) -E -P -x c - | sed -n \
-	    -e 's/^ *extern .*[ *]\(cuda[A-Za-z0-9_]*\) *(.*/CUDA_FUNCTION(\1)/p' \
-	    -e 's/^ *\(cudaError[A-Za-z0-9]*\) *= *[0-9].*/CUDA_ERROR(\1)/p' | sort -u > $(PARTIAL) && $(PUBLISH)
-build/obj/common/sim/runtime/errors.o build/obj/common/sim/runtime/unsupported.o: \
+build/obj/cuda-names.inc: build/obj/cuda-header.i common/sim/rules.mk
+	@sed -n -e 's/^ *extern .*[ *]\(cuda[A-Za-z0-9_]*\) *(.*/CUDA_FUNCTION(\1)/p' \
+	    -e 's/^ *\(cudaError[A-Za-z0-9]*\) *= *[0-9].*/CUDA_ERROR(\1)/p' $< | \
+	    sort -u > $(PARTIAL) && $(PUBLISH)
+build/obj/common/sim/protocol/error_names.o build/obj/common/sim/client/api/unsupported.o: \
     build/obj/cuda-names.inc
 
-# One object with only the CUDA API left global, so that no name of ours clashes with a program's.
-# Our debugging information goes: each check would link it, copy it and search it for a line.
-build/lib/libsim.a: $(SIM_RUNTIME_OBJECTS) $(SIM_CORE_OBJECTS) $(BASE_OBJECTS)
+# This has debugging information, for work on the simulator itself.
+build/obj/simulator: $(SIM_SERVER_OBJECTS) $(SIM_CORE_OBJECTS) $(BASE_OBJECTS)
+	@$(CC) $(CFLAGS) $^ -lm -o $(PARTIAL) && $(PUBLISH)
+
+# This has none, because each check copies it, and so does each program from simcc.
+build/lib/simulator: build/obj/simulator
 	@mkdir -p $(@D)
-	@$(CC) -r -nostdlib $^ -o build/obj/sim.o
-	@objcopy --strip-debug --wildcard -G 'cuda*' -G '__cuda*' -G 'observer_*' -G '__wrap_*' \
-	    build/obj/sim.o
-	@rm -f $(PARTIAL) && $(AR) rcs $(PARTIAL) build/obj/sim.o && $(PUBLISH)
+	@objcopy --strip-debug $< $(PARTIAL) && $(PUBLISH)
+
+build/obj/sim-server-image.o: common/sim/client/connection/server_image.S build/lib/simulator
+	@$(CC) -c $< -o $(PARTIAL) && $(PUBLISH)
+
+# One object with only the CUDA API left global, so that no name of ours clashes with a program's.
+build/obj/sim-client.o: $(SIM_CLIENT_OBJECTS) $(BASE_OBJECTS)
+	@$(CC) -r -nostdlib $^ -o $(PARTIAL) && \
+	    objcopy --strip-debug --wildcard -G 'cuda*' -G '__cuda*' -G 'device_server_*' -G '__wrap_*' \
+	        $(PARTIAL) && $(PUBLISH)
+
+build/lib/libsim.a: build/obj/sim-client.o build/obj/sim-server-image.o
+	@rm -f $(PARTIAL) && $(AR) rcs $(PARTIAL) $^ && $(PUBLISH)
 
 build/bin/simcc: $(call objects,common/sim/simcc) $(BASE_OBJECTS) | build/nvcc-path
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $^ -o $(PARTIAL) && $(PUBLISH)
 
-PROGRAMS += build/bin/simcc $(if $(CUDA_USABLE),build/lib/libsim.a)
+PROGRAMS += build/bin/simcc $(if $(CUDA_USABLE),build/lib/libsim.a build/lib/simulator)
 
 # tests/sim/programs/X.cu becomes build/sim-programs/X, and X-G with device debugging on. A test
 # asks for what it needs through tests/sim/program.h. Linking is a step of its own, so that a

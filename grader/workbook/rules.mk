@@ -32,7 +32,7 @@ PROGRAMS += build/compile_flags.txt
 .SECONDEXPANSION:
 learner-programs: $$(filter-out %/grader %/supervisor,$$(PROGRAMS))
 	@:
-openmp-programs: $$(filter-out %/grader %/supervisor %/simcc %/libsim.a %-cuda.o,$$(PROGRAMS))
+openmp-programs: $$(filter-out %/grader %/supervisor %/simcc %/libsim.a %/simulator %-cuda.o %-simulated.o,$$(PROGRAMS))
 	@:
 
 demo: ## see a wrong and a right answer graded

@@ -103,12 +103,3 @@ Test(runtime, an_ignored_failure_on_ion_ends_in_zeros) {
               run.errors);
     program_run_free(&run);
 }
-
-Test(runtime, a_case_must_wait_and_free_before_it_ends) {
-    ProgramRun run = program_run("host_api", "graded", NULL);
-    cr_expect_str_eq(run.output, "4 8 ");
-    cr_expect(program_found(&run, "host_api", "case-leak", "leak"), "%s", run.errors);
-    cr_expect(program_found(&run, "host_api", "case-launch", "missing-wait"), "%s", run.errors);
-    cr_expect_not_null(strstr(run.errors, "`out`"), "%s", run.errors);
-    program_run_free(&run);
-}

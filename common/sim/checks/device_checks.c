@@ -56,16 +56,25 @@ void checks_host_waited_for_all(DeviceChecks *checks) {
     checks_flush(checks);
 }
 
-void checks_transfer(DeviceChecks *checks, Timeline *stream, const Transfer *transfer) {
-    transfer_check(checks, stream, transfer);
+void checks_transfer(DeviceChecks *checks, Timeline *stream, const Transfer *transfer,
+                     const Stack *called_at) {
+    transfer_check(checks, stream, transfer, called_at);
 }
 
-void checks_mark_unwritten(DeviceChecks *checks, uint64_t address, size_t bytes) {
+static void mark(DeviceChecks *checks, uint64_t address, size_t bytes, bool written) {
     Allocation *allocation = heap_find(checks->heap, address);
     if (allocation == NULL || !allocation_holds(allocation, address, bytes))
         return;
     DeviceShadow *shadow = shadow_of_allocation(allocation);
-    shadow_mark(shadow, address - shadow->base, bytes, false);
+    shadow_mark(shadow, address - shadow->base, bytes, written);
+}
+
+void checks_mark_unwritten(DeviceChecks *checks, uint64_t address, size_t bytes) {
+    mark(checks, address, bytes, false);
+}
+
+void checks_mark_written(DeviceChecks *checks, uint64_t address, size_t bytes) {
+    mark(checks, address, bytes, true);
 }
 
 void checks_release(DeviceChecks *checks, Allocation *allocation) {

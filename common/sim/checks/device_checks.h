@@ -19,7 +19,7 @@ DeviceChecks *checks_new(Heap *heap);
 void checks_free(DeviceChecks *checks);
 
 // Sends the findings that were delayed in case a later one explained the mistake better. Call it
-// from observer_end, while the arrays still have their names, and at exit.
+// at the end of a case, while the arrays still have their names, and at exit.
 void checks_flush(DeviceChecks *checks);
 
 // The host has waited for a stream or an event, so all later work, in any stream, comes after it.
@@ -30,12 +30,15 @@ void checks_host_waited_for_all(DeviceChecks *checks);
 Observer checks_kernel_begin(DeviceChecks *checks, Timeline *stream, const KernelLaunch *launch);
 void checks_kernel_end(DeviceChecks *checks);
 
-// Call it inside the API call, whose line it takes from the stack.
-void checks_transfer(DeviceChecks *checks, Timeline *stream, const Transfer *transfer);
+// `called_at` is the stack of the API call.
+void checks_transfer(DeviceChecks *checks, Timeline *stream, const Transfer *transfer,
+                     const Stack *called_at);
 
 // Marks these bytes as never written. The harness fills an output array with a pattern, which must
 // not count as a write. New ALLOCATION_DEVICE memory is unwritten, and all other kinds are written.
 void checks_mark_unwritten(DeviceChecks *checks, uint64_t address, size_t bytes);
+// The opposite, for an input array that the grader has filled.
+void checks_mark_written(DeviceChecks *checks, uint64_t address, size_t bytes);
 
 // Call it just before heap_release.
 void checks_release(DeviceChecks *checks, Allocation *allocation);

@@ -7,20 +7,19 @@
 #include "common/base/memory.h"
 
 enum {
-    MARGIN_BYTES = 64 << 20,      // Kept empty on each side of device memory.
-    HOST_MARGIN_BYTES = 64 << 10, // The same for pinned and managed memory: whole pages anywhere.
+    MARGIN_BYTES = 64 << 20, // Kept empty on each side of device memory.
     GPU_PAGE_BYTES = 2 << 20,
     LAZY_FROM_BYTES = 64 << 10,
 };
 
-static void *map_pages(size_t bytes, int protection) {
-    void *pages = mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+static void *map_pages(size_t bytes) {
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return pages == MAP_FAILED ? NULL : pages;
 }
 
 static unsigned char *storage_new(size_t bytes) {
-    return bytes < LAZY_FROM_BYTES ? memory_new(heap_padded(bytes + 1), 1)
-                                   : map_pages(bytes, PROT_READ | PROT_WRITE);
+    return bytes < LAZY_FROM_BYTES ? memory_new(heap_padded(bytes + 1), 1) : map_pages(bytes);
 }
 
 static void storage_free(unsigned char *storage, size_t bytes) {
@@ -38,9 +37,6 @@ void heap_delete(Heap *heap) {
     for (size_t i = 0; i < heap->count; i++) {
         Allocation *allocation = heap->all[i];
         storage_free(allocation->storage, allocation->bytes);
-        if (allocation->on_host && allocation->kind != ALLOCATION_REGISTERED)
-            munmap((char *)allocation->address - HOST_MARGIN_BYTES,
-                   allocation->bytes + 2 * HOST_MARGIN_BYTES);
         free(allocation);
     }
     free(heap->all);
@@ -101,14 +97,8 @@ static void insert(AllocationList *list, Allocation *allocation) {
 }
 
 static bool place_on_host(Heap *heap, Allocation *allocation) {
-    if (allocation->kind != ALLOCATION_REGISTERED) {
-        char *pages = map_pages(allocation->bytes + 2 * HOST_MARGIN_BYTES, PROT_NONE);
-        if (pages == NULL ||
-            mprotect(pages + HOST_MARGIN_BYTES, allocation->bytes, PROT_READ | PROT_WRITE) != 0)
-            return false;
-        allocation->address = (uintptr_t)pages + HOST_MARGIN_BYTES;
+    if (allocation->kind != ALLOCATION_REGISTERED)
         insert(&heap->guarded, allocation);
-    }
     insert(&heap->host, allocation);
     return true;
 }
@@ -141,8 +131,16 @@ Allocation *heap_allocate(Heap *heap, AllocationKind kind, size_t bytes) {
     return add(heap, kind, 0, bytes);
 }
 
-Allocation *heap_register(Heap *heap, void *start, size_t bytes) {
-    return add(heap, ALLOCATION_REGISTERED, (uintptr_t)start, bytes);
+bool heap_can_add_host(const Heap *heap, uint64_t address, size_t bytes) {
+    if (bytes == 0 || !is_host_range(address, bytes))
+        return false;
+    size_t rank = rank_in(&heap->host, address + bytes - 1);
+    const Allocation *below = rank > 0 ? heap->host.items[rank - 1] : NULL;
+    return below == NULL || below->address + below->bytes <= address;
+}
+
+Allocation *heap_add_host(Heap *heap, AllocationKind kind, uint64_t address, size_t bytes) {
+    return heap_can_add_host(heap, address, bytes) ? add(heap, kind, address, bytes) : NULL;
 }
 
 void heap_release(Heap *heap, Allocation *allocation) {
@@ -154,11 +152,6 @@ void heap_release(Heap *heap, Allocation *allocation) {
     size_t rank = rank_in(&heap->host, allocation->address);
     memmove(heap->host.items + rank - 1, heap->host.items + rank,
             (heap->host.count-- - rank) * sizeof(Allocation *));
-    // The pages go back to the system, but their addresses stay ours, so that a later use faults.
-    if (allocation->kind != ALLOCATION_REGISTERED) {
-        madvise((void *)allocation->address, allocation->bytes, MADV_DONTNEED);
-        mprotect((void *)allocation->address, allocation->bytes, PROT_NONE);
-    }
 }
 
 static Allocation *find_within(const AllocationList *list, uint64_t address, size_t margin) {
@@ -177,7 +170,7 @@ Allocation *heap_nearest(const Heap *heap, uint64_t address) {
     if (slot < HEAP_SLOTS)
         return heap->slots[slot];
     Allocation *found = heap_find_on_host(heap, address);
-    return found != NULL ? found : find_within(&heap->guarded, address, HOST_MARGIN_BYTES);
+    return found != NULL ? found : find_within(&heap->guarded, address, HOST_GUARD_BYTES);
 }
 
 bool heap_is_mapped(const Heap *heap, uint64_t address) {

@@ -2,7 +2,8 @@
 //
 // Device memory has addresses at which the host has nothing, tens of megabytes apart and the same
 // in every run, so a stray access never lands in a neighbour and the host cannot follow a device
-// pointer. Pinned and managed memory have the host's own address. Either way the bytes that the
+// pointer. Pinned and managed memory have the address of the host's own copy, which is in another
+// process. Either way the bytes that the
 // device sees are in `storage`, which costs real memory only where it has been touched.
 #pragma once
 
@@ -11,6 +12,7 @@
 #include <stdint.h>
 
 #include "common/base/stack.h"
+#include "common/sim/protocol/address_space.h"
 
 typedef enum {
     ALLOCATION_DEVICE,     // cudaMalloc, cudaMallocPitch
@@ -32,7 +34,7 @@ typedef struct Allocation {
     bool is_variable; // Declared in the program, so never freed.
     bool is_mapped;   // Pinned memory that the program has asked to use from kernels.
     uint32_t id;      // 0, 1, 2... in order of allocation: its place in Heap.all.
-    const char *name; // A variable's name, the name from observer_array, or NULL.
+    const char *name; // A variable's name, the name of a case's array, or NULL.
     size_t pitch;     // From cudaMallocPitch, else 0.
     size_t row_bytes; // The width asked of cudaMallocPitch, else 0.
     Stack made_at;    // For evidence_find_line. Empty for a variable.
@@ -40,9 +42,13 @@ typedef struct Allocation {
     void *shadow; // Belongs to the checks; the heap never looks at it.
 } Allocation;
 
-// Device addresses are dealt out in slots, each of which belongs to one allocation at most.
-#define HEAP_START UINT64_C(0x300000000000)
-enum { HEAP_SLOT_BITS = 28, HEAP_SLOTS = 1 << 17, HEAP_ALIGNMENT = 512 };
+// Device addresses are divided into slots, each of which belongs to one allocation at most.
+#define HEAP_START DEVICE_ADDRESS_START
+enum {
+    HEAP_SLOT_BITS = 28,
+    HEAP_SLOTS = 1 << (DEVICE_ADDRESS_BITS - HEAP_SLOT_BITS),
+    HEAP_ALIGNMENT = 512,
+};
 
 // In order of address.
 typedef struct {
@@ -55,19 +61,23 @@ typedef struct Heap {
     size_t next_slot;
     Allocation **all; // Freed ones too.
     size_t count;
-    AllocationList host; // The live ones that are on_host.
-    AllocationList
-        guarded; // Pinned and managed ones, freed or not: the pages around them are ours.
+    AllocationList host;    // The live ones that are on_host.
+    AllocationList guarded; // Pinned and managed ones, freed or not, which have guard pages.
+    // Whether the host's process has a page at this address. May be NULL.
+    bool (*host_is_mapped)(void *context, uint64_t address);
+    void *host_context;
 } Heap;
 
 Heap *heap_new(void);
 void heap_delete(Heap *heap);
 
-// Any kind but ALLOCATION_REGISTERED. NULL if this machine cannot hold it.
-// The device's capacity is the caller's business.
+// These return NULL if this machine cannot hold it. The caller checks the device's capacity.
+// The first is for the kinds that are not on_host. The second is for the others, whose addresses
+// the host has chosen, and also returns NULL unless heap_can_add_host.
 Allocation *heap_allocate(Heap *heap, AllocationKind kind, size_t bytes);
-// Makes the host's own memory reachable. It must not overlap another allocation.
-Allocation *heap_register(Heap *heap, void *start, size_t bytes);
+Allocation *heap_add_host(Heap *heap, AllocationKind kind, uint64_t address, size_t bytes);
+// Whether these are the host's addresses, and overlap no live allocation.
+bool heap_can_add_host(const Heap *heap, uint64_t address, size_t bytes);
 void heap_release(Heap *heap, Allocation *allocation);
 
 // The allocation, live or freed, that holds `address` or that it most likely strayed from.

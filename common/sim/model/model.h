@@ -25,7 +25,7 @@ typedef struct Model Model;
 Model *model_new(const DeviceProfile *profile, const char *csv_path);
 void model_free(Model *model);
 
-// From observer_array, observer_begin and observer_end. Run all queued work before the last two.
+// For a graded case: its arrays, its start and its end. Run all queued work before the last two.
 // model_report sends every count through evidence.h and forgets the arrays; call it at exit if
 // the program has no harness.
 void model_name_array(Model *model, const char *name, uint64_t address, size_t bytes);

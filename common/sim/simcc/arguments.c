@@ -122,6 +122,7 @@ static void add_our_options(StringList *command, const Choices *choices,
     // Named with -l, since after `-x cu` nvcc would take a path for CUDA source.
     strings_split(command, "--no-device-link -cudart none -cudadevrt none -lsim -lm -lpthread");
     strings_add(command, "-L%s", library_folder);
+    strings_add(command, "-Xlinker=--undefined=sim_server_image"); // The program holds its server.
     strings_add(command, "-Xlinker=%s", &SIM_LINK_FLAGS[strlen("-Wl,")]);
     strings_add(command, "-Xlinker=--wrap=clock,--wrap=clock_gettime,--wrap=gettimeofday,"
                          "--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,"

@@ -81,17 +81,14 @@ static void add_simulator_environment(StringList *environment, const Platform *p
         strings_add(environment, "SIM_SCALED=1");
 }
 
-// The harness has an idle observer of its own, so nothing else might pull the real one in.
-#define LINK_THE_SIMULATOR "-Wl,--undefined=cudaMalloc"
-
 static const Build simulated = {
     .name = "simulated",
     .known_good = &known_good,
     .start_compile = compile_optimised,
     .start_link = link_simulated,
-    .harness = "harness-cuda.o",
+    .harness = "harness-simulated.o",
     .libraries = "libsim.a",
-    .link_flags = LINK_THE_SIMULATOR,
+    .server = "simulator",
     .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_LARGE) | USE_BIT(USE_SIMULATED),
     .counts = true,
     .simulated = true,
@@ -108,9 +105,9 @@ static const Build debug = {
     .start_compile = compile_debug,
     .start_link = link_simulated,
     .driver_from = &simulated,
-    .harness = "harness-cuda.o",
+    .harness = "harness-simulated.o",
     .libraries = "libsim.a",
-    .link_flags = LINK_THE_SIMULATOR,
+    .server = "simulator",
     .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_SIMULATED),
     .checking = true,
     .simulated = true,

@@ -44,6 +44,10 @@ struct Build {
     bool may_not_support;
     // If not NULL, a machine that cannot make this build grades without it, and says this.
     const char *note_if_missing;
+    // If not NULL, that machine makes this simpler build, of the same name, in its place.
+    const Build *substitute;
+    // If not NULL, the program in build/lib that holds the device: see harness/device_server.h.
+    const char *server;
 
     unsigned uses;          // The untimed cases that it runs, as a USE_BIT for each.
     bool checking;          // It runs to find faults, so it goes on past a wrong output.

@@ -116,11 +116,27 @@ static bool report_sanitizer(Grading *grading, TestProcess *tested, const Run *r
     return true;
 }
 
+static void report_server_failure(Grading *grading, const DeviceServer *server) {
+    const Process *process = &server->process;
+    const char *errors = text_chars(&process->streams[STREAM_ERRORS]);
+    if (server->status == PROCESS_IDLE_LIMIT)
+        grading_abandon(grading, CAUSE_MACHINE, "the simulator's process stopped answering", NULL);
+    else if (process_was_interrupted(process, server->status))
+        grading_abandon(grading, CAUSE_MACHINE, "the system stopped the simulator's process", NULL);
+    else if (server->status == PROCESS_EXITED)
+        machine_blame(grading, "the simulator's process could not be started", errors);
+    else
+        grading_abandon(grading, CAUSE_GRADER, "the simulator's process crashed",
+                        errors[0] != '\0' ? errors : strsignal(process->code));
+}
+
 // Returns whether the cause lay outside the learner's code.
 static bool report_outside_cause(Grading *grading, const TestProcess *tested) {
     const char *errors = text_chars(&tested->process.streams[STREAM_ERRORS]);
     int code = tested->status == PROCESS_EXITED ? tested->process.code : 0;
-    if (tested->status == PROCESS_STARVED)
+    if (tested->server.failed)
+        report_server_failure(grading, &tested->server);
+    else if (tested->status == PROCESS_STARVED)
         grading_abandon(grading, CAUSE_MACHINE, "the machine is too busy to run the program", NULL);
     else if (process_was_interrupted(&tested->process, tested->status))
         grading_abandon(

@@ -4,7 +4,9 @@
 
 #include "grader/check/run.h"
 #include "grader/engine/core/grading.h"
+#include "grader/engine/run/device_server.h"
 #include "grader/engine/run/evidence_file.h"
+#include "grader/engine/run/evidence_reader.h"
 #include "grader/engine/system/process.h"
 #include "grader/engine/system/usage.h"
 
@@ -32,6 +34,7 @@ typedef struct {
 
     Process process;
     EvidenceFile evidence_file;
+    DeviceServer server; // If its build has one.
     char *folder;
     char *environment; // The case's, with which it was started.
     ProcessTree tree;

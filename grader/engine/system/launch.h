@@ -7,7 +7,7 @@
 #include "common/base/command.h"
 
 // Descriptors 0 to LAUNCH_LAST_DESCRIPTOR are set up for the command and must reach it.
-enum { LAUNCH_LAST_DESCRIPTOR = 5 };
+enum { LAUNCH_LAST_DESCRIPTOR = 6 };
 
 typedef struct {
     const StringList *command;     // Its first word is a path, or a name to find on PATH.
@@ -21,6 +21,7 @@ typedef struct {
     // NULL, or three descriptors to be its standard input, output and error. With NULL or -1, the
     // input is empty and what it prints is collected.
     const int *standard_streams;
+    int peer_socket; // If not 0, this becomes its last descriptor, which is otherwise closed.
 } Launch;
 
 // Called in a fresh child process that leads its own process group and is already in the folder.

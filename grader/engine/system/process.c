@@ -20,17 +20,20 @@
 
 enum { POLL_MS = 100, EVIDENCE_LIMIT_BYTES = 64 << 20, FILE_LIMIT_BYTES = 1 << 30 };
 
+enum { MOST_BLOCKS_A_READ = 64 }; // More than a pipe or a socket holds.
+
 static _Noreturn void give_up(const char *what) {
     perror(what);
     exit(2);
 }
 
-// `ends` holds what is to become descriptors 0, 1, 2...
+// `ends` holds what is to become descriptors 0, 1, 2... With -1, that one is closed.
 static void place_descriptors(int *ends) {
     for (int i = 0; i <= LAUNCH_LAST_DESCRIPTOR; i++)
         ends[i] = fcntl(ends[i], F_DUPFD_CLOEXEC, LAUNCH_LAST_DESCRIPTOR + 1);
     for (int i = 0; i <= LAUNCH_LAST_DESCRIPTOR; i++)
-        dup2(ends[i], i);
+        if (dup2(ends[i], i) < 0)
+            close(i);
     // One by one, because closefrom() is newer than the C library of many clusters.
     DIR *open_ones = opendir("/proc/self/fd");
     for (struct dirent *entry; open_ones != NULL && (entry = readdir(open_ones)) != NULL;)
@@ -58,15 +61,23 @@ static _Noreturn void exec_command(const Launch *launch, Launcher launcher, void
     _exit(LAUNCH_FAILED);
 }
 
+void process_make_sockets(int ends[2], int type) {
+    if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends) != 0)
+        give_up("cannot make a channel to a new process");
+}
+
 void process_start(Process *process, const Launch *launch, Launcher launcher, void *context) {
+    // The new process may have our account. This keeps it from our memory and our descriptors.
+    prctl(PR_SET_DUMPABLE, 0);
     int sockets[2], pipes[STREAMS][2];
     *process =
         (Process){.shared = memfd_create("arrays", MFD_CLOEXEC), .supervised = launcher != NULL};
-    if (process->shared < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
+    if (process->shared < 0 || pipe2(pipes[STREAM_OUTPUT], O_CLOEXEC) != 0 ||
+        pipe2(pipes[STREAM_ERRORS], O_CLOEXEC) != 0)
         give_up("cannot make a channel to a new process");
-    for (int i = 0; i < STREAMS; i++)
-        if (pipe2(pipes[i], O_CLOEXEC) != 0)
-            give_up("cannot make a pipe");
+    process_make_sockets(sockets, SOCK_SEQPACKET);
+    // Unlike a pipe, a socket cannot be opened again through /proc.
+    process_make_sockets(pipes[STREAM_EVIDENCE], SOCK_STREAM);
     process->id = fork();
     if (process->id < 0)
         give_up("cannot start a process");
@@ -76,7 +87,8 @@ void process_start(Process *process, const Launch *launch, Launcher launcher, vo
                       pipes[STREAM_ERRORS][1],
                       sockets[1],
                       process->shared,
-                      pipes[STREAM_EVIDENCE][1]};
+                      pipes[STREAM_EVIDENCE][1],
+                      launch->peer_socket != 0 ? launch->peer_socket : -1};
         for (int i = 0; i <= STDERR_FILENO && launch->standard_streams != NULL; i++)
             if (launch->standard_streams[i] >= 0)
                 ends[i] = launch->standard_streams[i];
@@ -104,17 +116,24 @@ static void close_end(int *descriptor) {
     *descriptor = -1;
 }
 
+// Returns whether there may be more.
+static bool read_block(int *descriptor, Text *stream) {
+    char bytes[1 << 16];
+    ssize_t count = *descriptor < 0 ? -1 : read(*descriptor, bytes, sizeof bytes);
+    for (ssize_t at = 0; at < count; at++)
+        bytes[at] = bytes[at] == '\0' ? '?' : bytes[at]; // A zero would hide the rest.
+    if (count > 0)
+        text_add_bytes(stream, bytes, count);
+    else if (count == 0)
+        close_end(descriptor);
+    return count == sizeof bytes;
+}
+
 static void read_streams(Process *process) {
-    for (int i = 0; i < STREAMS; i++) {
-        char bytes[1 << 16]; // All that a pipe holds.
-        ssize_t count = process->pipes[i] < 0 ? -1 : read(process->pipes[i], bytes, sizeof bytes);
-        for (ssize_t at = 0; at < count; at++)
-            bytes[at] = bytes[at] == '\0' ? '?' : bytes[at]; // A zero would hide the rest.
-        if (count > 0)
-            text_add_bytes(&process->streams[i], bytes, count);
-        else if (count == 0)
-            close_end(&process->pipes[i]);
-    }
+    for (int i = 0; i < STREAMS; i++)
+        for (int blocks = 0; blocks < MOST_BLOCKS_A_READ; blocks++)
+            if (!read_block(&process->pipes[i], &process->streams[i]))
+                break;
 }
 
 static bool has_ended(const Process *process) {
@@ -140,11 +159,12 @@ static ProcessStatus reap(Process *process) {
     return PROCESS_SIGNALLED;
 }
 
-// SIGXCPU makes a graded program say where it is.
+// SIGXCPU makes a graded program say where it is. A launcher passes it on.
 static ProcessStatus stop(Process *process, ProcessStatus why) {
     ProcessTree tree = usage_of_tree(process->id);
     if (tree.count > 0 && (why == PROCESS_TIME_LIMIT || why == PROCESS_IDLE_LIMIT)) {
-        kill(tree.members[tree.count - 1], SIGXCPU);
+        for (int i = 0; i < (process->supervised ? 1 : tree.count); i++)
+            kill(tree.members[i], SIGXCPU);
         for (int i = 0; i < 100 && !has_ended(process); i++)
             usleep(10000);
     }
@@ -160,16 +180,32 @@ typedef struct {
     double first_cpu_seconds, cpu_seconds; // Negative until the first look.
 } Watch;
 
+static ProcessTree usage_with_helper(const Process *process) {
+    ProcessTree tree = usage_of_tree(process->id);
+    if (process->helper != NULL && process->helper->id != 0) {
+        ProcessTree helper = usage_of_tree(process->helper->id);
+        tree.cpu_seconds += helper.cpu_seconds;
+        tree.memory_bytes += helper.memory_bytes;
+        tree.busy |= helper.busy;
+    }
+    return tree;
+}
+
+static bool has_printed_too_much(const Process *process, const Limits *limits) {
+    const Text *streams = process->streams;
+    return streams[STREAM_OUTPUT].length + streams[STREAM_ERRORS].length > limits->printed_bytes ||
+           streams[STREAM_EVIDENCE].length > EVIDENCE_LIMIT_BYTES;
+}
+
 // Returns PROCESS_REPLIED while the process is within its limits.
 static ProcessStatus check_limits(const Process *process, const Limits *limits, Watch *watch) {
-    const Text *streams = process->streams;
-    if (streams[STREAM_OUTPUT].length + streams[STREAM_ERRORS].length > limits->printed_bytes ||
-        streams[STREAM_EVIDENCE].length > EVIDENCE_LIMIT_BYTES)
+    if (has_printed_too_much(process, limits) ||
+        (process->helper != NULL && has_printed_too_much(process->helper, limits)))
         return PROCESS_OUTPUT_LIMIT;
     double now = usage_now_seconds();
     if (now - watch->looked < POLL_MS / 1000.0)
         return PROCESS_REPLIED;
-    ProcessTree tree = usage_of_tree(process->id);
+    ProcessTree tree = usage_with_helper(process);
     if (watch->first_cpu_seconds < 0)
         watch->first_cpu_seconds = tree.cpu_seconds;
     if (tree.busy || tree.cpu_seconds > watch->cpu_seconds + 0.02)
@@ -196,17 +232,28 @@ static bool receive(Process *process, void *reply, size_t bytes) {
     return reply != NULL && count == (ssize_t)bytes;
 }
 
+// Returns whether the control socket is readable.
+static bool await_activity(const Process *process) {
+    struct pollfd waits[1 + 2 * STREAMS] = {{process->control, POLLIN, 0}};
+    for (int i = 0; i < STREAMS; i++) {
+        waits[1 + i] = (struct pollfd){process->pipes[i], POLLIN, 0};
+        waits[1 + STREAMS + i] =
+            (struct pollfd){process->helper != NULL ? process->helper->pipes[i] : -1, POLLIN, 0};
+    }
+    // A closed channel means, as a rule, that the end is a moment away.
+    poll(waits, 1 + 2 * STREAMS, process->control < 0 ? 1 : POLL_MS);
+    return waits[0].revents != 0;
+}
+
 ProcessStatus process_wait(Process *process, const Limits *limits, void *reply, size_t bytes) {
     double now = usage_now_seconds();
     Watch watch = {now, now, now, -1, -1};
     while (process->id != 0) {
-        struct pollfd waits[STREAMS + 1] = {[STREAMS] = {process->control, POLLIN, 0}};
-        for (int i = 0; i < STREAMS; i++)
-            waits[i] = (struct pollfd){process->pipes[i], POLLIN, 0};
-        // A closed channel means, as a rule, that the end is a moment away.
-        poll(waits, STREAMS + 1, process->control < 0 ? 1 : POLL_MS);
-        bool replied = waits[STREAMS].revents != 0 && receive(process, reply, bytes);
+        bool has_message = await_activity(process);
+        bool replied = has_message && receive(process, reply, bytes);
         read_streams(process);
+        if (process->helper != NULL)
+            read_streams(process->helper);
         if (replied)
             return PROCESS_REPLIED;
         if (has_ended(process))

@@ -27,7 +27,7 @@ typedef enum {
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS, STREAM_EVIDENCE, STREAMS } Stream;
 
-typedef struct {
+typedef struct Process {
     pid_t id;    // 0 once it has ended.
     int control; // Our ends of the descriptors of common/harness/protocol.h.
     int shared;
@@ -35,11 +35,17 @@ typedef struct {
     Text streams[STREAMS]; // All that has arrived. The caller may empty them.
     int code;
     bool supervised; // By a launcher.
+    // NULL, or a process that works for this one. A wait reads its streams too, and the limits are
+    // for the two together. The caller sets this, and ends that process.
+    struct Process *helper;
 } Process;
 
 // `launcher` may be NULL. If the command cannot start, the first wait gives LAUNCH_FAILED as its
 // exit code, with the reason among its errors.
 void process_start(Process *process, const Launch *launch, Launcher launcher, void *context);
+
+// Makes a connected pair of sockets, or ends the grader.
+void process_make_sockets(int ends[2], int type);
 
 void process_send(const Process *process, const void *message, size_t bytes);
 

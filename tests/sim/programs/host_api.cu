@@ -5,10 +5,6 @@
 #include <string.h>
 #include <sys/resource.h>
 
-extern "C" {
-#include "common/harness/observer.h"
-}
-
 enum { N = 256, BYTES = N * sizeof(int) };
 
 __constant__ int weights[4] = {1, 2, 3, 4};
@@ -223,24 +219,6 @@ static void oversized(void) {
     printf("%d\n", result);
 }
 
-// Two graded cases: the first forgets to wait and to free, and the second does both.
-static void graded(void) {
-    for (int is_right = 0; is_right <= 1; is_right++) {
-        int *out, *scratch;
-        cudaMallocHost(&out, BYTES);
-        count_up(out, N);
-        observer_array("out", out, sizeof(int), N, ROLE_BOTH);
-        observer_begin();
-        cudaMalloc(&scratch, BYTES); // case-leak
-        twice<<<1, N>>>(out);        // case-launch
-        if (is_right)
-            cudaFree(scratch);
-        observer_end();
-        printf("%d ", out[4]);
-        cudaFreeHost(out);
-    }
-}
-
 #define CASE(name)                                                                                 \
     { #name, name }
 static const struct {
@@ -248,7 +226,7 @@ static const struct {
     void (*run)(void);
 } cases[] = {CASE(symbols),   CASE(pitched), CASE(boxes),     CASE(mapped),
              CASE(pipeline),  CASE(threads), CASE(churn),     CASE(device),
-             CASE(registers), CASE(lazy),    CASE(oversized), CASE(graded)};
+             CASE(registers), CASE(lazy),    CASE(oversized)};
 
 int main(int count, char **arguments) {
     for (const auto &one : cases)

@@ -185,12 +185,13 @@ static Allocation *allocation_of(const DeviceChecks *checks, TransferRegion rows
     return found != NULL && allocation_holds(found, rows.start, bytes) ? found : NULL;
 }
 
-void transfer_check(DeviceChecks *checks, Timeline *stream, const Transfer *transfer) {
+void transfer_check(DeviceChecks *checks, Timeline *stream, const Transfer *transfer,
+                    const Stack *called_at) {
     if (transfer->rows == 0 || transfer->row_bytes == 0)
         return;
     StreamOperation *operation = history_begin(&checks->history, stream);
     operation->transfer = *transfer;
-    operation->called_at = stack_capture();
+    operation->called_at = *called_at;
     transfer_find_concurrent(checks);
 
     TransferRegion target = rows_of(transfer, true), source = rows_of(transfer, false);

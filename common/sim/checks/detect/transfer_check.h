@@ -13,4 +13,5 @@ void transfer_find_concurrent(DeviceChecks *checks);
 void transfer_check_concurrent(const CheckedAccess *checked);
 
 // Implements checks_transfer.
-void transfer_check(DeviceChecks *checks, Timeline *stream, const Transfer *transfer);
+void transfer_check(DeviceChecks *checks, Timeline *stream, const Transfer *transfer,
+                    const Stack *called_at);

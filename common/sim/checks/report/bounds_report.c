@@ -1,8 +1,6 @@
 #include "common/sim/checks/report/bounds_report.h"
 
 #include <inttypes.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/sim/checks/report/describe.h"
 #include "common/sim/exec/code/variable_extent.h"
@@ -102,9 +100,8 @@ static void report_freed(const CheckedAccess *checked) {
     findings_add(findings, &finding);
 }
 
-// msync fails on a page that this process does not have, and does nothing to one that it has.
-static bool is_host_memory(uint64_t address) {
-    return msync((void *)(address - address % sysconf(_SC_PAGESIZE)), 1, MS_ASYNC) == 0;
+static bool is_host_memory(const Heap *heap, uint64_t address) {
+    return heap->host_is_mapped != NULL && heap->host_is_mapped(heap->host_context, address);
 }
 
 static void report_pointer(const CheckedAccess *checked, CheckKind kind, const char *what,
@@ -129,7 +126,7 @@ void bounds_report_global(const CheckedAccess *checked) {
         report_pointer(checked, KIND_NULL_POINTER, "a null pointer",
                        "The pointer was never given any memory. Check that cudaMalloc was called "
                        "with its address, as in cudaMalloc(&p, bytes), and that it succeeded.");
-    else if (is_host_memory(address))
+    else if (is_host_memory(checked->checks->heap, address))
         report_pointer(checked, KIND_HOST_POINTER, "a pointer to the host's memory",
                        "Memory from malloc, and the host's own arrays, are out of a kernel's "
                        "reach.\nGet device memory from cudaMalloc, fill it with cudaMemcpy, and "

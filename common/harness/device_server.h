@@ -1,0 +1,40 @@
+// How a case runs when the device is a server: a process of its own, which the grader starts.
+//
+// The server has a control socket, a shared file and an evidence descriptor, at the numbers in
+// protocol.h, that the learner's process cannot reach. SERVER_DESCRIPTOR joins the two processes.
+//
+//     grader   server   ORDER_BEGIN_CASE    The device arrays are in the server's shared file.
+//     grader   harness  Call                The other arrays are in the harness's.
+//     harness  server   device_server_get_arrays, the learner's calls, device_server_case_returned
+//     harness  grader   Reply
+//     grader   server   ORDER_END
+//     server   grader   Reply               The evidence and the device arrays are complete.
+//
+// The server serves calls only between the two orders, and counts every call that it serves. So the
+// learner's process gains nothing by making the harness's calls early, late, twice or never.
+#pragma once
+
+#include "common/harness/protocol.h"
+
+typedef enum {
+    ORDER_BEGIN_CASE,
+    ORDER_BEGIN_PROGRAM,    // A whole program, with no harness.
+    ORDER_END,              // The function has returned, or the program has exited with 0.
+    ORDER_END_WITH_FAILURE, // The program has exited with an error, so it need not have tidied up.
+    ORDER_ABANDON,          // It has crashed or hung. The reply only shows that the server works.
+} OrderKind;
+
+typedef struct {
+    OrderKind kind;
+    Call call; // For ORDER_BEGIN_CASE.
+} ServerOrder;
+
+// The harness's side, which the simulator's client library provides.
+
+// `addresses` holds those of the arrays that are ON_HOST. The server allocates the other arrays,
+// and adds their addresses. This works once in a case. Returns what went wrong, or NULL.
+const char *device_server_get_arrays(void *addresses[CALL_MOST_ARRAYS]);
+
+// Makes pinned and managed arrays readable as they are, and notes any error that nobody collected.
+// The server refuses every later call in this case.
+void device_server_case_returned(Reply *reply);

@@ -1,0 +1,129 @@
+// kernel<<<grid, block>>>(arguments), which nvcc turns into a push, a pop and a launch.
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "common/sim/client/api/errors.h"
+#include "common/sim/client/connection/client.h"
+
+typedef struct {
+    dim3 grid, block;
+    size_t shared_bytes;
+    cudaStream_t stream;
+    Stack stack; // Of the push: later calls come from a stub that has the kernel's own line.
+} LaunchConfiguration;
+
+// A launch's arguments are evaluated after its push, and may launch kernels themselves.
+enum { DEEPEST_NESTING = 8 };
+static _Thread_local LaunchConfiguration pushed[DEEPEST_NESTING];
+static _Thread_local int pushed_count;
+static _Thread_local const LaunchConfiguration *just_popped;
+
+// The sizes of a kernel's parameters, which only its PTX gives. The server is asked once.
+typedef struct KernelSignature {
+    const void *function;
+    KernelParameters parameters;
+    size_t total_bytes;
+    struct KernelSignature *next;
+} KernelSignature;
+
+static KernelSignature *signatures;
+static pthread_mutex_t signatures_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static const char launch_name[] = "the launch";
+
+static const KernelSignature *find_signature(const void *function) {
+    pthread_mutex_lock(&signatures_lock);
+    const KernelSignature *found = signatures;
+    while (found != NULL && found->function != function)
+        found = found->next;
+    pthread_mutex_unlock(&signatures_lock);
+    return found;
+}
+
+static cudaError_t fetch_signature(const void *function, const Stack *stack) {
+    client_install_fault_handler();
+    KernelSignature *signature = memory_new(1, sizeof *signature);
+    ApiArguments arguments = {.result = &signature->parameters, .pointer = function};
+    ApiRequest request = client_request(launch_name, REQUEST_GET_PARAMETERS, &arguments);
+    request.stack = *stack;
+    cudaError_t error = client_send(&request, NULL);
+    if (error != cudaSuccess) {
+        free(signature);
+        return error;
+    }
+    signature->function = function;
+    for (int i = 0; i < signature->parameters.count; i++)
+        signature->total_bytes += signature->parameters.bytes[i];
+    pthread_mutex_lock(&signatures_lock);
+    signature->next = signatures;
+    signatures = signature;
+    pthread_mutex_unlock(&signatures_lock);
+    return cudaSuccess;
+}
+
+// The payload is the arguments one after another, with no padding.
+static cudaError_t send_launch(ApiRequest *request, const KernelSignature *signature,
+                               void **arguments) {
+    char payload[signature->total_bytes + 1];
+    for (int i = 0; i < signature->parameters.count; i++) {
+        memcpy(payload + request->payload_bytes, arguments[i], signature->parameters.bytes[i]);
+        request->payload_bytes += signature->parameters.bytes[i];
+    }
+    return client_send(request, payload);
+}
+
+cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+    ApiArguments shape = {
+        .pointer = function, .grid = grid, .block = block, .bytes = shared_bytes, .stream = stream};
+    ApiRequest request = client_request(launch_name, REQUEST_LAUNCH, &shape);
+    request.stack = just_popped != NULL ? just_popped->stack : stack_capture();
+    just_popped = NULL;
+    cudaError_t error =
+        find_signature(function) != NULL ? cudaSuccess : fetch_signature(function, &request.stack);
+    return error != cudaSuccess ? error
+                                : send_launch(&request, find_signature(function), arguments);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *function,
+                                void **arguments) {
+    if (config->numAttrs != 0)
+        return errors_unsupported("launch attributes");
+    return cudaLaunchKernel(function, config->gridDim, config->blockDim, arguments,
+                            config->dynamicSmemBytes, config->stream);
+}
+
+// CUDA 13 launches through a handle. Ours is the function's address.
+cudaError_t __cudaGetKernel(const void **handle, const void *function) {
+    *handle = function;
+    return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void *handle, dim3 grid, dim3 block, void **arguments,
+                               size_t shared_bytes, cudaStream_t stream) {
+    return cudaLaunchKernel(handle, grid, block, arguments, shared_bytes, stream);
+}
+
+// Anything but 0 cancels the launch.
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream) {
+    if (pushed_count == DEEPEST_NESTING)
+        return errors_unsupported("launches nested so deep in each other's arguments");
+    pushed[pushed_count++] =
+        (LaunchConfiguration){grid, block, shared_bytes, stream, stack_capture()};
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                       cudaStream_t *stream) {
+    if (pushed_count == 0)
+        return client_call(launch_name, REQUEST_LAUNCH_WITHOUT_GRID, &(ApiArguments){0});
+    just_popped = &pushed[--pushed_count];
+    *grid = just_popped->grid;
+    *block = just_popped->block;
+    *shared_bytes = just_popped->shared_bytes;
+    *stream = just_popped->stream;
+    return cudaSuccess;
+}

@@ -1,0 +1,95 @@
+// Streams and events.
+#include "common/sim/client/connection/client.h"
+
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+    return FORWARD(REQUEST_CREATE_STREAM, .result = stream);
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
+    return FORWARD(REQUEST_CREATE_STREAM, .result = stream, .flags = flags);
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
+    return FORWARD(REQUEST_CREATE_STREAM, .result = stream, .flags = flags, .value = priority);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    return FORWARD(REQUEST_DESTROY_STREAM, .stream = stream);
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    return FORWARD(REQUEST_SYNCHRONIZE_STREAM, .stream = stream);
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    return FORWARD(REQUEST_QUERY_STREAM, .stream = stream);
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
+    return FORWARD(REQUEST_GET_STREAM_FLAGS, .result = flags, .stream = stream);
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
+    return FORWARD(REQUEST_GET_STREAM_PRIORITY, .result = priority, .stream = stream);
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+    return FORWARD(REQUEST_GET_CAPTURE_STATUS, .result = status, .stream = stream);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+    return FORWARD(REQUEST_GET_PRIORITY_RANGE, .result = least, .second_result = greatest);
+}
+
+// A host function must see the stream's results, so the caller waits and then runs it itself.
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
+    cudaError_t error = FORWARD(REQUEST_WAIT_FOR_CALLBACK, .stream = stream);
+    if (error == cudaSuccess)
+        function(data);
+    return error;
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
+                                  unsigned flags) {
+    cudaError_t error = FORWARD(REQUEST_WAIT_FOR_CALLBACK, .stream = stream, .flags = flags);
+    if (error != cudaErrorInvalidResourceHandle)
+        callback(stream, error, data);
+    return error;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t *event) {
+    return FORWARD(REQUEST_CREATE_EVENT, .result = event);
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
+    return FORWARD(REQUEST_CREATE_EVENT, .result = event, .flags = flags);
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    return FORWARD(REQUEST_DESTROY_EVENT, .event = event);
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    return FORWARD(REQUEST_RECORD_EVENT, .event = event, .stream = stream);
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+    return FORWARD(REQUEST_RECORD_EVENT, .event = event, .stream = stream, .flags = flags);
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    return FORWARD(REQUEST_STREAM_WAIT_EVENT, .event = event, .stream = stream, .flags = flags);
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+    return FORWARD(REQUEST_SYNCHRONIZE_EVENT, .event = event);
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+    return FORWARD(REQUEST_QUERY_EVENT, .event = event);
+}
+
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
+    return FORWARD(REQUEST_GET_ELAPSED_TIME, .result = milliseconds, .event = start,
+                   .second_event = end);
+}

@@ -1,0 +1,99 @@
+#include "common/sim/device/api/events.h"
+
+#include "common/sim/device/state/event_table.h"
+#include "common/sim/device/state/report.h"
+#include "common/sim/device/state/waits.h"
+
+static cudaError_t create(Simulator *sim, const ApiArguments *arguments) {
+    if (arguments->result == NULL)
+        return report_invalid(sim, "it needs the address of a cudaEvent_t");
+    cudaEvent_t handle = event_table_add(sim->events, arguments->flags);
+    return handler_answer(sim, arguments, &handle, sizeof(cudaEvent_t));
+}
+
+static cudaError_t destroy(Simulator *sim, const ApiArguments *arguments) {
+    CudaEvent *event = event_table_find(sim, arguments->event);
+    if (event == NULL)
+        return cudaErrorInvalidResourceHandle;
+    event_table_destroy(event);
+    return cudaSuccess;
+}
+
+static cudaError_t record(Simulator *sim, const ApiArguments *arguments) {
+    CudaEvent *event = event_table_find(sim, arguments->event);
+    CudaStream *stream;
+    if (event == NULL || queue_find_stream(sim, arguments->stream, &stream) != cudaSuccess)
+        return cudaErrorInvalidResourceHandle;
+    queue_mark(sim, stream, &event->mark);
+    event->recorded = true;
+    event->was_queried = false;
+    model_count(sim->model, CALL_EVENT_RECORDS, 1);
+    return cudaSuccess;
+}
+
+static cudaError_t make_stream_wait(Simulator *sim, const ApiArguments *arguments) {
+    CudaEvent *event = event_table_find(sim, arguments->event);
+    CudaStream *stream;
+    if (event == NULL || queue_find_stream(sim, arguments->stream, &stream) != cudaSuccess)
+        return cudaErrorInvalidResourceHandle;
+    queue_follow(sim, stream, &event->mark);
+    model_count(sim->model, CALL_STREAM_WAITS, 1);
+    return cudaSuccess;
+}
+
+static cudaError_t synchronize(Simulator *sim, const ApiArguments *arguments) {
+    CudaEvent *event = event_table_find(sim, arguments->event);
+    if (event == NULL)
+        return cudaErrorInvalidResourceHandle;
+    model_count(sim->model, CALL_WAITS, 1);
+    return wait_for_position(sim, &event->mark);
+}
+
+// Like cudaStreamQuery, this says "not yet" once.
+static cudaError_t query(Simulator *sim, const ApiArguments *arguments) {
+    CudaEvent *event = event_table_find(sim, arguments->event);
+    if (event == NULL)
+        return cudaErrorInvalidResourceHandle;
+    if (event->was_queried || queue_has_reached(sim, &event->mark))
+        return wait_for_position(sim, &event->mark);
+    event->was_queried = true;
+    return cudaErrorNotReady;
+}
+
+static cudaError_t check_timed(Simulator *sim, const CudaEvent *event, const char *which) {
+    if (event == NULL)
+        return cudaErrorInvalidResourceHandle;
+    if (!event->recorded || (event->flags & cudaEventDisableTiming))
+        return report_failure(
+            sim, "failed-call", cudaErrorInvalidResourceHandle,
+            "its %s event %s\nAn event gets its time from cudaEventRecord.", which,
+            event->recorded ? "was created with cudaEventDisableTiming" : "was never recorded");
+    return cudaSuccess;
+}
+
+static cudaError_t get_elapsed_time(Simulator *sim, const ApiArguments *arguments) {
+    const CudaEvent *start = event_table_find(sim, arguments->event);
+    const CudaEvent *end = start != NULL ? event_table_find(sim, arguments->second_event) : NULL;
+    if (check_timed(sim, start, "first") != cudaSuccess ||
+        check_timed(sim, end, "second") != cudaSuccess)
+        return cudaErrorInvalidResourceHandle;
+    if (!queue_has_reached(sim, &start->mark) || !queue_has_reached(sim, &end->mark))
+        return report_failure(sim, "missing-wait", cudaErrorNotReady,
+                              "the GPU may not have reached its events yet\n"
+                              "cudaEventRecord only queues the event, so there is no time to read. "
+                              "ApiCall cudaEventSynchronize on the later event first.");
+    float milliseconds = (end->mark.seconds - start->mark.seconds) * 1e3;
+    model_count(sim->model, CALL_EVENT_TIMINGS, arguments->result != NULL);
+    return handler_answer(sim, arguments, &milliseconds, sizeof milliseconds);
+}
+
+const Handler event_handlers[] = {
+    {REQUEST_CREATE_EVENT, create, NEEDS_DEVICE},
+    {REQUEST_DESTROY_EVENT, destroy, NEEDS_DEVICE},
+    {REQUEST_RECORD_EVENT, record, NEEDS_DEVICE},
+    {REQUEST_STREAM_WAIT_EVENT, make_stream_wait, NEEDS_DEVICE},
+    {REQUEST_SYNCHRONIZE_EVENT, synchronize, NEEDS_DEVICE},
+    {REQUEST_QUERY_EVENT, query, NEEDS_DEVICE},
+    {REQUEST_GET_ELAPSED_TIME, get_elapsed_time, NEEDS_DEVICE},
+    {0},
+};

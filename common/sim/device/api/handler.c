@@ -1,0 +1,50 @@
+#include "common/sim/device/api/handler.h"
+
+#include "common/sim/device/operations/short_copies.h"
+#include "common/sim/device/state/host_link.h"
+#include "common/sim/device/state/report.h"
+
+cudaError_t handler_device_error(Simulator *sim) {
+    if (sim->profile.present)
+        return sim->sticky_error;
+    if (sim->failed_call.name == NULL) {
+        sim->failed_call = sim->call;
+        report(sim, &(HostFinding){.kind = "no-device", .severity = SEVERITY_NOTE},
+               "%s failed with cudaErrorNoDevice, since this machine has no GPU\n"
+               "That is no mistake if the program tests the result and stops using the device.",
+               sim->call.name);
+    }
+    return cudaErrorNoDevice;
+}
+
+cudaError_t handler_check_device(Simulator *sim, int device) {
+    if (!sim->profile.present)
+        return handler_device_error(sim);
+    if (device == 0)
+        return cudaSuccess;
+    return report_failure(sim, "failed-call", cudaErrorInvalidDevice,
+                          "there is no device %d\nDevices are numbered from 0, and "
+                          "cudaGetDeviceCount tells how many there are.",
+                          device);
+}
+
+cudaError_t handler_check_result(Simulator *sim, const ApiArguments *arguments) {
+    return arguments->result != NULL ? cudaSuccess
+                                     : report_invalid(sim, "it has nowhere to put its answer");
+}
+
+cudaError_t handler_answer(Simulator *sim, const ApiArguments *arguments, const void *value,
+                           size_t bytes) {
+    host_link_store(sim->host, arguments->result, value, bytes);
+    return handler_check_result(sim, arguments);
+}
+
+cudaError_t handler_answer_int(Simulator *sim, const ApiArguments *arguments, int value) {
+    return handler_answer(sim, arguments, &value, sizeof value);
+}
+
+void handler_flush_findings(Simulator *sim) {
+    if (sim->checks != NULL)
+        checks_flush(sim->checks);
+    short_copies_report(sim);
+}

@@ -1,0 +1,117 @@
+#include "common/sim/device/api/kernels.h"
+
+#include "common/sim/device/operations/launch.h"
+#include "common/sim/device/operations/launch_limits.h"
+#include "common/sim/device/state/report.h"
+
+static cudaError_t register_kernel(Simulator *sim, const ApiArguments *arguments) {
+    modules_add_kernel(sim->modules, arguments->module, arguments->pointer, sim->payload);
+    return cudaSuccess;
+}
+
+static cudaError_t register_variable(Simulator *sim, const ApiArguments *arguments) {
+    modules_add_variable(sim->modules, arguments->module, arguments->pointer, sim->payload,
+                         arguments->bytes, arguments->flags & VARIABLE_IS_MANAGED);
+    return cudaSuccess;
+}
+
+static cudaError_t load_module(Simulator *sim, const ApiArguments *arguments) {
+    return modules_load(sim, arguments->module);
+}
+
+static cudaError_t get_parameters(Simulator *sim, const ApiArguments *arguments) {
+    KernelEntry *function;
+    KernelParameters parameters;
+    cudaError_t error = modules_find_function(sim, arguments->pointer, &function);
+    if (error == cudaSuccess)
+        error = launch_describe_parameters(sim, function->kernel, &parameters);
+    if (error != cudaSuccess)
+        return error;
+    return handler_answer(sim, arguments, &parameters, (1 + parameters.count) * sizeof(uint16_t));
+}
+
+static cudaError_t launch(Simulator *sim, const ApiArguments *arguments) {
+    KernelEntry *function;
+    cudaError_t error = modules_find_function(sim, arguments->pointer, &function);
+    return error != cudaSuccess ? error : launch_kernel(sim, function, arguments);
+}
+
+static cudaError_t launch_without_grid(Simulator *sim, const ApiArguments *arguments) {
+    (void)arguments;
+    return report_failure(sim, "illegal-launch", cudaErrorMissingConfiguration,
+                          "a kernel was called like a function\nGive it a grid: "
+                          "kernel<<<blocks, threads>>>(arguments).");
+}
+
+static cudaError_t get_attributes(Simulator *sim, const ApiArguments *arguments) {
+    KernelEntry *function;
+    cudaError_t error = modules_find_function(sim, arguments->pointer, &function);
+    if (error != cudaSuccess)
+        return error;
+    const Kernel *kernel = function->kernel;
+    struct cudaFuncAttributes attributes = {
+        .sharedSizeBytes = kernel->static_shared_bytes,
+        .localSizeBytes = kernel->local_bytes,
+        .maxThreadsPerBlock = launch_limits_threads(&sim->profile, function),
+        .numRegs =
+            function->registers != REGISTERS_UNKNOWN ? function->registers : kernel->live_registers,
+        .ptxVersion = kernel->module->target,
+        .binaryVersion = sim->profile.major * 10 + sim->profile.minor,
+        .maxDynamicSharedSizeBytes = launch_limits_dynamic_shared(&sim->profile, function),
+        .preferredShmemCarveout = cudaSharedmemCarveoutDefault,
+    };
+    return handler_answer(sim, arguments, &attributes, sizeof attributes);
+}
+
+static cudaError_t set_attribute(Simulator *sim, const ApiArguments *arguments) {
+    KernelEntry *function;
+    cudaError_t error = modules_find_function(sim, arguments->pointer, &function);
+    if (error != cudaSuccess || arguments->key == cudaFuncAttributePreferredSharedMemoryCarveout)
+        return error;
+    if (arguments->key != cudaFuncAttributeMaxDynamicSharedMemorySize)
+        return report_unsupported(sim, "thread block clusters");
+    if (arguments->value < 0 || (size_t)arguments->value + function->kernel->static_shared_bytes >
+                                    sim->profile.shared_bytes_opt_in)
+        return report_invalid(sim, "a block's shared memory cannot exceed sharedMemPerBlockOptin");
+    function->dynamic_shared_opt_in = arguments->value;
+    return cudaSuccess;
+}
+
+// A preference, which hardware too is free to ignore.
+static cudaError_t set_cache_config(Simulator *sim, const ApiArguments *arguments) {
+    KernelEntry *function;
+    return modules_find_function(sim, arguments->pointer, &function);
+}
+
+static cudaError_t get_occupancy(Simulator *sim, const ApiArguments *arguments) {
+    int threads = arguments->value;
+    model_count(sim->model, CALL_OCCUPANCY_QUERIES, 1);
+    if (arguments->result == NULL || threads < 1)
+        return report_invalid(sim, "it needs a place for its answer, and at least one thread");
+    KernelEntry *function;
+    cudaError_t error = modules_find_function(sim, arguments->pointer, &function);
+    if (error != cudaSuccess)
+        return error;
+    const DeviceProfile *profile = &sim->profile;
+    if (threads > launch_limits_threads(profile, function) ||
+        arguments->bytes > launch_limits_dynamic_shared(profile, function))
+        return handler_answer_int(sim, arguments, 0);
+    size_t shared_bytes = function->kernel->static_shared_bytes + arguments->bytes;
+    return handler_answer_int(
+        sim, arguments,
+        device_profile_resident_blocks(profile, threads, function->registers, shared_bytes));
+}
+
+const Handler kernel_handlers[] = {
+    {REQUEST_REGISTER_KERNEL, register_kernel, HAS_NO_REPLY},
+    {REQUEST_REGISTER_VARIABLE, register_variable, HAS_NO_REPLY},
+    {REQUEST_LOAD_MODULE, load_module, RUNS_ALWAYS},
+    {REQUEST_GET_PARAMETERS, get_parameters, NEEDS_DEVICE},
+    {REQUEST_LAUNCH, launch, NEEDS_DEVICE},
+    {REQUEST_LAUNCH_WITHOUT_GRID, launch_without_grid, NEEDS_DEVICE},
+    {REQUEST_GET_KERNEL_ATTRIBUTES, get_attributes, NEEDS_DEVICE},
+    {REQUEST_SET_KERNEL_ATTRIBUTE, set_attribute, NEEDS_DEVICE},
+    {REQUEST_SET_KERNEL_CACHE_CONFIG, set_cache_config, NEEDS_DEVICE},
+    {REQUEST_GET_OCCUPANCY, get_occupancy, NEEDS_DEVICE},
+    {0},
+};

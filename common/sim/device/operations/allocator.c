@@ -1,0 +1,144 @@
+#include "common/sim/device/operations/allocator.h"
+
+#include "common/sim/device/state/allocations.h"
+#include "common/sim/device/state/report.h"
+#include "common/sim/device/state/waits.h"
+
+// The call that releases each kind.
+static const char *const releasers[] = {
+    [ALLOCATION_DEVICE] = "cudaFree",
+    [ALLOCATION_MANAGED] = "cudaFree",
+    [ALLOCATION_PINNED] = "cudaFreeHost",
+    [ALLOCATION_REGISTERED] = "cudaHostUnregister",
+};
+
+// Running out is no mistake, since a program may try a size and fall back. Going on regardless is.
+static cudaError_t refuse(Simulator *sim, AllocationKind kind, size_t bytes) {
+    sim->failed_call = sim->call;
+    sim->failed_bytes = bytes < HEAP_START ? bytes : HEAP_START;
+    model_count(sim->model, CALL_FAILED_ALLOCATIONS, kind != ALLOCATION_PINNED);
+    HostFinding note = {.kind = "out-of-memory", .severity = SEVERITY_NOTE};
+    if (bytes > INT64_MAX)
+        report(sim, &(HostFinding){.kind = "size-overflow"},
+               "%s was asked for %zu bytes, which is %lld taken as unsigned\n"
+               "A size worked out in int overflows at 2 GiB and turns negative. Make the first "
+               "factor a size_t: (size_t)rows * columns * sizeof(float).",
+               sim->call.name, bytes, (long long)bytes);
+    else if (kind == ALLOCATION_DEVICE && bytes > allocations_free_bytes(sim))
+        report(sim, &note,
+               "%s failed with cudaErrorMemoryAllocation: it asked for %zu bytes, and %zu of the "
+               "device's %zu are free\nThe pointer is now null. That is no mistake if the program "
+               "tests the result. cudaMemGetInfo tells how much will fit.",
+               sim->call.name, bytes, allocations_free_bytes(sim), sim->profile.global_bytes);
+    else
+        report(sim, &note,
+               "%s failed with cudaErrorMemoryAllocation: this machine cannot hold %zu more bytes\n"
+               "The pointer is now null. That is no mistake if the program tests the result.",
+               sim->call.name, bytes);
+    return cudaErrorMemoryAllocation;
+}
+
+static cudaError_t count_allocation(Simulator *sim, Allocation *allocation) {
+    allocation->made_at = sim->call.stack;
+    bool is_managed = allocation->kind == ALLOCATION_MANAGED;
+    if (allocation->on_host)
+        model_count(sim->model, is_managed ? CALL_MANAGED_BYTES : CALL_PINNED_BYTES,
+                    allocation->bytes);
+    else
+        model_device_bytes(sim->model, allocation->bytes);
+    model_count(sim->model, CALL_ALLOCATIONS, is_managed || !allocation->on_host);
+    return cudaSuccess;
+}
+
+cudaError_t allocator_allocate(Simulator *sim, AllocationKind kind, size_t bytes,
+                               Allocation **allocation) {
+    *allocation = allocations_add(sim, kind, bytes);
+    return *allocation != NULL ? count_allocation(sim, *allocation) : refuse(sim, kind, bytes);
+}
+
+cudaError_t allocator_register(Simulator *sim, uint64_t address, size_t bytes,
+                               Allocation **allocation) {
+    if (heap_nearest(sim->heap, address) != NULL ||
+        (is_host_range(address, bytes) && !heap_can_add_host(sim->heap, address, bytes)))
+        return report_failure(sim, "failed-call", cudaErrorHostMemoryAlreadyRegistered,
+                              "CUDA already knows some of this memory\nRegister only ordinary host "
+                              "memory, and only once.");
+    *allocation = allocations_register(sim, address, bytes);
+    return *allocation != NULL ? count_allocation(sim, *allocation)
+                               : refuse(sim, ALLOCATION_PINNED, bytes);
+}
+
+static void release(Simulator *sim, Allocation *allocation) {
+    if (!allocation->on_host)
+        model_device_bytes(sim->model, -(int64_t)allocation->bytes);
+    allocation->freed_at = sim->call.stack;
+    allocations_remove(sim, allocation);
+}
+
+static bool is_released_as(const Allocation *allocation, AllocationKind kind) {
+    return allocation->kind == kind ||
+           (allocation->kind == ALLOCATION_MANAGED && kind == ALLOCATION_DEVICE);
+}
+
+static cudaError_t explain_wrong_free(Simulator *sim, const Allocation *near, uint64_t address,
+                                      AllocationKind kind) {
+    cudaError_t error =
+        kind == ALLOCATION_REGISTERED ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue;
+    if (near == NULL)
+        return report_failure(
+            sim, "wrong-free", error,
+            "CUDA did not allocate this memory\nWhat malloc gave goes to free, "
+            "and a declared array is never freed. Pass the pointer itself, not its address.");
+    Phrase what = phrase_allocation(sim, near);
+    if (near->is_variable)
+        return report_failure(sim, "wrong-free", error,
+                              "it was given %s\nA declared variable is never freed.", what.chars);
+    if (near->freed)
+        return report_failure(sim, "double-free", error,
+                              "%s has already freed %s\nFree each allocation once. Setting the "
+                              "pointer to NULL afterwards makes a second free harmless.",
+                              phrase_line(sim, &near->freed_at).chars, what.chars);
+    if (!is_released_as(near, kind))
+        return report_failure(sim, "wrong-free", error,
+                              "it was given %s\nThat memory is released by %s.", what.chars,
+                              releasers[near->kind]);
+    return report_failure(sim, "wrong-free", error,
+                          "its pointer is at byte %lld of %s\nFree the very pointer that you were "
+                          "given, not one that has been moved.",
+                          (long long)(address - near->address), what.chars);
+}
+
+cudaError_t allocator_free(Simulator *sim, uint64_t address, AllocationKind kind) {
+    if (address == 0)
+        return cudaSuccess;
+    Allocation *near = heap_nearest(sim->heap, address);
+    if (near == NULL || near->address != address || near->freed || near->is_variable ||
+        !is_released_as(near, kind))
+        return explain_wrong_free(sim, near, address, kind);
+    cudaError_t error = wait_for_device(sim);
+    if (error == cudaSuccess)
+        release(sim, near);
+    return error;
+}
+
+static bool is_held(const Allocation *allocation) {
+    return !allocation->freed && !allocation->is_variable;
+}
+
+void allocator_report_leaks(Simulator *sim, size_t first_id) {
+    for (size_t id = first_id; id < sim->heap->count; id++) {
+        const Allocation *allocation = sim->heap->all[id];
+        if (is_held(allocation) && allocation->name == NULL)
+            report(sim, &(HostFinding){.kind = "leak", .at = &allocation->made_at},
+                   "the %zu bytes allocated here are never freed\n"
+                   "They stay taken until the program ends, so code that runs again and again runs "
+                   "out of memory. ApiCall %s on every way out, early returns after an error too.",
+                   allocation->bytes, releasers[allocation->kind]);
+    }
+}
+
+void allocator_free_all(Simulator *sim) {
+    for (size_t id = 0; id < sim->heap->count; id++)
+        if (is_held(sim->heap->all[id]))
+            release(sim, sim->heap->all[id]);
+}

@@ -1,0 +1,116 @@
+#include "common/sim/device/operations/kernel_memory.h"
+
+#include <stdlib.h>
+
+#include "common/base/memory.h"
+#include "common/sim/device/program/modules.h"
+#include "common/sim/device/state/report.h"
+
+static TouchedAllocation *touch(KernelMemory *memory, Allocation *allocation) {
+    for (size_t i = 0; i < memory->touched_count; i++)
+        if (memory->touched[i].allocation == allocation)
+            return &memory->touched[i];
+    host_view_send(memory->sim, allocation, (ByteRange){0, allocation->bytes});
+    memory->touched =
+        memory_grow(memory->touched, memory->touched_count, sizeof(TouchedAllocation));
+    memory->touched[memory->touched_count] =
+        (TouchedAllocation){allocation, {SIZE_MAX, 0}, {SIZE_MAX, 0}};
+    return &memory->touched[memory->touched_count++];
+}
+
+// Before unified addressing, a kernel reached pinned memory only if that had been asked for.
+static bool is_reachable(const DeviceProfile *profile, const Allocation *allocation) {
+    return !allocation->on_host || profile->unified_addressing || allocation->is_mapped;
+}
+
+static bool find_mapping(void *context, uint64_t address, Mapping *mapping) {
+    KernelMemory *memory = context;
+    const Simulator *sim = memory->sim;
+    Allocation *near = heap_nearest(sim->heap, address);
+    if (!heap_is_mapped(sim->heap, address) || !is_reachable(&sim->profile, near)) {
+        memory->refused_address = address;
+        memory->has_refused = true;
+        return false;
+    }
+    size_t bytes = near->kind == ALLOCATION_REGISTERED ? near->bytes : heap_padded(near->bytes);
+    if (near->freed || address - near->address >= bytes) {
+        *mapping = (Mapping){address - address % HEAP_ALIGNMENT, HEAP_ALIGNMENT, memory->stray};
+        return true;
+    }
+    if (near->on_host)
+        touch(memory, near);
+    *mapping = (Mapping){near->address, bytes, near->storage};
+    return true;
+}
+
+static void note_bytes(KernelMemory *memory, Allocation *allocation, uint64_t address,
+                       uint64_t end_address, bool writes) {
+    TouchedAllocation *touched = touch(memory, allocation);
+    ByteRange *range = writes ? &touched->written : &touched->read;
+    size_t start = address - allocation->address, end = end_address - allocation->address;
+    if (start < range->start)
+        range->start = start;
+    if (end > range->end)
+        range->end = end < allocation->bytes ? end : allocation->bytes;
+}
+
+static void on_access(void *context, const Event *event) {
+    KernelMemory *memory = context;
+    const WarpAccess *access = &event->access;
+    if (access->space != SPACE_GLOBAL ||
+        (is_device_address(access->lowest) && is_device_address(access->highest)))
+        return;
+    const Heap *heap = memory->sim->heap;
+    bool writes = access->kind != ACCESS_LOAD;
+    Allocation *first = heap_find_on_host(heap, access->lowest);
+    if (first != NULL && allocation_holds(first, access->highest, 1)) {
+        note_bytes(memory, first, access->lowest, access->highest + access->bytes, writes);
+        return;
+    }
+    FOR_EACH_LANE(lane, event->mask) {
+        uint64_t address = access->address[lane];
+        Allocation *allocation = heap_find_on_host(heap, address);
+        if (allocation != NULL)
+            note_bytes(memory, allocation, address, address + access->bytes, writes);
+    }
+}
+
+void kernel_memory_attach(KernelMemory *memory, KernelLaunch *launch) {
+    launch->find_mapping = find_mapping;
+    launch->mapping_context = memory;
+    if (memory->sim->heap->host.count > 0)
+        launch->observers[launch->observer_count++] =
+            (Observer){.context = memory, .on[EVENT_ACCESS] = on_access};
+}
+
+// The checks name the kernel's line. These are the causes that only the host's side knows.
+static void explain_refusal(Simulator *sim, uint64_t address) {
+    const Allocation *allocation = heap_find(sim->heap, address);
+    if (allocation != NULL)
+        report(sim, &(HostFinding){.kind = "unmapped-host-memory"},
+               "%s uses %s, which the %s cannot reach\n"
+               "Only a GPU with unified addressing reaches all pinned memory. Copy the data to "
+               "memory from cudaMalloc.",
+               sim->call.name, phrase_allocation(sim, allocation).chars, sim->profile.name);
+    else if (modules_is_symbol(sim, address))
+        report(sim, &(HostFinding){.kind = "bad-symbol"},
+               "%s was given the host's address of a __device__ or __constant__ variable\n"
+               "In host code the name is only a stand-in. Let the kernel use the variable by "
+               "name, or get its address from cudaGetSymbolAddress.",
+               sim->call.name);
+    else if (address < sim->failed_bytes)
+        report_ignored_failure(sim, NULL, "the kernel follows a null pointer");
+}
+
+void kernel_memory_finish(KernelMemory *memory, const StreamWork *work) {
+    for (size_t i = 0; i < memory->touched_count; i++) {
+        const TouchedAllocation *touched = &memory->touched[i];
+        if (touched->read.start < touched->read.end)
+            host_view_use(memory->sim, work, touched->allocation, touched->read, false);
+        if (touched->written.start < touched->written.end)
+            host_view_use(memory->sim, work, touched->allocation, touched->written, true);
+    }
+    free(memory->touched);
+    if (memory->has_refused)
+        explain_refusal(memory->sim, memory->refused_address);
+}

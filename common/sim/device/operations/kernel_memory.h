@@ -1,0 +1,24 @@
+// What a running kernel finds at a global address, and which of the host's memory it has touched.
+#pragma once
+
+#include "common/sim/device/state/host_view.h"
+
+typedef struct {
+    Allocation *allocation;
+    ByteRange read, written; // From the lowest byte to the highest. Empty if there is none.
+} TouchedAllocation;
+
+// Starts as {.sim = sim}.
+typedef struct {
+    Simulator *sim;
+    TouchedAllocation *touched; // Pinned and managed memory only.
+    size_t touched_count;
+    uint64_t refused_address; // The last at which there was nothing.
+    bool has_refused;
+    _Alignas(16) uint8_t stray[HEAP_ALIGNMENT]; // Takes the overruns that a GPU lets pass.
+} KernelMemory;
+
+void kernel_memory_attach(KernelMemory *memory, KernelLaunch *launch);
+
+// After the launch: the host must now wait before it uses what the kernel touched.
+void kernel_memory_finish(KernelMemory *memory, const StreamWork *work);

@@ -1,0 +1,132 @@
+#include "common/sim/device/operations/launch.h"
+
+#include <stdlib.h>
+
+#include "common/base/memory.h"
+#include "common/sim/device/operations/kernel_memory.h"
+#include "common/sim/device/operations/launch_limits.h"
+#include "common/sim/device/state/report.h"
+
+typedef struct {
+    Simulator *sim;
+    const StreamWork *work;
+} KernelOutput;
+
+static void hold_output(void *context, FILE *to, const char *bytes, size_t count) {
+    const KernelOutput *output = context;
+    model_printed(output->sim->model, count);
+    queue_hold_output(output->sim, output->work, to, bytes, count);
+}
+
+static cudaError_t error_for(FaultKind fault) {
+    switch (fault) {
+    case FAULT_ILLEGAL_ADDRESS:
+    case FAULT_STACK_OVERFLOW:
+        return cudaErrorIllegalAddress;
+    case FAULT_MISALIGNED:
+        return cudaErrorMisalignedAddress;
+    case FAULT_ASSERT:
+        return cudaErrorAssert;
+    case FAULT_DEADLOCK:
+    case FAULT_ENDLESS_WAIT:
+    case FAULT_ENDLESS_LOOP:
+        return cudaErrorLaunchTimeout; // A GPU hangs, unless a display's watchdog stops it.
+    case FAULT_UNSUPPORTED:
+        return cudaErrorNotSupported;
+    default:
+        return cudaErrorLaunchFailure;
+    }
+}
+
+static void hold_fault(Simulator *sim, const Fault *fault) {
+    queue_hold_error(sim, error_for(fault->kind));
+    if (fault->kind == FAULT_UNSUPPORTED && sim->checks == NULL)
+        report_unsupported(sim, fault->detail != NULL ? fault->detail : "this kernel");
+}
+
+static void run(Simulator *sim, const StreamWork *work, KernelLaunch *launch) {
+    KernelOutput output = {sim, work};
+    launch->print = hold_output;
+    launch->print_context = &output;
+    KernelMemory memory = {.sim = sim};
+    kernel_memory_attach(&memory, launch);
+    if (sim->checks != NULL) {
+        Observer checks = checks_kernel_begin(sim->checks, work->stream->progress.timeline, launch);
+        launch->observers[launch->observer_count++] = checks;
+    }
+    model_launch_begin(sim->model, launch);
+    LaunchResult result = launch_run(launch);
+    queue_end(sim, work, model_launch_end(sim->model, work->not_before), true);
+    if (sim->checks != NULL)
+        checks_kernel_end(sim->checks);
+    kernel_memory_finish(&memory, work);
+    if (!result.finished)
+        hold_fault(sim, &result.fault);
+}
+
+static size_t parameter_bytes(const Kernel *kernel, int index) {
+    return kernel->module->variables[kernel->function->first_parameter + index].bytes;
+}
+
+cudaError_t launch_describe_parameters(Simulator *sim, const Kernel *kernel,
+                                       KernelParameters *parameters) {
+    size_t room = MOST_ARGUMENT_BYTES;
+    for (int i = 0; i < kernel->function->parameter_count; i++) {
+        if (i == MOST_PARAMETERS || parameter_bytes(kernel, i) > room)
+            return report_unsupported(sim, "over 4096 parameters, or over 32 KiB of them");
+        room -= parameters->bytes[i] = parameter_bytes(kernel, i);
+    }
+    parameters->count = kernel->function->parameter_count;
+    return cudaSuccess;
+}
+
+// Returns NULL if the payload does not have the size of the kernel's parameters.
+static uint8_t *pack_arguments(const Simulator *sim, const Kernel *kernel) {
+    void **arguments = memory_new(kernel->function->parameter_count, sizeof(void *));
+    size_t used = 0;
+    for (int i = 0; i < kernel->function->parameter_count && used <= sim->payload_bytes; i++) {
+        arguments[i] = (void *)(sim->payload + used);
+        used += parameter_bytes(kernel, i);
+    }
+    uint8_t *packed = used == sim->payload_bytes ? launch_pack_arguments(kernel, arguments) : NULL;
+    free(arguments);
+    return packed;
+}
+
+static void queue_kernel(Simulator *sim, const KernelEntry *function, const ApiArguments *shape,
+                         const uint8_t *packed, CudaStream *stream) {
+    StreamWork work = queue_begin(sim, stream);
+    if (!work.runs)
+        return;
+    const DeviceProfile *profile = &sim->profile;
+    dim3 grid = shape->grid, block = shape->block;
+    KernelLaunch launch = {
+        .kernel = function->kernel,
+        .grid = {grid.x, grid.y, grid.z},
+        .block = {block.x, block.y, block.z},
+        .dynamic_shared_bytes = shape->bytes,
+        .arguments = packed,
+        .multiprocessors = profile->multiprocessors,
+        .resident_blocks = profile->multiprocessors *
+                           device_profile_resident_blocks(
+                               profile, block.x * block.y * block.z, function->registers,
+                               function->kernel->static_shared_bytes + shape->bytes),
+    };
+    run(sim, &work, &launch);
+}
+
+cudaError_t launch_kernel(Simulator *sim, const KernelEntry *function, const ApiArguments *shape) {
+    CudaStream *stream;
+    sim->call.name = function->launch_name;
+    cudaError_t error = launch_limits_check(sim, function, shape->grid, shape->block, shape->bytes);
+    if (error == cudaSuccess)
+        error = queue_find_stream(sim, shape->stream, &stream);
+    if (error != cudaSuccess)
+        return error;
+    uint8_t *packed = pack_arguments(sim, function->kernel);
+    if (packed == NULL)
+        return report_invalid(sim, "its arguments do not match the kernel's parameters");
+    queue_kernel(sim, function, shape, packed, stream);
+    free(packed);
+    return cudaSuccess;
+}

@@ -1,0 +1,12 @@
+// Runs a kernel in a stream, under the checks and the model.
+#pragma once
+
+#include "common/sim/device/program/modules.h"
+
+// The sizes of the kernel's parameters. Reports a kernel that has too many.
+cudaError_t launch_describe_parameters(Simulator *sim, const Kernel *kernel,
+                                       KernelParameters *parameters);
+
+// Uses `grid`, `block`, `bytes` and `stream` from `shape`. The request's payload holds the
+// kernel's arguments.
+cudaError_t launch_kernel(Simulator *sim, const KernelEntry *function, const ApiArguments *shape);

@@ -1,0 +1,90 @@
+// Streams, and what the host may know of the work in them.
+//
+// StreamWork runs as soon as it is queued, but its printing, its error and what it writes to pinned
+// or managed memory are held back until the host waits for it. So a missing wait shows every time.
+#pragma once
+
+#include <stdio.h>
+
+#include "common/sim/device/state/simulator.h"
+
+enum { MOST_STREAMS = 1 << 16 }; // That exist, or have unfinished work, at one time.
+
+// A point in the order of work: how many pieces of each stream's work come before it.
+typedef struct {
+    uint64_t *done; // [stream]
+    size_t stream_count;
+    double seconds;     // When the model has them all ended.
+    Timeline *timeline; // The same point, as the checks know it.
+} StreamPosition;
+
+typedef struct {
+    int id;         // 0 is the default stream.
+    int generation; // How many destroyed streams have had this id.
+    unsigned flags;
+    int priority;
+    bool destroyed;
+    bool was_queried; // Since it was last given work.
+    StreamPosition progress;
+    ApiCall unwaited;         // Its latest kernel, or copy to the host, if it has had one...
+    uint64_t unwaited_number; // ...and that work's number.
+} CudaStream;
+
+// A kernel, a copy, a set or a prefetch.
+typedef struct {
+    CudaStream *stream;
+    uint64_t number;   // 1, 2, 3... in its stream.
+    double not_before; // For the model.
+    bool runs;         // False after a kernel has failed: the device then does nothing more.
+} StreamWork;
+
+typedef struct Queue Queue;
+
+Queue *queue_new(void);
+void queue_delete(Queue *queue);
+// NULL if there are MOST_STREAMS already.
+CudaStream *queue_add_stream(Simulator *sim, unsigned flags, int priority);
+// Reports a handle that names no stream.
+cudaError_t queue_find_stream(Simulator *sim, cudaStream_t handle, CudaStream **stream);
+cudaStream_t queue_handle(const CudaStream *stream);
+
+StreamWork queue_begin(Simulator *sim, CudaStream *stream);
+// `has_result` says that a program which never waits for this work has forgotten something.
+void queue_end(Simulator *sim, const StreamWork *work, double end_seconds, bool has_result);
+
+// What the work in progress printed, or how it failed.
+void queue_hold_output(Simulator *sim, const StreamWork *work, FILE *to, const char *bytes,
+                       size_t count);
+void queue_hold_error(Simulator *sim, cudaError_t error);
+// Whether a kernel has failed, even if the host does not know yet.
+bool queue_has_failed(const Simulator *sim);
+
+// Sets `mark` to the end of what the stream has been given, as recording an event does.
+void queue_mark(Simulator *sim, CudaStream *stream, StreamPosition *mark);
+// The stream's later work follows the mark.
+void queue_follow(Simulator *sim, CudaStream *stream, const StreamPosition *mark);
+
+// Whether the host has waited for that piece of work, or for all that comes before the mark.
+bool queue_is_done(const Simulator *sim, int stream, uint64_t number);
+bool queue_has_reached(const Simulator *sim, const StreamPosition *mark);
+
+// Whether the host has yet to wait for the work that `stream` has been given.
+bool queue_is_busy(Simulator *sim, CudaStream *stream);
+// A kernel, or copy to the host, that the host has not waited for; or NULL.
+const ApiCall *queue_unwaited(const Simulator *sim);
+
+// The end of what the stream has been given. For the default stream, that includes the other
+// streams that it waits for.
+const StreamPosition *queue_end_of(Simulator *sim, CudaStream *stream);
+
+// The parts of a wait, for waits.h. The first two record how far the host has now waited.
+void queue_advance_host(Simulator *sim, const StreamPosition *mark);
+const StreamPosition *queue_advance_host_to_end(Simulator *sim);
+void queue_print_finished_output(Simulator *sim);
+// The error of the kernel that failed, and its launch; or cudaSuccess.
+cudaError_t queue_error(const Simulator *sim, const ApiCall **launch);
+
+// For cudaDeviceReset, after waiting: no stream is left but the default, and no error.
+void queue_reset(Simulator *sim);
+// For the end of the program.
+void queue_report_unwaited(Simulator *sim);

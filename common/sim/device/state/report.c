@@ -1,0 +1,158 @@
+#include "common/sim/device/state/report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+
+typedef struct {
+    Stack stack;
+    SourceLine line; // Its number is 0 if none was found.
+} KnownStack;
+
+typedef struct {
+    const char *kind;
+    SourceLine line;
+} Reported;
+
+struct Reports {
+    KnownStack *stacks; // Finding a line runs a program, and a mistake in a loop asks again.
+    size_t stack_count;
+    Reported *reported;
+    size_t reported_count;
+    bool met_unsupported;
+};
+
+Reports *reports_new(void) {
+    return memory_new(1, sizeof(Reports));
+}
+
+void reports_delete(Reports *reports) {
+    free(reports->stacks);
+    free(reports->reported);
+    free(reports);
+}
+
+static bool same_stack(const Stack *a, const Stack *b) {
+    return a->count == b->count &&
+           memcmp(a->addresses, b->addresses, a->count * sizeof *a->addresses) == 0;
+}
+
+static SourceLine line_of(Reports *reports, const Stack *stack) {
+    for (size_t i = 0; i < reports->stack_count; i++)
+        if (same_stack(&reports->stacks[i].stack, stack))
+            return reports->stacks[i].line;
+    KnownStack known = {.stack = *stack};
+    evidence_find_line(stack, &known.line);
+    reports->stacks = memory_grow(reports->stacks, reports->stack_count, sizeof known);
+    reports->stacks[reports->stack_count++] = known;
+    return known.line;
+}
+
+static bool is_new(Reports *reports, const char *kind, const SourceLine *line) {
+    for (size_t i = 0; i < reports->reported_count; i++) {
+        const Reported *old = &reports->reported[i];
+        if (old->line.line == line->line && strcmp(old->kind, kind) == 0 &&
+            strcmp(old->line.file, line->file) == 0)
+            return false;
+    }
+    reports->reported = memory_grow(reports->reported, reports->reported_count, sizeof(Reported));
+    reports->reported[reports->reported_count++] = (Reported){kind, *line};
+    return true;
+}
+
+void report(Simulator *sim, const HostFinding *report, const char *format, ...) {
+    Reports *reports = sim->reports;
+    if (reports->met_unsupported && report->severity != SEVERITY_UNSUPPORTED)
+        return;
+    SourceLine line = line_of(reports, report->at != NULL ? report->at : &sim->call.stack);
+    if (!is_new(reports, report->kind, &line))
+        return;
+    SourceLine other = report->other != NULL ? line_of(reports, report->other) : (SourceLine){0};
+    va_list arguments;
+    va_start(arguments, format);
+    char *advice = text_format_list(format, arguments);
+    va_end(arguments);
+    char *summary = strsep(&advice, "\n");
+    evidence_finding(&(Finding){
+        .severity = report->severity,
+        .kind = report->kind,
+        .file = line.line > 0 ? line.file : NULL,
+        .line = line.line,
+        .other_line = strcmp(other.file, line.file) == 0 ? other.line : 0,
+        .summary = summary,
+        .advice = advice,
+    });
+    free(summary);
+}
+
+cudaError_t report_failure(Simulator *sim, const char *kind, cudaError_t error, const char *format,
+                           ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_format_list(format, arguments);
+    va_end(arguments);
+    report(sim, &(HostFinding){.kind = kind}, "%s failed with %s: %s", sim->call.name,
+           cudaGetErrorName(error), text);
+    free(text);
+    return error;
+}
+
+cudaError_t report_invalid(Simulator *sim, const char *why) {
+    return report_failure(sim, "failed-call", cudaErrorInvalidValue,
+                          "%s\nA call that fails does nothing, and says so only in what it "
+                          "returns. Fix the argument, and test the result of every call.",
+                          why);
+}
+
+bool report_ignored_failure(Simulator *sim, const Stack *at, const char *what) {
+    const ApiCall *failed = &sim->failed_call;
+    if (failed->name == NULL)
+        return false;
+    report(sim, &(HostFinding){.kind = "ignored-failure", .at = at, .other = &failed->stack},
+           "%s, after %s failed on %s\n"
+           "A call that fails does not stop the program: it only returns an error, and leaves its "
+           "pointer null. Test the result of each call, and do not go on with memory that you did "
+           "not get.",
+           what, failed->name, phrase_line(sim, &failed->stack).chars);
+    return true;
+}
+
+cudaError_t report_unsupported(Simulator *sim, const char *what) {
+    report(sim, &(HostFinding){.kind = "unsupported", .severity = SEVERITY_UNSUPPORTED},
+           "the simulator does not support %s\nThis may well be right on a GPU, but it cannot be "
+           "checked here. book/appendix-simulator.md lists what is supported.",
+           what);
+    sim->reports->met_unsupported = true;
+    return cudaErrorNotSupported;
+}
+
+Phrase phrase_line(Simulator *sim, const Stack *stack) {
+    SourceLine line = line_of(sim->reports, stack);
+    const char *learners_file = getenv("WORKBOOK_SOURCE");
+    Phrase phrase = {"an unknown line"};
+    if (line.line > 0 && learners_file != NULL && strcmp(line.file, learners_file) != 0)
+        snprintf(phrase.chars, sizeof phrase.chars, "line %d of %s", line.line, line.file);
+    else if (line.line > 0)
+        snprintf(phrase.chars, sizeof phrase.chars, "line %d", line.line);
+    return phrase;
+}
+
+Phrase phrase_allocation(Simulator *sim, const Allocation *allocation) {
+    static const char *const kinds[] = {
+        [ALLOCATION_DEVICE] = "device",         [ALLOCATION_VARIABLE] = "__device__",
+        [ALLOCATION_CONSTANT] = "__constant__", [ALLOCATION_MANAGED] = "managed",
+        [ALLOCATION_PINNED] = "pinned",         [ALLOCATION_REGISTERED] = "registered",
+    };
+    Phrase phrase;
+    if (allocation->name != NULL)
+        snprintf(phrase.chars, sizeof phrase.chars, "the %s %s `%s` (%zu bytes)",
+                 kinds[allocation->kind], allocation->is_variable ? "variable" : "array",
+                 allocation->name, allocation->bytes);
+    else
+        snprintf(phrase.chars, sizeof phrase.chars, "the %zu bytes of %s memory from %.300s",
+                 allocation->bytes, kinds[allocation->kind],
+                 phrase_line(sim, &allocation->made_at).chars);
+    return phrase;
+}

@@ -1,0 +1,46 @@
+// Findings about host code. Each kind is reported once for a line.
+#pragma once
+
+#include "common/base/text.h"
+#include "common/harness/evidence.h"
+#include "common/sim/device/state/simulator.h"
+
+typedef struct Reports Reports;
+
+typedef struct {
+    const char *kind;
+    Severity severity;  // A fault, unless given.
+    const Stack *at;    // The call in progress, unless given.
+    const Stack *other; // The second line involved, if any.
+} HostFinding;
+
+Reports *reports_new(void);
+void reports_delete(Reports *reports);
+
+// The text's first line is the summary, and the rest is the advice.
+void report(Simulator *sim, const HostFinding *report, const char *format, ...) PRINTF_LIKE(3);
+
+// Reports that the call in progress fails, and returns `error`. The text goes on from
+// "cudaFree failed with cudaErrorInvalidValue: ".
+cudaError_t report_failure(Simulator *sim, const char *kind, cudaError_t error, const char *format,
+                           ...) PRINTF_LIKE(4);
+
+// The same for an argument that makes no sense, which fails with cudaErrorInvalidValue.
+cudaError_t report_invalid(Simulator *sim, const char *why);
+
+// If an allocation has failed, blames it for what has now happened to a null pointer.
+bool report_ignored_failure(Simulator *sim, const Stack *at, const char *what);
+
+// Says that the simulator lacks `what`, and returns cudaErrorNotSupported. The program then runs
+// as it would on no GPU, so later faults in host code are not held against it.
+cudaError_t report_unsupported(Simulator *sim, const char *what);
+
+// Pieces of a message, small enough to pass by value: printf("%s", phrase_line(...).chars).
+typedef struct {
+    char chars[400];
+} Phrase;
+
+// "line 12", or "line 12 of driver.cu" when that is not the learner's file.
+Phrase phrase_line(Simulator *sim, const Stack *stack);
+// "the device array `out` (1024 bytes)", "the 64 bytes of pinned memory from line 7".
+Phrase phrase_allocation(Simulator *sim, const Allocation *allocation);

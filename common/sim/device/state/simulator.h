@@ -1,0 +1,46 @@
+// The state behind the CUDA runtime API: one device, and one program that uses it.
+//
+// A call runs its copy or kernel at once, in program order. Only the host's view of the results is
+// delayed: see queue.h.
+#pragma once
+
+#include "common/sim/checks/device_checks.h"
+#include "common/sim/memory/heap.h"
+#include "common/sim/model/model.h"
+#include "common/sim/protocol/messages.h"
+
+typedef struct {
+    const char *name; // "cudaMemcpy"
+    Stack stack;
+    uint64_t clock_readings; // How often the host had read a clock by then.
+} ApiCall;
+
+typedef struct Simulator {
+    DeviceProfile profile;
+    Heap *heap;
+    Model *model;
+    DeviceChecks *checks; // NULL when SIM_CHECKS=0.
+    struct HostLink *host;
+    struct Queue *queue;
+    struct HostView *host_view;
+    struct Modules *modules;
+    struct Reports *reports;
+    struct HostArrays *host_arrays;
+    struct Events *events;
+    struct ShortCopies *short_copies;
+    struct GradedCase *graded; // NULL unless the grader started the server.
+
+    // About the request in progress. Between requests, the call's name is NULL.
+    ApiCall call;
+    const char *payload; // Followed by a zero byte.
+    size_t payload_bytes;
+    cudaStream_t thread_stream; // The calling thread's cudaStreamPerThread.
+
+    cudaError_t sticky_error; // Of a kernel that the host has waited for: every call now fails.
+    size_t used_bytes;        // Of the device's memory.
+    ApiCall failed_call;      // The last call that failed for lack of memory or of a device.
+    size_t failed_bytes;      // What it asked for.
+    unsigned device_flags;
+    int cache_preference;
+    size_t limits[cudaLimitMallocHeapSize + 1]; // 0 until set.
+} Simulator;

@@ -1,0 +1,12 @@
+// The host waits for queued work, and so receives its results, its printing and its error.
+// These return the sticky error, if there now is one.
+#pragma once
+
+#include "common/sim/device/state/queue.h"
+
+cudaError_t wait_for_position(Simulator *sim, const StreamPosition *mark);
+cudaError_t wait_for_stream(Simulator *sim, CudaStream *stream);
+cudaError_t wait_for_device(Simulator *sim);
+
+// The same, for a caller that does not return a kernel's error to the program.
+cudaError_t wait_for_device_silently(Simulator *sim);

@@ -1,0 +1,194 @@
+// The messages between the client, which is linked into a CUDA program, and the server.
+//
+//     client   ApiRequest, then its payload    A call of the CUDA runtime API.
+//     server   HostCommand, then its data      Any number of them: see CommandKind.
+//     server   COMMAND_REPLY, then ApiReply    The call has ended.
+//
+// A request that needs no reply waits in the channel until the next one that does. The server
+// trusts nothing in a request, so these structs hold no bool and no enum: any bytes are a value.
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <stdint.h>
+
+#include "common/base/stack.h"
+#include "common/sim/protocol/pitched_memory.h"
+
+enum {
+    MOST_NAME_BYTES = 64,           // Of a call's name or an array's, with its zero byte.
+    MOST_PAYLOAD_BYTES = 64 << 10,  // A kernel's arguments, or a mangled name.
+    MOST_ARGUMENT_BYTES = 32 << 10, // CUDA's own limit for one launch.
+    MOST_PARAMETERS = 4096,
+};
+
+// An address in the program's process. The server never dereferences it.
+typedef const void *HostPointer;
+
+typedef enum {
+    // device/api/device.c
+    REQUEST_NOTHING,
+    REQUEST_UNSUPPORTED,
+    REQUEST_GET_STICKY_ERROR,
+    REQUEST_COUNT_ERROR_QUERY,
+    REQUEST_GET_DEVICE_COUNT,
+    REQUEST_SET_DEVICE,
+    REQUEST_GET_DEVICE,
+    REQUEST_CHOOSE_DEVICE,
+    REQUEST_CAN_ACCESS_PEER,
+    REQUEST_SET_DEVICE_FLAGS,
+    REQUEST_GET_DEVICE_FLAGS,
+    REQUEST_SET_CACHE_CONFIG,
+    REQUEST_GET_CACHE_CONFIG,
+    REQUEST_SET_LIMIT,
+    REQUEST_GET_LIMIT,
+    REQUEST_SYNCHRONIZE,
+    REQUEST_RESET,
+    REQUEST_GET_VERSION,
+    // device/api/host_clock.c
+    REQUEST_CLOCK_READING,
+    // device/api/properties.c
+    REQUEST_GET_PROPERTIES,
+    REQUEST_GET_ATTRIBUTE,
+    // device/api/memory.c
+    REQUEST_MALLOC,
+    REQUEST_MALLOC_PITCHED,
+    REQUEST_MALLOC_MANAGED,
+    REQUEST_MALLOC_PINNED,
+    REQUEST_HOST_REGISTER,
+    REQUEST_FREE,
+    REQUEST_FREE_PINNED,
+    REQUEST_HOST_UNREGISTER,
+    REQUEST_GET_MEMORY_INFO,
+    // device/api/pointers.c
+    REQUEST_GET_POINTER_ATTRIBUTES,
+    REQUEST_GET_DEVICE_POINTER,
+    REQUEST_GET_SYMBOL_ADDRESS,
+    REQUEST_GET_SYMBOL_SIZE,
+    REQUEST_PREFETCH,
+    REQUEST_ADVISE,
+    // device/api/copies.c
+    REQUEST_COPY,
+    REQUEST_COPY_TO_SYMBOL,
+    REQUEST_COPY_FROM_SYMBOL,
+    REQUEST_SET,
+    // device/api/kernels.c
+    REQUEST_REGISTER_KERNEL,
+    REQUEST_REGISTER_VARIABLE,
+    REQUEST_LOAD_MODULE,
+    REQUEST_GET_PARAMETERS,
+    REQUEST_LAUNCH,
+    REQUEST_LAUNCH_WITHOUT_GRID,
+    REQUEST_GET_KERNEL_ATTRIBUTES,
+    REQUEST_SET_KERNEL_ATTRIBUTE,
+    REQUEST_SET_KERNEL_CACHE_CONFIG,
+    REQUEST_GET_OCCUPANCY,
+    // device/api/streams.c
+    REQUEST_CREATE_STREAM,
+    REQUEST_DESTROY_STREAM,
+    REQUEST_SYNCHRONIZE_STREAM,
+    REQUEST_QUERY_STREAM,
+    REQUEST_GET_STREAM_FLAGS,
+    REQUEST_GET_STREAM_PRIORITY,
+    REQUEST_GET_CAPTURE_STATUS,
+    REQUEST_GET_PRIORITY_RANGE,
+    REQUEST_WAIT_FOR_CALLBACK,
+    // device/api/events.c
+    REQUEST_CREATE_EVENT,
+    REQUEST_DESTROY_EVENT,
+    REQUEST_RECORD_EVENT,
+    REQUEST_STREAM_WAIT_EVENT,
+    REQUEST_SYNCHRONIZE_EVENT,
+    REQUEST_QUERY_EVENT,
+    REQUEST_GET_ELAPSED_TIME,
+    // device/server/
+    REQUEST_HOST_FAULT,
+    REQUEST_EXIT,
+    REQUEST_GET_CASE_ARRAYS,
+    REQUEST_CASE_RETURNED,
+    REQUEST_KINDS,
+} RequestKind;
+
+typedef enum { BLOCK_UNKNOWN, BLOCK_FROM_MALLOC, BLOCK_FROM_NEW, BLOCK_DECLARED } BlockOrigin;
+
+// The array in ordinary host memory that one side of a copy points into.
+typedef struct {
+    uint32_t origin; // A BlockOrigin.
+    uint64_t address, bytes;
+    char name[MOST_NAME_BYTES]; // Of a declared array.
+} HostBlock;
+
+// Every form of cudaMemcpy and cudaMemset, as rows of bytes.
+typedef struct {
+    HostPointer to, from;
+    uint64_t to_pitch, from_pitch, row_bytes, rows;
+    uint64_t symbol_offset;
+    int32_t kind; // A cudaMemcpyKind.
+    uint32_t is_async;
+    HostBlock to_block, from_block;
+} CopyArguments;
+
+// What REQUEST_REGISTER_VARIABLE has in `flags`.
+enum { VARIABLE_IS_MANAGED = 1 };
+
+// What REQUEST_HOST_FAULT has in `flags`.
+enum { FAULT_WAS_SENT = 1, FAULT_IN_CALL = 2 };
+
+// Each kind of request uses the fields that it needs. Its handler shows which.
+typedef struct {
+    HostPointer result, second_result; // Where the server is to store its answers.
+    HostPointer pointer;               // The memory, symbol or kernel that the call is about.
+    uint64_t bytes;
+    uint64_t module; // Where a fat binary lies, in bytes from the program's ELF header.
+    cudaStream_t stream;
+    cudaEvent_t event, second_event;
+    int32_t device, key, value;
+    uint32_t flags;
+    uint64_t rows, layers;
+    dim3 grid, block;
+    CopyArguments copy;
+} ApiArguments;
+
+typedef struct {
+    uint32_t kind; // A RequestKind.
+    uint32_t payload_bytes;
+    char name[MOST_NAME_BYTES]; // Of the API function, for messages.
+    Stack stack;
+    uint64_t clock_readings;    // How often the program has read one of the host's clocks.
+    cudaStream_t thread_stream; // The caller's cudaStreamPerThread, from its last reply.
+    ApiArguments arguments;
+} ApiRequest;
+
+typedef struct {
+    int32_t error;        // A cudaError_t.
+    int32_t sticky_error; // What cudaGetLastError gives when the thread has no error of its own.
+    uint32_t wants_clock_reading; // The next reading of a host clock must be sent as a request.
+    cudaStream_t thread_stream;
+} ApiReply;
+
+// What REQUEST_GET_PARAMETERS stores. Only the first `count` sizes are stored.
+typedef struct {
+    uint16_t count;
+    uint16_t bytes[MOST_PARAMETERS];
+} KernelParameters;
+
+// What the server asks the client to do in the program's memory. "Answer" means that the client
+// puts something in the channel before it passes the turn back.
+typedef enum {
+    COMMAND_REPLY,
+    COMMAND_READ,          // Answer with `bytes` of `memory`, from byte `offset` of its rows.
+    COMMAND_WRITE,         // Store the data in the same way.
+    COMMAND_WRITE_CHANGES, // The same, but leave untouched the pages that would not change.
+    COMMAND_MOVE,          // Copy `bytes` from `source` to `memory`.
+    COMMAND_MAP,           // Map `bytes` between guard pages. Answer with their address, or 0.
+    COMMAND_DISCARD,       // Give those pages back, but keep their addresses reserved.
+    COMMAND_PROTECT,       // mprotect `bytes` at memory.address, with `option`.
+    COMMAND_IS_MAPPED,     // Answer with a uint64_t: whether there is a page at memory.address.
+    COMMAND_PRINT,         // Write the data to stdout, or to stderr if `option` is 1.
+} CommandKind;
+
+typedef struct {
+    uint32_t kind; // A CommandKind.
+    int32_t option;
+    PitchedMemory memory, source;
+    uint64_t offset, bytes;
+} HostCommand;

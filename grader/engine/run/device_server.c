@@ -1,0 +1,72 @@
+#include "grader/engine/run/device_server.h"
+
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/file.h"
+
+static void copy_into(const char *folder, const char *name, const char *from, mode_t mode) {
+    char *to = text_format("%s/%s", folder, name);
+    if (file_copy(from, to))
+        chmod(to, mode);
+    free(to);
+}
+
+// If this fails, so will the launch, which says why.
+static void fill_folder(DeviceServer *server, const Platform *platform, const Build *build,
+                        const char *program) {
+    server->folder = text_format("%s/server-XXXXXX", platform->scratch);
+    if (mkdtemp(server->folder) == NULL)
+        return;
+    char *original = text_format("%s/build/lib/%s", platform->root, build->server);
+    // Linux makes a process that runs an unreadable file non-dumpable from its first instruction.
+    // No other process of the account can then reach its memory or its descriptors.
+    copy_into(server->folder, build->server, original, 0111);
+    copy_into(server->folder, "program", program, 0444);
+    free(original);
+}
+
+int device_server_start(DeviceServer *server, const Platform *platform, const Build *build,
+                        const char *program, int source_files, const StringList *environment) {
+    int ends[2];
+    process_make_sockets(ends, SOCK_SEQPACKET);
+    fill_folder(server, platform, build, program);
+    StringList command = {0};
+    strings_add(&command, "./%s", build->server);
+    strings_add(&command, "%d", SERVER_DESCRIPTOR);
+    strings_add(&command, "program");
+    strings_add(&command, "%d", source_files);
+    Launch launch = {.command = &command,
+                     .environment = environment,
+                     .folder = server->folder,
+                     .peer_socket = ends[0]};
+    process_start(&server->process, &launch, platform->launcher, platform->context);
+    close(ends[0]);
+    strings_free(&command);
+    return ends[1];
+}
+
+void device_server_begin(DeviceServer *server, const Call *call) {
+    ServerOrder order = {.kind = call != NULL ? ORDER_BEGIN_CASE : ORDER_BEGIN_PROGRAM};
+    if (call != NULL)
+        order.call = *call;
+    process_send(&server->process, &order, sizeof order);
+}
+
+bool device_server_end(DeviceServer *server, OrderKind order, const Limits *limits, Reply *reply) {
+    process_send(&server->process, &(ServerOrder){.kind = order}, sizeof(ServerOrder));
+    server->status = process_wait(&server->process, limits, reply, sizeof *reply);
+    server->failed = server->status == PROCESS_EXITED || server->status == PROCESS_SIGNALLED ||
+                     server->status == PROCESS_IDLE_LIMIT;
+    return server->status == PROCESS_REPLIED;
+}
+
+void device_server_stop(DeviceServer *server) {
+    process_free(&server->process);
+    if (server->folder != NULL)
+        folder_remove(server->folder);
+    free(server->folder);
+    *server = (DeviceServer){0};
+}
