@@ -107,7 +107,7 @@ static const Case cases[] = {
     {"step_on_device", check_step, .sizes = {2, 1}},
     {"step_on_device", check_step, .sizes = {1, 0}},
     {"step_on_device", check_step, .sizes = {37, 0}},
-    {"step_on_host", check_step, .sizes = {37, 0}, .use = USE_LARGE},
+    {"step_on_host", check_step, .sizes = {37, 0}},
     {"step_on_device", check_step, .sizes = {257, 0}, .use = USE_LARGE},
     {"step_on_device", check_step, .sizes = {1031, 1}, .use = USE_LARGE, .technique = check_reuse},
     {"step_on_device", check_step, .sizes = {20011, 1}, .use = USE_HARDWARE},

@@ -9,6 +9,8 @@ SIM_SERVER_OBJECTS := $(call objects_under,common/sim/device) $(SIM_PROTOCOL_OBJ
 
 # Tests call the parser, the interpreter, the checks and the model directly too.
 TEST_OBJECTS_sim += $(SIM_CORE_OBJECTS)
+# They also play the grader's part.
+TEST_OBJECTS_sim += $(addprefix build/obj/grader/engine/,run/device_server.o system/process.o system/usage.o)
 
 $(sort $(SIM_CLIENT_OBJECTS) $(SIM_SERVER_OBJECTS)): EXTRA_FLAGS += $(CUDA_INCLUDE)
 $(SIM_CLIENT_OBJECTS) $(SIM_SERVER_OBJECTS): build/nvcc-path
@@ -65,6 +67,10 @@ build/sim-programs/%-G.o: tests/sim/programs/%.cu $(SIM_PROGRAM_NEEDS) | build/b
 build/sim-programs/%.o: tests/sim/programs/%.cu $(SIM_PROGRAM_NEEDS) | build/bin/simcc
 	@mkdir -p $(@D)
 	@build/bin/simcc -I. -c $< -o $(PARTIAL) && $(PUBLISH)
+
+# X-graded holds no server, like a program that the grader links.
+build/sim-programs/%-graded: build/sim-programs/%.o build/lib/libsim.a
+	@g++ $^ -lpthread -o $(PARTIAL) && $(PUBLISH)
 
 build/sim-programs/%: build/sim-programs/%.o build/lib/libsim.a
 	@build/bin/simcc $< -o $(PARTIAL) && $(PUBLISH)

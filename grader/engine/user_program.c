@@ -61,9 +61,8 @@ static StringList link_command(const UserProgram *program, const Build *build) {
 }
 
 // Steps 0 to files.count - 1 each compile a file, and the last links. The builds run side by side.
-static bool run_step(const UserProgram *program, int count, size_t step, Text *output,
-                     MachineFault *fault) {
-    const Build *const *builds = program->backend->inspect_builds;
+static bool run_step(const UserProgram *program, const Build *const *builds, int count, size_t step,
+                     Text *output, MachineFault *fault) {
     BuildStage stage = step < program->files.count ? UP_TO_COMPILE : UP_TO_LINK;
     Process processes[MOST_BUILDS] = {0};
     for (int i = 0; i < count && builds[i] != NULL; i++) {
@@ -89,10 +88,32 @@ static bool run_step(const UserProgram *program, int count, size_t step, Text *o
     return worked;
 }
 
-bool user_program_build(const UserProgram *program, int count, Text *output, MachineFault *fault) {
+static bool run_steps(const UserProgram *program, const Build *const *builds, int count,
+                      Text *output, MachineFault *fault) {
     bool worked = !machine_fault_in_scratch(fault, &program->platform);
     for (size_t step = 0; step <= program->files.count && worked; step++)
-        worked = run_step(program, count, step, output, fault);
+        worked = run_step(program, builds, count, step, output, fault);
+    return worked;
+}
+
+bool user_program_build(const UserProgram *program, int count, Text *output, MachineFault *fault) {
+    const Build *const *builds = program->backend->inspect_builds;
+    if (run_steps(program, builds, count, output, fault))
+        return true;
+    const Build *substitutes[MOST_BUILDS + 1] = {0};
+    bool has_substitute = false;
+    for (int i = 0; i < count && builds[i] != NULL; i++) {
+        substitutes[i] = builds[i]->substitute != NULL ? builds[i]->substitute : builds[i];
+        has_substitute |= builds[i]->substitute != NULL;
+    }
+    if (fault->summary == NULL || !has_substitute)
+        return false;
+    machine_fault_free(fault);
+    text_free(output);
+    bool worked = run_steps(program, substitutes, count, output, fault);
+    for (int i = 0; worked && i < count && builds[i] != NULL; i++)
+        if (builds[i]->substitute != NULL)
+            text_add(output, "note: %s\n", builds[i]->note_if_missing);
     return worked;
 }
 

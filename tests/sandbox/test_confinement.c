@@ -150,7 +150,7 @@ TEST_AT(EVERY_LEVEL, a_program_gets_what_it_was_given_and_no_more) {
     expect_code("variable", "GIVEN", WORKED);
     expect_code("variable", "NOT_GIVEN", REFUSED);
     expect_code("descriptor", "5", WORKED);
-    const char *const others[] = {"6", "7", "8", "9", "40"};
+    const char *const others[] = {"7", "8", "9", "10", "40"};
     for (int i = 0; i < 5; i++)
         expect_code("descriptor", others[i], REFUSED);
     expect_code("power", "-", REFUSED);

@@ -5,7 +5,7 @@
 
 #include "common/base/file.h"
 #include "common/base/text.h"
-#include "tests/sim/program.h"
+#include "tests/sim/graded_run.h"
 
 TestSuite(model, .timeout = 600);
 
@@ -20,6 +20,16 @@ static char *contents_of(const char *path) {
 // Runs a case of counts.cu as the grader would, but with its evidence on standard error.
 static ProgramRun run_counted(const char *name) {
     ProgramRun run = program_run("counts", name, "WORKBOOK_EVIDENCE=2");
+    cr_assert(run.status == 0 && !strstr(run.errors, "fault\t"), "%s", run.errors);
+    return run;
+}
+
+static ProgramRun run_kernel_case(void) {
+    Call call = {.array_count = 3,
+                 .arrays = {{"in", ROLE_INPUT, ON_DEVICE, 4, 256, 0, NULL},
+                            {"out", ROLE_OUTPUT, ON_DEVICE, 4, 256, 1024, NULL},
+                            {"total", ROLE_BOTH, ON_DEVICE, 4, 1, 2048, NULL}}};
+    ProgramRun run = graded_run("counts", "kernel", &call, NULL);
     cr_assert(run.status == 0 && !strstr(run.errors, "fault\t"), "%s", run.errors);
     return run;
 }
@@ -89,7 +99,7 @@ Test(model, access_patterns_count_as_on_an_h100) {
 }
 
 Test(model, counts_are_charged_to_their_lines_and_arrays) {
-    ProgramRun run = run_counted("kernel");
+    ProgramRun run = run_kernel_case();
     expect_count(&run, "strided", "global_loads", 64);
     expect_count(&run, "strided", "global_load_requests", 2);
     expect_count(&run, "strided", "global_load_sectors", 32);
@@ -114,7 +124,7 @@ Test(model, counts_are_charged_to_their_lines_and_arrays) {
     expect_count(&run, NULL, "printf_bytes", 4);
     expect_count(&run, NULL, "threads", 64);
     expect_count(&run, NULL, "largest_shared_bytes", 512);
-    expect_count(&run, NULL, "set_bytes", 0); // The sets came before the case began.
+    expect_count(&run, NULL, "set_bytes", 0); // Filling the arrays is not counted.
     expect_count(&run, NULL, "idle_lanes",
                  32 * count_of(&run, "instructions") - count_of(&run, "thread_instructions"));
     program_run_free(&run);
@@ -133,9 +143,9 @@ static void swap_word(Text *name, const char *word, const char *with) {
 // The manual writes some names as patterns, and leaves out the matching names for stores.
 static bool is_in_manual(const char *manual, const char *count) {
     static const char *const swaps[][2] = {
-        {"`in.", "`NAME."},         {"`out.", "`NAME."},        {"host_to_host", "KIND"},
-        {"host_to_device", "KIND"}, {"device_to_host", "KIND"}, {"device_to_device", "KIND"},
-        {"store", "load"},
+        {"`in.", "`NAME."},           {"`out.", "`NAME."},        {"`total.", "`NAME."},
+        {"host_to_host", "KIND"},     {"host_to_device", "KIND"}, {"device_to_host", "KIND"},
+        {"device_to_device", "KIND"}, {"store", "load"},
     };
     Text name = {0};
     text_add(&name, "`%.*s`", (int)strcspn(count, "\t"), count);
@@ -148,7 +158,7 @@ static bool is_in_manual(const char *manual, const char *count) {
 
 Test(model, the_manual_defines_every_count) {
     char *manual = contents_of("book/appendix-model.md");
-    ProgramRun run = run_counted("kernel");
+    ProgramRun run = run_kernel_case();
     for (const char *at = run.errors; (at = strstr(at, "count\t")) != NULL;) {
         at += strlen("count\t");
         cr_expect(text_starts_with(at, "sample.") || is_in_manual(manual, at), "%.*s",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/sim/flags.h"
+#include "grader/engine/backends/sanitizer_flags.h"
 #include "grader/engine/run/passes.h"
 
 static const KnownGoodFile known_good = {
@@ -25,6 +26,11 @@ static const KnownGoodFile known_good = {
                      "    cudaFree(place);\n"
                      "    return value != 42;\n"
                      "}\n"};
+
+#define HOST_SANITIZER "-fsanitize=address"
+
+static const char no_sanitizer_note[] =
+    "stray accesses in host code were not checked: this gcc has no sanitizers";
 
 // The simulator reads the PTX in the object, and finds a call's line from the host's stack.
 static void start_nvcc(StringList *command, const Platform *platform) {
@@ -52,6 +58,16 @@ static void link_simulated(StringList *command, const Platform *platform) {
     strings_split(command, "g++ " SIM_LINK_FLAGS);
 }
 
+static void compile_sanitized(StringList *command, const Platform *platform) {
+    compile_debug(command, platform);
+    strings_split(command, "-Xcompiler " HOST_SANITIZER);
+}
+
+static void link_sanitized(StringList *command, const Platform *platform) {
+    link_simulated(command, platform);
+    strings_split(command, HOST_SANITIZER);
+}
+
 static void link_for_gpu(StringList *command, const Platform *platform) {
     strings_add(command, "%s", platform->nvcc.path);
     strings_split(command, "--no-device-link -arch=sm_75");
@@ -73,12 +89,31 @@ static void compile_debug_with_simcc(StringList *command, const Platform *platfo
     strings_split(command, "-c -G");
 }
 
+static void start_sanitized_simcc(StringList *command, const Platform *platform) {
+    start_simcc(command, platform);
+    strings_split(command, "-Xcompiler " HOST_SANITIZER);
+}
+
+static void compile_sanitized_with_simcc(StringList *command, const Platform *platform) {
+    start_sanitized_simcc(command, platform);
+    strings_split(command, "-c -G");
+}
+
 static void add_simulator_environment(StringList *environment, const Platform *platform,
                                       RunPurpose purpose) {
     strings_add(environment, "SIM_DEVICE=%s", platform->profile);
     strings_add(environment, "SIM_CHECKS=%d", !purpose.trusted);
     if (purpose.timed)
         strings_add(environment, "SIM_SCALED=1");
+}
+
+// The simulator explains a crash, since it knows the device's addresses. It also asks for the
+// sizes of blocks that may have been freed.
+static void add_sanitized_environment(StringList *environment, const Platform *platform,
+                                      RunPurpose purpose) {
+    add_simulator_environment(environment, platform, purpose);
+    strings_add(environment, SANITIZER_ENVIRONMENT
+                ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:check_malloc_usable_size=0");
 }
 
 static const Build simulated = {
@@ -99,22 +134,28 @@ static const Build simulated = {
     .add_environment = add_simulator_environment,
 };
 
-static const Build debug = {
-    .name = "debug",
-    .known_good = &known_good,
+// What the two checking builds have in common.
+#define DEBUG_BUILD                                                                                \
+    .name = "debug", .known_good = &known_good, .driver_from = &simulated,                         \
+    .harness = "harness-simulated.o", .libraries = "libsim.a", .server = "simulator",              \
+    .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_SIMULATED), .checking = true, .simulated = true,      \
+    .cpu_seconds = 15, .idle_seconds = 2, .memory_bytes = 2e9
+
+static const Build unsanitized_debug = {
+    DEBUG_BUILD,
     .start_compile = compile_debug,
     .start_link = link_simulated,
-    .driver_from = &simulated,
-    .harness = "harness-simulated.o",
-    .libraries = "libsim.a",
-    .server = "simulator",
-    .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_SIMULATED),
-    .checking = true,
-    .simulated = true,
-    .cpu_seconds = 15,
-    .idle_seconds = 2,
-    .memory_bytes = 2e9,
     .add_environment = add_simulator_environment,
+};
+
+static const Build debug = {
+    DEBUG_BUILD,
+    .start_compile = compile_sanitized,
+    .start_link = link_sanitized,
+    .note_if_missing = no_sanitizer_note,
+    .substitute = &unsanitized_debug,
+    .sanitized = true,
+    .add_environment = add_sanitized_environment,
 };
 
 static const Build gpu = {
@@ -141,7 +182,7 @@ static const Build simcc_optimised = {
     .add_environment = add_simulator_environment,
 };
 
-static const Build simcc_debug = {
+static const Build unsanitized_simcc_debug = {
     .name = "simcc-debug",
     .known_good = &known_good,
     .start_compile = compile_debug_with_simcc,
@@ -149,6 +190,19 @@ static const Build simcc_debug = {
     .checking = true,
     .simulated = true,
     .add_environment = add_simulator_environment,
+};
+
+static const Build simcc_debug = {
+    .name = "simcc-debug",
+    .known_good = &known_good,
+    .start_compile = compile_sanitized_with_simcc,
+    .start_link = start_sanitized_simcc,
+    .note_if_missing = no_sanitizer_note,
+    .substitute = &unsanitized_simcc_debug,
+    .sanitized = true,
+    .checking = true,
+    .simulated = true,
+    .add_environment = add_sanitized_environment,
 };
 
 static void run_cases(Grading *grading) {

@@ -165,6 +165,20 @@ static void judge_failure(const Compilation *compilation, Step *step) {
     }
 }
 
+// Brings the step's substitute up to the stage at which its build was dropped.
+static void make_substitute(const Compilation *compilation, Step *step) {
+    Compilation catching_up = *compilation;
+    step->build = step->build->substitute;
+    step->dropped = false;
+    for (BuildStage stage = UP_TO_COMPILE; stage <= compilation->stage && !step->dropped; stage++) {
+        catching_up.stage = stage;
+        start_step(&catching_up, step);
+        finish_step(step);
+        if (step->result != TOOL_SUCCEEDED)
+            judge_failure(&catching_up, step);
+    }
+}
+
 // Runs the stage of every build side by side. Returns whether grading can go on.
 static bool run_stage(Compilation *compilation, BuildStage stage) {
     Grading *grading = compilation->grading;
@@ -178,6 +192,8 @@ static bool run_stage(Compilation *compilation, BuildStage stage) {
             finish_step(&steps[i]);
             if (steps[i].result != TOOL_SUCCEEDED)
                 judge_failure(compilation, &steps[i]);
+            if (steps[i].dropped && steps[i].build->substitute != NULL && can_go_on(grading))
+                make_substitute(compilation, &steps[i]);
         }
         process_free(&steps[i].process);
     }

@@ -9,6 +9,10 @@ bool known_good_runs(Grading *grading, const Build *build) {
     MachineFault fault = {0};
     char *program = NULL;
     if (!known_good_builds(&grading->platform, build, UP_TO_LINK, &program, &fault)) {
+        if (build->substitute != NULL) {
+            machine_fault_free(&fault);
+            return known_good_runs(grading, build->substitute);
+        }
         machine_fault_report(grading, &fault);
         return false;
     }

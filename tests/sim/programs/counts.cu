@@ -4,7 +4,7 @@
 #include <string.h>
 
 extern "C" {
-#include "common/harness/observer.h"
+#include "common/harness/device_server.h"
 }
 
 enum { HOPS = 512, RING = 256, MIB = 1 << 20 };
@@ -30,23 +30,12 @@ __global__ void one_of_each(const float *in, float *out, int *total, int turn) {
     ((float4 *)out)[thread] = make_float4(value, 0, 0, 0); // wide
 }
 
+// A graded case, whose arrays are `in`, `out` and `total`.
 static void count_kernel(void) {
-    float *in, *out;
-    int *total;
-    cudaMalloc(&in, 1024);
-    cudaMalloc(&out, 1024);
-    cudaMalloc(&total, sizeof *total);
-    cudaMemset(in, 0, 1024);
-    cudaMemset(total, 0, sizeof *total);
-    observer_array("in", in, sizeof *in, 256, ROLE_INPUT);
-    observer_array("out", out, sizeof *out, 256, ROLE_OUTPUT);
-    observer_begin();
-    one_of_each<<<1, 64>>>(in, out, total, 3);
+    void *arrays[CALL_MOST_ARRAYS] = {};
+    device_server_get_arrays(arrays);
+    one_of_each<<<1, 64>>>((float *)arrays[0], (float *)arrays[1], (int *)arrays[2], 3);
     cudaDeviceSynchronize();
-    observer_end();
-    cudaFree(in);
-    cudaFree(out);
-    cudaFree(total);
 }
 
 template <class Next> __device__ void chase(const char *name, bool warms, Next next) {

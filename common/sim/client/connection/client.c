@@ -34,8 +34,8 @@ typedef struct {
 typedef struct {
     bool holds_lock;
     cudaError_t last_error;
-    cudaStream_t stream;       // Its cudaStreamPerThread.
-    const char *faulting_call; // While it repeats accesses that faulted during this call.
+    cudaStream_t stream;             // Its cudaStreamPerThread.
+    const ApiRequest *faulting_call; // While it repeats accesses that faulted in this call.
 } ClientThread;
 
 static Client client = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -127,7 +127,7 @@ cudaError_t client_send(ApiRequest *request, const void *payload) {
     lock();
     cudaError_t error = exchange(request, payload);
     unlock();
-    this_thread.faulting_call = request->name;
+    this_thread.faulting_call = request;
     host_commands_repeat_accesses();
     this_thread.faulting_call = NULL;
     if (error == cudaErrorInitializationError)
@@ -185,13 +185,13 @@ static bool resolve_fault(const void *address, const Stack *stack, bool was_sent
         host_commands_abandon_access();
     if (this_thread.holds_lock)
         return false;
-    const char *call = this_thread.faulting_call;
+    const ApiRequest *call = this_thread.faulting_call;
     ApiArguments arguments = {.pointer = address,
                               .flags = (was_sent ? FAULT_WAS_SENT : 0) |
                                        (call != NULL ? FAULT_IN_CALL : 0)};
     ApiRequest request =
-        client_request(call != NULL ? call : "the host", REQUEST_HOST_FAULT, &arguments);
-    request.stack = *stack;
+        client_request(call != NULL ? call->name : "the host", REQUEST_HOST_FAULT, &arguments);
+    request.stack = call != NULL ? call->stack : *stack; // A copy may have overwritten the stack.
     lock();
     bool resolved = client.connection.is_open && exchange(&request, NULL) == cudaSuccess;
     unlock();
