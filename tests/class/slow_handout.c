@@ -81,12 +81,13 @@ Test(handout, goes_through_make_submit_to_a_grade_and_a_regrade) {
     put("right.c", solution_with("04", NULL, NULL));
     assert_shell("make -C home/threads-to-warps check CHAPTER=04 FILE=../../right.c");
     assert_has(get("output.txt"), "score: 10/10\n");
-    cr_assert_not(file_exists("home/threads-to-warps/build/chapters/04-reduction/reference"));
+    cr_assert_not(
+        file_exists("home/threads-to-warps/build/chapters/04-reduction/reference-native"));
 
     // Without the class's rules speed counts, and is measured against the compiled reference.
     shell("cd home/threads-to-warps; rm course.ini; make check CHAPTER=04 FILE=../../right.c; ");
     assert_has(get("output.txt"), "pass  technique");
-    cr_assert(file_exists("home/threads-to-warps/build/chapters/04-reduction/reference"));
+    cr_assert(file_exists("home/threads-to-warps/build/chapters/04-reduction/reference-native"));
 
     cr_assert_eq(real_grader("handout --solutions 04 --out solutions.zip"), 0);
     unzip("solutions.zip", "home");

@@ -91,7 +91,8 @@ Test(flags, no_solution_looks_like_tampering) {
                                    .skeleton = exercises->items[i].skeleton,
                                    .solution = ""},
                        exercises->items[i].solution, &notes);
-    cr_assert_eq(notes.count, 0, "%s", notes.items[0].text);
+    for (size_t i = 0; i < notes.count; i++)
+        cr_expect_fail("%s", notes.items[i].text);
 }
 
 Test(flags, names_and_output_stay_text) {
