@@ -13,7 +13,7 @@ tests="libcriterion-dev git python3-pip"
 book="python3-sphinx python3-myst-parser furo"
 cross=$([ "$(uname -m)" = aarch64 ] || echo g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 browser=$(grep -qs ^ID=debian /etc/os-release && echo chromium) # Ubuntu's is a snap.
-maintainer="oclgrind clang clang-format clang-tidy clangd shellcheck gnuplot-nox librsvg2-bin
+maintainer="clang clang-format clang-tidy clangd shellcheck gnuplot-nox librsvg2-bin
     fonts-dejavu-core libopenblas0-openmp slurmctld slurmd slurm-client munge debootstrap
     debian-archive-keyring $cross $browser"
 
@@ -21,7 +21,11 @@ wanted="$learner $instructor $tests $book"
 case ${1:-} in
 grader) necessary=$instructor wanted="$learner $instructor" ;;
 test) necessary="$instructor $tests" ;;
-all) necessary="$wanted $maintainer" wanted=$necessary ;;
+all)
+    necessary="$wanted $maintainer"
+    # Only a benchmark uses Oclgrind, and Debian 13 does not have it.
+    wanted="$necessary $(apt-cache show oclgrind >/dev/null 2>&1 && echo oclgrind)"
+    ;;
 *) necessary= ;;
 esac
 

@@ -41,4 +41,6 @@ for program in "$home"/build/bin/*; do
     ln -sf "../lib/threads-to-warps/build/bin/${program##*/}" "$bin"
     echo "Installed $bin/${program##*/}"
 done
+[ -n "$(head -n 1 build/nvcc-path)" ] ||
+    echo "No nvcc was found, so this copy does not grade CUDA. To add it, run: make setup install"
 echo "Start a workbook of your own with: workbook init FOLDER"

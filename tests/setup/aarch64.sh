@@ -51,13 +51,14 @@ write_tools() {
 [ -d "$folder/root" ] || download_libraries
 [ -e "$folder/tools/emulate" ] || write_tools
 mkdir -p "$folder/tree"
-cp -Rup Makefile common grader tests chapters solutions "$folder/tree"
+cp -Rup Makefile common grader tests chapters solutions book "$folder/tree"
 NVCC=$(head -n 1 build/nvcc-path)
 cd "$folder/tree"
 
 # The first 20 bytes of an ELF program for AArch64, and the bits of them that matter.
 magic='\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\xb7\x00'
 mask='\xff\xff\xff\xff\xff\xff\xff\x00\xff\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff\xff'
+export LSAN_OPTIONS=detect_leaks=0 # LeakSanitizer needs ptrace, which qemu-user lacks.
 unset BXFI_MAP # Criterion sets this in a test, and it would confuse the tests that run inside.
 export NVCC PATH="$folder/tools:$PATH"
 export NVCC_PREPEND_FLAGS="--target-directory x86_64-linux" # A toolkit has one set of headers.
