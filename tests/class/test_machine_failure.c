@@ -86,16 +86,23 @@ static json_t *run_broken_autograder(void) {
     return test;
 }
 
+static void add_submission(Text *metadata, int day, const char *test, int score) {
+    text_add(metadata,
+             "{\"submission_time\": \"2026-03-0%dT14:24:48.087023-07:00\", \"results\": "
+             "{\"tests\": [{\"name\": \"%s\", \"score\": %d, \"max_score\": 10}]}},",
+             day, test, score);
+}
+
 Test(machine_failure, gradescope_keeps_the_last_complete_score) {
     cr_expect_eq(number_at(run_broken_autograder(), "max_score"), 0);
-    put("submission_metadata.json", "{\"previous_submissions\": ["
-                                    "{\"results\": {\"tests\": [{\"name\": \"04-reduction\", "
-                                    "\"score\": 9, \"max_score\": 10}]}},"
-                                    "{\"results\": {\"tests\": [{\"name\": \"04-reduction\", "
-                                    "\"score\": 7, \"max_score\": 10}]}},"
-                                    "{\"results\": {\"tests\": [{\"name\": \"04-reduction (not "
-                                    "fully graded)\", \"score\": 0}]}},"
-                                    "{\"results\": null}]}");
+    Text metadata = {0};
+    text_add(&metadata, "{\"previous_submissions\": [");
+    add_submission(&metadata, 1, "04-reduction", 9);
+    add_submission(&metadata, 3, "04-reduction", 7);
+    add_submission(&metadata, 2, "04-reduction", 8);
+    add_submission(&metadata, 4, "04-reduction (not fully graded)", 0);
+    text_add(&metadata, "{\"results\": null}]}");
+    put("submission_metadata.json", metadata.chars);
     json_t *test = run_broken_autograder();
     cr_expect(number_at(test, "score") == 7 && number_at(test, "max_score") == 10);
 }

@@ -17,7 +17,7 @@
 enum { LARGEST_FILE_BYTES = 64 << 20 };
 
 static const char file_kinds[] =
-    "@(*.@(c|h|cu|cuh|inc|def|mk|sh|md|py|css|js|html|svg|png|gp|csv|txt|json|ipynb)|"
+    "@(*.@(c|h|S|cu|cuh|inc|def|mk|sh|md|py|css|js|html|svg|png|gp|csv|txt|json|ipynb)|"
     "Makefile|LICENSE|Dockerfile|.skeleton|.git[ai]*|.clang*)";
 
 static void fail(Bundle *bundle, const char *verb, const char *path) {

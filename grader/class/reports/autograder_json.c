@@ -2,8 +2,10 @@
 
 #include <jansson.h>
 #include <string.h>
+#include <time.h>
 
 #include "grader/class/support/json_field.h"
+#include "grader/course/date.h"
 
 bool gradescope_results_save(const char *path, const char *message, const GradescopeTest *tests,
                              size_t count) {
@@ -38,13 +40,24 @@ static bool read_test(json_t *submission, const char *name, GradescopeTest *test
     return found;
 }
 
-// Gradescope lists the earlier submissions oldest first.
+static time_t submission_time(const json_t *submission) {
+    const char *text = json_string_value(json_object_get(submission, "submission_time"));
+    time_t when;
+    return text != NULL && date_read(text, &when) ? when : 0;
+}
+
 bool gradescope_find_earlier(const char *metadata_path, const char *name, GradescopeTest *test) {
     json_t *metadata = json_load_file(metadata_path, 0, NULL);
     json_t *submissions = json_object_get(metadata, "previous_submissions");
     bool found = false;
-    for (size_t i = json_array_size(submissions); i-- > 0 && !found;)
-        found = read_test(json_array_get(submissions, i), name, test);
+    time_t latest = 0;
+    for (size_t i = 0; i < json_array_size(submissions); i++) {
+        json_t *submission = json_array_get(submissions, i);
+        if (submission_time(submission) >= latest && read_test(submission, name, test)) {
+            latest = submission_time(submission);
+            found = true;
+        }
+    }
     json_decref(metadata);
     return found;
 }
