@@ -20,9 +20,9 @@ typedef struct {
 typedef struct {
     AccessRecord words[PAGE_BYTES / WORD_BYTES][RECORDS];
     CacheLineUser lines[PAGE_BYTES / CACHE_LINE_BYTES];
-} ShadowPage;
+} OmpShadowPage;
 
-static ShadowPage *page_of(ShadowMemory *shadow, uintptr_t address, CodeOffset code) {
+static OmpShadowPage *page_of(ShadowMemory *shadow, uintptr_t address, CodeOffset code) {
     uintptr_t number = address / PAGE_BYTES;
     AddressMapEntry *entry = &shadow->recent[number % RECENT_SHADOW_PAGES];
     if (entry->key == number && entry->item != NULL)
@@ -30,7 +30,8 @@ static ShadowPage *page_of(ShadowMemory *shadow, uintptr_t address, CodeOffset c
     if (shadow->pages.count > MOST_PAGES)
         events_stop_unsupported(&shadow->runtime->observers, code,
                                 "more than 256 MiB of memory in its parallel regions");
-    *entry = (AddressMapEntry){number, address_map_get(&shadow->pages, number, sizeof(ShadowPage))};
+    *entry =
+        (AddressMapEntry){number, address_map_get(&shadow->pages, number, sizeof(OmpShadowPage))};
     return entry->item;
 }
 
@@ -125,7 +126,7 @@ static AccessRecord new_record(const OmpTask *task, unsigned flags, CodeOffset c
 // The bytes must all lie in one word.
 static void access_within_word(ShadowMemory *shadow, uintptr_t address, size_t bytes,
                                const OmpTask *task, AccessRecord *now) {
-    ShadowPage *page = page_of(shadow, address, now->code);
+    OmpShadowPage *page = page_of(shadow, address, now->code);
     size_t offset = address % PAGE_BYTES, skipped = address % WORD_BYTES;
     now->bytes = ((1U << bytes) - 1) << skipped;
     use_cache_line(shadow, &page->lines[offset / CACHE_LINE_BYTES], task, now);
@@ -165,7 +166,7 @@ static void on_memory_reused(void *observer, const OmpEvent *event) {
     while (address < end) {
         size_t from = address % PAGE_BYTES;
         size_t to = end - address < PAGE_BYTES - from ? from + (end - address) : PAGE_BYTES;
-        ShadowPage *page = address_map_find(&shadow->pages, address / PAGE_BYTES);
+        OmpShadowPage *page = address_map_find(&shadow->pages, address / PAGE_BYTES);
         if (page != NULL) {
             size_t words = (to - 1) / WORD_BYTES - from / WORD_BYTES + 1;
             size_t lines = (to - 1) / CACHE_LINE_BYTES - from / CACHE_LINE_BYTES + 1;

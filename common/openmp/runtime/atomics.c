@@ -18,6 +18,8 @@ static void announce(OmpRuntime *runtime, OmpEventKind kind, CodeOffset code) {
 }
 
 static void receive_published_clock(OmpRuntime *runtime, const void *address, int order) {
+    if (runtime->atomic_variables.count == 0) // As in most programs, whose atomics are relaxed.
+        return;
     OmpTask *task = runtime->current;
     const OmpVectorClock *clock = address_map_find(&runtime->atomic_variables, (uintptr_t)address);
     if (clock != NULL)
