@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "grader/check/pattern.h"
-#include "grader/check/picture.h"
-
 enum { SAMPLED_CELLS = 2000, MOST_CHECKED_CELLS = 1 << 22 };
 
 void run_misuse(Run *run, const char *format, ...) {
@@ -16,6 +13,19 @@ void run_misuse(Run *run, const char *format, ...) {
     if (run->misuse == NULL)
         run->misuse = text_format_list(format, arguments);
     va_end(arguments);
+}
+
+Array *run_array(Run *run, const void *items) {
+    for (int i = 0; i < run->call.array_count; i++)
+        if (run->arrays[i].items == items)
+            return &run->arrays[i];
+    run_misuse(run, "it passed a pointer that is not the start of one of the case's arrays");
+    return NULL;
+}
+
+void *case_scratch(Run *run, long count, size_t item_bytes) {
+    run->scratch = memory_grow(run->scratch, run->scratch_count, sizeof *run->scratch);
+    return run->scratch[run->scratch_count++] = memory_new(count, item_bytes);
 }
 
 Random *case_random(Run *run) {
@@ -159,35 +169,6 @@ char *run_title(const Run *run) {
     if (run->test->environment != NULL)
         text_add(&title, " under %s", run->test->environment);
     return text_take(&title);
-}
-
-static void fail_wrong_array(Run *run, const Array *array) {
-    char *title = run_title(run);
-    const char *name = array->slot->name;
-    if (array->slot->count == 1)
-        case_fail(run, CRITERION_OUTPUT, "wrong-output", "%s: %s is wrong", title, name);
-    else
-        case_fail(run, CRITERION_OUTPUT, "wrong-output", "%s: %zu of %zu %scells of %s %s wrong",
-                  title, array->wrong_count, array->expected_count,
-                  array->expected_count < array->slot->count ? "checked " : "", name,
-                  array->wrong_count == 1 ? "is" : "are");
-    Text *advice = &run->failures[run->failure_count - 1].advice;
-    picture_draw(advice, run, array);
-    pattern_describe(advice, array);
-    if (run->wrong_advice.length > 0)
-        text_add(advice, "%s\n", run->wrong_advice.chars);
-    free(title);
-}
-
-void run_conclude(Run *run) {
-    if (!run->executed)
-        run_misuse(run, "it never called case_run");
-    for (int i = 0; i < run->call.array_count; i++) {
-        if (run->arrays[i].wrong_count > 0) {
-            fail_wrong_array(run, &run->arrays[i]);
-            return;
-        }
-    }
 }
 
 void run_free(Run *run) {

@@ -2,23 +2,8 @@
 #pragma once
 
 #include "common/base/command.h"
-#include "grader/check/check.h"
+#include "grader/check/array.h"
 #include "grader/check/counts.h"
-
-typedef struct {
-    long index;
-    double right, tolerance;
-} ExpectedCell;
-
-typedef struct {
-    const CallArray *slot;
-    ItemType type;
-    long rows, columns;
-    void *items;  // The check's own copy, which the learner's process cannot reach.
-    void *before; // An update as it was given, unless the case is timed.
-    ExpectedCell *expected;
-    size_t expected_count, wrong_count;
-} Array;
 
 typedef struct {
     Criterion criterion;
@@ -53,8 +38,6 @@ struct Run {
     char *misuse; // A mistake in check.c, or NULL.
 };
 
-// Turns wrong cells into a failure. The engine calls it when the case's function has returned.
-void run_conclude(Run *run);
 void run_free(Run *run);
 
 void run_misuse(Run *run, const char *format, ...) PRINTF_LIKE(2);
@@ -62,7 +45,3 @@ void run_misuse(Run *run, const char *format, ...) PRINTF_LIKE(2);
 Array *run_array(Run *run, const void *items);
 // "add with n = 5". The caller frees it.
 char *run_title(const Run *run);
-
-double array_item(const Array *array, const void *items, long index);
-bool array_is_poison(const Array *array, long index);
-bool array_is_wrong(const Array *array, const ExpectedCell *expectation);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/check/run.h"
+#include "grader/check/wrong_output.h"
 
 static bool pretend_to_run(Run *run) {
     (void)run;
@@ -20,7 +21,7 @@ static const char *judge(long rows, long columns, void (*answer)(float *out, lon
         answer(out, i);
     for (long i = 0; i < rows * columns; i++)
         case_expect(&run, out, i, (double)(i * i + 1), 0);
-    run_conclude(&run);
+    wrong_output_report(&run);
     return run.failure_count > 0 ? run.failures[0].advice.chars : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/check/wrong_output.h"
 #include "grader/engine/build/build_cache.h"
 #include "grader/engine/build/known_good.h"
 #include "grader/engine/run/abnormal_exit.h"
@@ -138,7 +139,7 @@ static void judge(Run *run, const TestProcess *tested) {
     bool uncollected = tested->reply.error[0] != '\0' && tested->evidence.finding_count == 0;
     if (run->failure_count == 0 && case_is_wrong(run) && uncollected)
         case_advise(run, "A CUDA call or launch failed: %s.", tested->reply.error);
-    run_conclude(run);
+    wrong_output_report(run);
 }
 
 static void record_learners(Grading *grading, TestProcess *tested, Run *run,

@@ -13,9 +13,9 @@ typedef struct {
     const char *name;
     unsigned bit;
     bool has_value;
-} Option;
+} CommandOption;
 
-static const Option options[] = {
+static const CommandOption options[] = {
     {"--device", TAKES_DEVICE, true},   {"--seed", TAKES_SEED, true},
     {"--timeout", TAKES_TIMEOUT, true}, {"--fresh", TAKES_FRESH, false},
     {"--yes", TAKES_YES, false},        {"--cuda", TAKES_CUDA, false},
@@ -51,7 +51,7 @@ static bool set_value(Request *request, unsigned bit, const char *value, Text *e
     return error->length == 0;
 }
 
-static const Option *find_option(const char *word, unsigned takes) {
+static const CommandOption *find_option(const char *word, unsigned takes) {
     size_t length = strcspn(word, "=");
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (strlen(options[i].name) == length && strncmp(options[i].name, word, length) == 0 &&
@@ -62,7 +62,7 @@ static const Option *find_option(const char *word, unsigned takes) {
 
 // Returns how many words it used, or 0 on failure.
 static int read_option(Request *request, char *const *typed, unsigned takes, Text *error) {
-    const Option *option = find_option(typed[0], takes);
+    const CommandOption *option = find_option(typed[0], takes);
     if (option == NULL) {
         text_add(error, "this command has no option %s", typed[0]);
         return 0;

@@ -27,7 +27,7 @@ typedef struct {
     StringList seen;
     Text untouched;
     GradeOptions options;
-} Submission;
+} SubmissionZip;
 
 // The last score, if the file has not changed since; otherwise a new one.
 static char *score_of_file(const ChapterFiles *chapter, GradeOptions *options) {
@@ -44,22 +44,22 @@ static char *score_of_file(const ChapterFiles *chapter, GradeOptions *options) {
     return text_take(&score);
 }
 
-static void pack(Submission *submission, const ChapterFiles *chapter, const char *bytes,
+static void pack(SubmissionZip *packing, const ChapterFiles *chapter, const char *bytes,
                  size_t length) {
     Sha256 hash = sha256_of(bytes, length);
-    char *score = score_of_file(chapter, &submission->options);
+    char *score = score_of_file(chapter, &packing->options);
     char *path = text_format("chapters/%s/%s", chapter->name, chapter->file_name);
-    zip_writer_add(&submission->zip, path, bytes, length);
-    text_add(&submission->entries,
+    zip_writer_add(&packing->zip, path, bytes, length);
+    text_add(&packing->entries,
              "%s\n  {\"chapter\": \"%s\", \"sha256\": \"%s\", \"earned\": %g, \"score\": \"%s\"}",
-             submission->entries.length > 0 ? "," : "", chapter->name, hash.hex,
-             strtod(score, NULL), score);
+             packing->entries.length > 0 ? "," : "", chapter->name, hash.hex, strtod(score, NULL),
+             score);
     screen_print(STYLE_PLAIN, "  %-24s %.12s  %s\n", chapter->name, hash.hex, score);
     free(path);
     free(score);
 }
 
-static bool add_file(Submission *submission, const ChapterFiles *chapter) {
+static bool add_file(SubmissionZip *packing, const ChapterFiles *chapter) {
     size_t length;
     char *bytes = file_read(chapter->file, SOURCE_LIMIT_BYTES, &length);
     if (bytes == NULL) {
@@ -69,35 +69,35 @@ static bool add_file(Submission *submission, const ChapterFiles *chapter) {
         return false;
     }
     if (chapter_is_untouched(chapter))
-        text_add(&submission->untouched, " %s", chapter->name);
+        text_add(&packing->untouched, " %s", chapter->name);
     else
-        pack(submission, chapter, bytes, length);
+        pack(packing, chapter, bytes, length);
     free(bytes);
     return true;
 }
 
-static bool add_chapter(Submission *submission, const char *root, const char *wanted) {
+static bool add_chapter(SubmissionZip *packing, const char *root, const char *wanted) {
     ChapterFiles chapter;
     if (!location_find_chapter(root, wanted, &chapter))
         return false;
     bool is_repeat = false;
-    for (size_t i = 0; i < submission->seen.count; i++)
-        is_repeat |= strcmp(submission->seen.items[i], chapter.name) == 0;
-    strings_add(&submission->seen, "%s", chapter.name);
-    bool added = is_repeat || add_file(submission, &chapter);
+    for (size_t i = 0; i < packing->seen.count; i++)
+        is_repeat |= strcmp(packing->seen.items[i], chapter.name) == 0;
+    strings_add(&packing->seen, "%s", chapter.name);
+    bool added = is_repeat || add_file(packing, &chapter);
     catalogue_free(&chapter);
     return added;
 }
 
-static int write_zip(Submission *submission, const char *root) {
-    if (submission->zip.count == 0)
+static int write_zip(SubmissionZip *packing, const char *root) {
+    if (packing->zip.count == 0)
         return screen_error("there is nothing to hand in: no chapter's file has been changed.");
-    if (submission->untouched.length > 0)
-        screen_print(STYLE_YELLOW, "Not started, so left out:%s\n", submission->untouched.chars);
+    if (packing->untouched.length > 0)
+        screen_print(STYLE_YELLOW, "Not started, so left out:%s\n", packing->untouched.chars);
     char *manifest = text_format("{\"version\": 1, \"workbook\": \"%s\", \"files\": [%s]}\n",
-                                 WORKBOOK_VERSION, text_chars(&submission->entries));
-    zip_writer_add(&submission->zip, "submission.json", manifest, strlen(manifest));
-    Text whole = zip_writer_finish(&submission->zip);
+                                 WORKBOOK_VERSION, text_chars(&packing->entries));
+    zip_writer_add(&packing->zip, "submission.json", manifest, strlen(manifest));
+    Text whole = zip_writer_finish(&packing->zip);
     char *path = text_format("%s/submission.zip", root);
     int code = EXIT_OK;
     if (file_write(path, whole.chars, whole.length))
@@ -111,23 +111,23 @@ static int write_zip(Submission *submission, const char *root) {
 }
 
 int command_submit(const char *root, const Request *request) {
-    Submission submission = {0};
+    SubmissionZip packing = {0};
     ScoringRules rules;
     Text error = {0};
     StringList all = catalogue_list(root);
     const StringList *wanted = request->words.count > 0 ? &request->words : &all;
-    bool whole = scoring_rules_apply(root, &rules, &submission.options, &error);
+    bool whole = scoring_rules_apply(root, &rules, &packing.options, &error);
     if (!whole)
         screen_error("%s", text_chars(&error));
     text_free(&error);
     for (size_t i = 0; whole && i < wanted->count; i++)
-        whole = add_chapter(&submission, root, wanted->items[i]);
-    int code = whole ? write_zip(&submission, root) : EXIT_ERROR;
-    text_free(&submission.zip.files);
-    text_free(&submission.zip.directory);
-    text_free(&submission.entries);
-    text_free(&submission.untouched);
-    strings_free(&submission.seen);
+        whole = add_chapter(&packing, root, wanted->items[i]);
+    int code = whole ? write_zip(&packing, root) : EXIT_ERROR;
+    text_free(&packing.zip.files);
+    text_free(&packing.zip.directory);
+    text_free(&packing.entries);
+    text_free(&packing.untouched);
+    strings_free(&packing.seen);
     strings_free(&all);
     return code;
 }

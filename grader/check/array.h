@@ -1,0 +1,24 @@
+// One array of a case, with the values that the check expects in it.
+#pragma once
+
+#include "grader/check/check.h"
+
+typedef struct {
+    long index;
+    double right, tolerance;
+} ExpectedCell;
+
+typedef struct {
+    const CallArray *slot;
+    ItemType type;
+    long rows, columns;
+    void *items;  // The check's own copy, which the learner's process cannot reach.
+    void *before; // An update as it was given, unless the case is timed.
+    ExpectedCell *expected;
+    size_t expected_count, wrong_count;
+} Array;
+
+void array_fill_with_poison(const Array *array);
+double array_item(const Array *array, const void *items, long index);
+bool array_is_poison(const Array *array, long index);
+bool array_is_wrong(const Array *array, const ExpectedCell *expectation);

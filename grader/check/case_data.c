@@ -1,0 +1,83 @@
+// The functions of check.h that make a case's arrays and numbers.
+#include <stdio.h>
+#include <string.h>
+
+#include "grader/check/run.h"
+
+static const size_t item_sizes[] = {
+    [ITEM_BYTE] = 1,
+    [ITEM_INT] = sizeof(int),
+    [ITEM_UNSIGNED] = sizeof(unsigned),
+    [ITEM_LONG] = sizeof(long),
+    [ITEM_FLOAT] = sizeof(float),
+    [ITEM_DOUBLE] = sizeof(double),
+};
+
+static void *add_array(Run *run, const char *name, ItemType type, long rows, long columns,
+                       Role role) {
+    void *items = case_scratch(run, rows * columns, item_sizes[type]);
+    Call *call = &run->call;
+    if (call->array_count == CALL_MOST_ARRAYS || strlen(name) >= CALL_NAME_BYTES) {
+        run_misuse(run, "the array \"%s\" is one too many, or its name is too long", name);
+        return items;
+    }
+    CallArray *slot = &call->arrays[call->array_count];
+    *slot = (CallArray){.role = role,
+                        .place = run->place,
+                        .item_bytes = item_sizes[type],
+                        .count = rows * columns,
+                        .offset = call->shared_bytes};
+    snprintf(slot->name, sizeof slot->name, "%s", name);
+    // Arrays start on a cache line, but not all at the same place in a page, where they would
+    // compete for the same sets of the cache.
+    call->shared_bytes += (call_array_bytes(slot) + 63) / 64 * 64 + 320;
+    Array *array = &run->arrays[call->array_count++];
+    *array = (Array){.slot = slot, .type = type, .rows = rows, .columns = columns, .items = items};
+    if (role == ROLE_OUTPUT)
+        array_fill_with_poison(array);
+    return items;
+}
+
+void case_place(Run *run, Place place) {
+    run->place = place;
+}
+
+void *case_input(Run *run, const char *name, ItemType type, long rows, long columns) {
+    return add_array(run, name, type, rows, columns, ROLE_INPUT);
+}
+
+void *case_output(Run *run, const char *name, ItemType type, long rows, long columns) {
+    return add_array(run, name, type, rows, columns, ROLE_OUTPUT);
+}
+
+void *case_update(Run *run, const char *name, ItemType type, long rows, long columns) {
+    return add_array(run, name, type, rows, columns, ROLE_BOTH);
+}
+
+void case_number(Run *run, const char *name, double value) {
+    if (run->call.number_count == CALL_MOST_NUMBERS || strlen(name) >= CALL_NAME_BYTES) {
+        run_misuse(run, "the number \"%s\" is one too many, or its name is too long", name);
+        return;
+    }
+    CallNumber *number = &run->call.numbers[run->call.number_count++];
+    snprintf(number->name, sizeof number->name, "%s", name);
+    number->value = value;
+}
+
+void case_fill_random(Run *run, void *items, double low, double high) {
+    const Array *array = run_array(run, items);
+    Random random = run->random; // A copy that the compiler can keep in a register.
+    for (size_t i = 0; array != NULL && i < array->slot->count; i++) {
+        if (array->type == ITEM_FLOAT)
+            ((float *)items)[i] = (float)(low + (high - low) * random_fraction(&random));
+        else if (array->type == ITEM_DOUBLE)
+            ((double *)items)[i] = low + (high - low) * random_fraction(&random);
+        else if (array->type == ITEM_LONG)
+            ((long *)items)[i] = random_between(&random, (long)low, (long)high);
+        else if (array->type == ITEM_BYTE)
+            ((unsigned char *)items)[i] = random_between(&random, (long)low, (long)high);
+        else
+            ((unsigned *)items)[i] = random_between(&random, (long)low, (long)high);
+    }
+    run->random = random;
+}
