@@ -82,3 +82,4 @@ $(call objects_under,common/sim/exec): EXTRA_FLAGS += -ftree-vectorize -fno-math
 build/sim-programs/instructions.o: $(wildcard tests/sim/programs/instructions/*)
 
 -include tests/sim/ptx_fuzz/rules.mk
+-include tests/sim/request_fuzz/rules.mk

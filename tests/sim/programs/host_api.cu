@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
+
+#include "tests/sim/programs/server_process.cuh"
 
 enum { N = 256, BYTES = N * sizeof(int) };
 
@@ -200,9 +201,8 @@ static void lazy(void) {
     cudaMemcpy(end, &last, sizeof last, cudaMemcpyHostToDevice);
     twice<<<1, 1>>>(end);
     cudaMemcpy(&last, end, sizeof last, cudaMemcpyDeviceToHost);
-    rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("%d in %s\n", last, usage.ru_maxrss < 200 << 10 ? "under 200 MiB" : "too much memory");
+    long kib = peak_kib_of(getpid()) + peak_kib_of(find_server());
+    printf("%d in %s\n", last, kib < 200 << 10 ? "under 200 MiB" : "too much memory");
     cudaFree(large);
 }
 
@@ -224,8 +224,8 @@ static void oversized(void) {
 static const struct {
     const char *name;
     void (*run)(void);
-} cases[] = {CASE(symbols),   CASE(pitched), CASE(boxes),     CASE(mapped),
-             CASE(pipeline),  CASE(threads), CASE(churn),     CASE(device),
+} cases[] = {CASE(symbols),   CASE(pitched), CASE(boxes),    CASE(mapped),
+             CASE(pipeline),  CASE(threads), CASE(churn),    CASE(device),
              CASE(registers), CASE(lazy),    CASE(oversized)};
 
 int main(int count, char **arguments) {
