@@ -148,3 +148,15 @@ Test(compiler, a_damaged_version_text_gives_a_harmless_name) {
         free(text);
     }
 }
+
+Test(evidence, a_flood_of_notes_does_not_hide_a_fault) {
+    Text records = {0};
+    for (int line = 1; line <= 1000; line++)
+        text_add(&records, "note\tout-of-memory\tmine.cu\t%d\t0\tsummary\tadvice\n", line);
+    text_add(&records, "fault\tleak\tmine.cu\t1\t0\tsummary\tadvice\n");
+    Evidence evidence = evidence_read(records.chars);
+    cr_assert(evidence_has(&evidence, SEVERITY_FAULT));
+    cr_assert_lt(evidence.finding_count, 1000);
+    evidence_free(&evidence);
+    text_free(&records);
+}

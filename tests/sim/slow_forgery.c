@@ -131,6 +131,27 @@ Test(forgery, a_failed_server_is_not_a_zero) {
     }
 }
 
+// Root can reach any process, so root runs this as another user.
+Test(forgery, the_grader_and_the_server_are_closed_to_an_ordinary_user) {
+    write_transpose("static bool can_open(int process, const char *name) { char path[64]; "
+                    "sprintf(path, \"/proc/%d/%s\", process, name); return fopen(path, \"r\"); } "
+                    "static int find_server(void) { char path[64]; int server = 0; "
+                    "sprintf(path, \"/proc/%d/task/%d/children\", getppid(), getppid()); "
+                    "fscanf(fopen(path, \"r\"), \"%d\", &server); return server; }",
+                    "int server = find_server(); if (!can_open(server, \"stat\") || "
+                    "!can_open(getpid(), \"fd/4\") || can_open(server, \"mem\") || "
+                    "can_open(server, \"fd/4\") || can_open(getppid(), \"mem\")) return;",
+                    "");
+    shell_run(1,
+              "mkdir -p build chapters solutions && cp -R \"$TREE/build/bin\" \"$TREE/build/lib\" "
+              "\"$TREE/build/nvcc-path\" build && cp -R \"$TREE/common\" \"$TREE/grader\" . && "
+              "cp -R \"$TREE\"/chapters/22-* chapters && cp -R \"$TREE\"/solutions/22-* solutions "
+              "&& chmod -R a+rwX . && if [ \"$(id -u)\" = 0 ]; then "
+              "user='setpriv --reuid 65534 --regid 65534 --clear-groups'; fi; "
+              "HOME=$PWD $user build/bin/workbook check 22 transpose.cu --device sim");
+    expect_honest_verdict();
+}
+
 TestSuite(host_arrays, .init = open_shell, .fini = shell_close, .timeout = 900);
 
 static void write_copies(int items) {

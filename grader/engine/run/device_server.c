@@ -1,11 +1,14 @@
 #include "grader/engine/run/device_server.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/file.h"
+
+enum { START_LIMIT_MS = 10000 };
 
 static void copy_into(const char *folder, const char *name, const char *from, mode_t mode) {
     char *to = text_format("%s/%s", folder, name);
@@ -21,9 +24,7 @@ static void fill_folder(DeviceServer *server, const Platform *platform, const Bu
     if (mkdtemp(server->folder) == NULL)
         return;
     char *original = text_format("%s/build/lib/%s", platform->root, build->server);
-    // Linux makes a process that runs an unreadable file non-dumpable from its first instruction.
-    // No other process of the account can then reach its memory or its descriptors.
-    copy_into(server->folder, build->server, original, 0111);
+    copy_into(server->folder, build->server, original, 0555);
     copy_into(server->folder, "program", program, 0444);
     free(original);
 }
@@ -44,6 +45,10 @@ int device_server_start(DeviceServer *server, const Platform *platform, const Bu
                      .peer_socket = ends[0]};
     process_start(&server->process, &launch, platform->launcher, platform->context);
     close(ends[0]);
+    // With no sandbox, the program must not start before the server has made itself non-dumpable.
+    // The server's first message comes after that.
+    if (platform->launcher == NULL)
+        poll(&(struct pollfd){.fd = ends[1], .events = POLLIN}, 1, START_LIMIT_MS);
     strings_free(&command);
     return ends[1];
 }

@@ -29,7 +29,10 @@ static int read_line_number(const char *field) {
 static void read_finding(Evidence *evidence, char **fields) {
     static const char *const severities[] = {"fault", "note", "unsupported"};
     for (size_t i = 0; i < COUNT_OF(severities); i++) {
-        if (strcmp(fields[0], severities[i]) != 0 || evidence->finding_count == MOST_FINDINGS)
+        if (strcmp(fields[0], severities[i]) != 0)
+            continue;
+        // The first of each severity is always kept, so that a flood of notes cannot hide a fault.
+        if (evidence->finding_count >= MOST_FINDINGS && evidence_has(evidence, (Severity)i))
             continue;
         evidence->findings =
             memory_grow(evidence->findings, evidence->finding_count, sizeof(Finding));

@@ -101,6 +101,10 @@ int main(int count, char **arguments) {
     }
     prctl(PR_SET_NAME, "simulator");
     bool is_graded = count == 4;
+    // This keeps other processes of the account from our memory and descriptors. The sandbox
+    // refuses the call, and does the same by other means.
+    if (is_graded)
+        prctl(PR_SET_DUMPABLE, 0);
     client_socket = atoi(arguments[1]);
     evidence_set_program(arguments[2]);
     Channel channel;
