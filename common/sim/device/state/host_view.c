@@ -29,6 +29,7 @@ struct HostView {
 
 HostView *host_view_new(void) {
     HostView *view = memory_new(1, sizeof *view);
+    view->uses = memory_new(0, sizeof *view->uses);
     view->page_bytes = sysconf(_SC_PAGESIZE);
     return view;
 }
