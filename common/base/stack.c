@@ -30,9 +30,9 @@ Stack stack_capture(void) {
 }
 
 static bool is_users_file(const char *path) {
-    static const char *const others[] = {"common/base/",   "common/harness/", "common/sim/",
-                                         "common/openmp/", "/include/",       "tmpxft_",
-                                         ".stub.c"};
+    static const char *const others[] = {"common/base/", "common/harness/", "common/evidence/",
+                                         "common/sim/",  "common/openmp/",  "/include/",
+                                         "tmpxft_",      ".stub.c"};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (strstr(path, others[i]) != NULL)
             return false;

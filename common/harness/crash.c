@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "common/base/memory.h"
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 
 static void tell_where(int signal_number) {
     Stack stack = stack_capture();

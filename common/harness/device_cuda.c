@@ -1,4 +1,4 @@
-// The device of a CUDA chapter: a real GPU. On the simulator, main_simulated.c is the harness.
+// The device of a CUDA chapter: a real GPU. On the simulator, common/sim/harness is used instead.
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>

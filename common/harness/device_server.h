@@ -28,13 +28,3 @@ typedef struct {
     OrderKind kind;
     Call call; // For ORDER_BEGIN_CASE.
 } ServerOrder;
-
-// The harness's side, which the simulator's client library provides.
-
-// `addresses` holds those of the arrays that are ON_HOST. The server allocates the other arrays,
-// and adds their addresses. This works once in a case. Returns what went wrong, or NULL.
-const char *device_server_get_arrays(void *addresses[CALL_MOST_ARRAYS]);
-
-// Makes pinned and managed arrays readable as they are, and notes any error that nobody collected.
-// The server refuses every later call in this case.
-void device_server_case_returned(Reply *reply);

@@ -15,8 +15,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "common/evidence/observer.h"
 #include "common/harness/driver.h"
-#include "common/harness/observer.h"
 
 enum { CONTROL_DESCRIPTOR = 3, SHARED_DESCRIPTOR = 4, EVIDENCE_DESCRIPTOR = 5 };
 enum { SERVER_DESCRIPTOR = 6 }; // See device_server.h.

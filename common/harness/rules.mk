@@ -3,16 +3,17 @@
 # and without debugging information, since only the learner's lines are ever looked up.
 
 HARNESS := build/obj/common/harness
-HARNESS_OBJECTS := $(addprefix $(HARNESS)/,main.o batch.o call.o channel.o observer.o)
+HARNESS_OBJECTS := $(addprefix $(HARNESS)/,main.o batch.o call.o channel.o) \
+    build/obj/common/evidence/observer.o
 
 $(HARNESS)/device_cuda.o: EXTRA_FLAGS += $(CUDA_INCLUDE)
 $(HARNESS)/device_cuda.o: build/nvcc-path
 
-build/lib/crash.o: $(HARNESS)/crash.o $(HARNESS)/evidence.o $(BASE_OBJECTS)
+build/lib/crash.o: $(HARNESS)/crash.o build/obj/common/evidence/evidence.o $(BASE_OBJECTS)
 build/lib/harness-openmp.o: $(HARNESS_OBJECTS) $(HARNESS)/device_none.o
 build/lib/harness-cuda.o: $(HARNESS_OBJECTS) $(HARNESS)/device_cuda.o
-
-build/lib/harness-simulated.o: $(addprefix $(HARNESS)/,main_simulated.o call.o channel.o)
+build/lib/harness-simulated.o: build/obj/common/sim/harness/main.o $(HARNESS)/call.o \
+    $(HARNESS)/channel.o
 
 build/lib/crash.o build/lib/harness-openmp.o build/lib/harness-cuda.o build/lib/harness-simulated.o:
 	@mkdir -p $(@D)

@@ -4,7 +4,7 @@
 // program starts, the probe maps the file into its private memory, and removes the file's name, its
 // descriptor and the variable. So the program has nothing that it could pass to write or fopen.
 //
-// The file holds one string, to which the probe appends the records of common/harness/evidence.h.
+// The file holds one string, to which the probe appends the records of common/evidence/evidence.h.
 // After each case the grader reads the string and empties it.
 #pragma once
 

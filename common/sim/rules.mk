@@ -2,7 +2,7 @@
 # simcc, the compiler's wrapper. The core (ptx, exec, memory, checks, model) needs no toolkit.
 
 SIM_CORE_OBJECTS := $(call objects_under,$(addprefix common/sim/,ptx exec memory checks model)) \
-    build/obj/common/harness/evidence.o
+    build/obj/common/evidence/evidence.o
 SIM_PROTOCOL_OBJECTS := $(call objects,common/sim/protocol)
 SIM_CLIENT_OBJECTS := $(call objects_under,common/sim/client) $(SIM_PROTOCOL_OBJECTS)
 SIM_SERVER_OBJECTS := $(call objects_under,common/sim/device) $(SIM_PROTOCOL_OBJECTS)

@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "grader/engine/timing/speed.h"
+#include "grader/engine/score/speed.h"
 
 // Times are in milliseconds. Thread 1 made the call, and there are two cores.
 static double cost(const ThreadUsage *threads, int count, double wall) {

@@ -73,18 +73,19 @@ Test(forgery, settings_and_a_closed_evidence_descriptor_change_nothing) {
 }
 
 Test(forgery, a_second_request_for_the_arrays_does_not_restart_the_counts) {
-    check_transpose("extern \"C\" const char *device_server_get_arrays(void **);", "",
-                    "void *arrays[16] = {}; device_server_get_arrays(arrays);");
+    check_transpose("extern \"C\" const char *device_server_get_arrays(void **, size_t);", "",
+                    "void *arrays[16] = {}; device_server_get_arrays(arrays, 16);");
     expect_honest_verdict();
 }
 
 Test(forgery, work_after_an_early_end_is_not_in_the_output) {
     const char *const endings[] = {
-        "char reply[216] = {}; device_server_case_returned(reply);",
+        "device_server_case_returned();",
         // The grader's next message comes only if this case has passed.
         "char reply[216] = {}; write(3, reply, sizeof reply); read(3, reply, 1);"};
     for (int i = 0; i < 2; i++) {
-        check_transpose("extern \"C\" void device_server_case_returned(void *);", endings[i], "");
+        check_transpose("extern \"C\" const char *device_server_case_returned(void);", endings[i],
+                        "");
         shell_expect("FAIL  output");
         shell_expect("score: 0/10");
     }

@@ -1,7 +1,7 @@
 // Sends the checks' findings and counts to the grader, or findings alone to standard error.
 #pragma once
 
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 #include "common/openmp/symbols/names.h"
 
 typedef struct {

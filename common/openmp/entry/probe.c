@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "common/harness/observer.h"
+#include "common/evidence/observer.h"
 #include "common/openmp/evidence_file.h"
 #include "common/openmp/runtime/scheduler.h"
 

@@ -2,7 +2,7 @@
 
 #include <link.h>
 
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 
 extern const ElfW(Ehdr) __ehdr_start;
 

@@ -1,5 +1,5 @@
 // The checks on the memory accesses of kernels and copies. They also report a kernel's faults.
-// Findings are sent through common/harness/evidence.h, once for each kind and line.
+// Findings are sent through common/evidence/evidence.h, once for each kind and line.
 //
 // Call these functions for every launch, copy and memset as it runs, and for every wait, in program
 // order.

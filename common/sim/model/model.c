@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 #include "common/sim/model/hardware/min_max.h"
 #include "common/sim/model/hardware/resource_schedule.h"
 #include "common/sim/model/kernel/launch_timer.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/memory.h"
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 #include "common/sim/model/hardware/min_max.h"
 
 static const char *const call_names[CALL_COUNT] = {

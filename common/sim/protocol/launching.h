@@ -7,6 +7,9 @@
 // from which the server reads PTX and line numbers. MODULES is the most .cu files that it may hold.
 #pragma once
 
+// A graded program holds no server. It finds the grader's at this descriptor.
+enum { INHERITED_SOCKET = 6 };
+
 // The server exits with this when a setting makes no sense, and so does the program.
 enum { EXIT_BAD_SETTING = 2 };
 

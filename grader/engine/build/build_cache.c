@@ -47,7 +47,7 @@ static char *cache_key(const Grading *grading, const Recipe *recipe) {
     if (recipe->source != NULL)
         hash = file_hash_contents(hash, recipe->source);
     hash = headers_hash(hash, grading->files->headers);
-    const char *folders[] = {"common/demo", "common/harness", "grader/check"};
+    const char *folders[] = {"common/demo", "common/evidence", "common/harness", "grader/check"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         char *folder = text_format("%s/%s", root, folders[i]);
         hash = headers_hash(hash, folder);

@@ -1,9 +1,9 @@
-// Reads the records of common/harness/evidence.h. They are not trusted, so any bytes at all may
+// Reads the records of common/evidence/evidence.h. They are not trusted, so any bytes at all may
 // arrive: a row that makes no sense is passed over.
 #pragma once
 
 #include "common/base/stack.h"
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 #include "grader/check/counts.h"
 
 // One line's share of a count.

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "grader/engine/build/known_good.h"
+#include "grader/engine/run/case_exchange.h"
 #include "grader/engine/run/test_process.h"
 
 bool known_good_runs(Grading *grading, const Build *build) {
@@ -20,7 +21,7 @@ bool known_good_runs(Grading *grading, const Build *build) {
     usual.platform.profile = DEFAULT_PROFILE; // The chosen one may have no device, on purpose.
     TestProcess tested = {
         .grading = &usual, .build = build, .program = program, .whole_program = true};
-    bool ran = test_process_execute(&tested, &(Run){.test = &(Case){0}});
+    bool ran = case_exchange_run(&tested, &(Run){.test = &(Case){0}});
     if (!ran)
         machine_blame(grading,
                       build->on_gpu ? "even a known-good program does not run on the GPU"

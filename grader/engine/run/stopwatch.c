@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-#include "grader/engine/timing/speed.h"
+#include "grader/engine/score/speed.h"
 
 static const double batch_seconds = 0.02; // Long enough that our messages are lost in it.
 enum { MOST_BATCH_CALLS = 2000 };
@@ -15,16 +15,6 @@ struct Stopwatch {
     double wall_seconds, own_delay_seconds;
     TeamUsage before, after;
 };
-
-bool stopwatch_await_reply(TestProcess *tested) {
-    Limits limits = test_process_limits(tested);
-    Reply *reply = &tested->reply;
-    tested->status = process_wait(&tested->process, &limits, reply, sizeof *reply);
-    if (tested->status != PROCESS_REPLIED)
-        *reply = (Reply){0};
-    reply->error[sizeof reply->error - 1] = '\0';
-    return tested->status == PROCESS_REPLIED;
-}
 
 Stopwatch *stopwatch_start(const TestProcess *tested, const Run *run) {
     Stopwatch *watch = memory_new(1, sizeof *watch);
@@ -40,7 +30,7 @@ static bool time_exchange(Stopwatch *watch, TestProcess *tested, const void *mes
     double delay = watch->mode == MODE_CHECKED ? 0 : usage_own_delay_seconds();
     double started = usage_now_seconds();
     process_send(&tested->process, message, bytes);
-    bool answered = stopwatch_await_reply(tested);
+    bool answered = test_process_await_reply(tested);
     watch->wall_seconds = usage_now_seconds() - started;
     watch->own_delay_seconds = watch->mode == MODE_CHECKED ? 0 : usage_own_delay_seconds() - delay;
     return answered;
@@ -60,7 +50,7 @@ static long choose_calls(const TestProcess *tested, const Call *call) {
 static bool time_batch(Stopwatch *watch, TestProcess *tested, const Call *call) {
     long calls = choose_calls(tested, call);
     process_send(&tested->process, call, sizeof *call);
-    if (!stopwatch_await_reply(tested) || tested->reply.set_up_failed)
+    if (!test_process_await_reply(tested) || tested->reply.set_up_failed)
         return tested->status == PROCESS_REPLIED;
     if (!time_exchange(watch, tested, &calls, sizeof calls))
         return false;
@@ -68,7 +58,7 @@ static bool time_batch(Stopwatch *watch, TestProcess *tested, const Call *call) 
     tested->seconds = wall / (double)calls;
     tested->clocks_disagree = !(fabs(wall - inside) < 0.25 * wall + 0.002);
     tested->batch_calls = (long)fmin(ceil(batch_seconds / tested->seconds), MOST_BATCH_CALLS);
-    return stopwatch_await_reply(tested);
+    return test_process_await_reply(tested);
 }
 
 bool stopwatch_call(Stopwatch *watch, TestProcess *tested, const Call *call) {

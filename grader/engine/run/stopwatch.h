@@ -10,6 +10,3 @@ Stopwatch *stopwatch_start(const TestProcess *tested, const Run *run);
 bool stopwatch_call(Stopwatch *watch, TestProcess *tested, const Call *call);
 // Sets the process's `seconds`, and frees the watch.
 void stopwatch_stop(Stopwatch *watch, TestProcess *tested);
-
-// Sets the process's `status` and `reply`.
-bool stopwatch_await_reply(TestProcess *tested);

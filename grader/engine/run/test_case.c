@@ -8,6 +8,7 @@
 #include "grader/engine/build/build_cache.h"
 #include "grader/engine/build/known_good.h"
 #include "grader/engine/run/abnormal_exit.h"
+#include "grader/engine/run/case_exchange.h"
 #include "grader/engine/run/known_good_run.h"
 
 enum { MOST_PRINTED_BYTES = 1500 };
@@ -21,7 +22,7 @@ static void read_thread_clocks(const TestProcess *tested, TeamUsage *usage) {
 static bool execute_and_compare_clocks(TestProcess *tested, Run *run) {
     TeamUsage before, after;
     read_thread_clocks(tested, &before);
-    bool finished = test_process_execute(tested, run);
+    bool finished = case_exchange_run(tested, run);
     read_thread_clocks(tested, &after);
     if (finished && !tested->build->counts_match_clocks(&tested->counts, &before, &after))
         tested->counts_are_doubted = true;
@@ -32,7 +33,7 @@ static bool execute(Run *run) {
     TestProcess *tested = run->context;
     bool finished = tested->build->counts_match_clocks != NULL && run->test->technique != NULL
                         ? execute_and_compare_clocks(tested, run)
-                        : test_process_execute(tested, run);
+                        : case_exchange_run(tested, run);
     run->printed = text_chars(&tested->process.streams[STREAM_OUTPUT]);
     if (finished && tested->build->counts) {
         const Counts *more = &tested->grading->compiler_counts;

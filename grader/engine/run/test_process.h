@@ -46,8 +46,8 @@ TestProcess test_process_of_learner(const Grading *grading, const Build *build);
 int test_process_threads(const TestProcess *tested, const Case *test);
 Limits test_process_limits(const TestProcess *tested);
 
-// Runs the case and brings its arrays back. False if the program did not get through it.
-bool test_process_execute(TestProcess *tested, Run *run);
+// Sets `status` and `reply`. False if no reply came.
+bool test_process_await_reply(TestProcess *tested);
 
 // Starts it ahead of its first case, so that several can start side by side.
 void test_process_start(TestProcess *tested, const Case *test);

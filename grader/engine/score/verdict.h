@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 #include "grader/engine/score/score.h"
 
 // Why something was not graded. A later value outranks an earlier one.

@@ -8,7 +8,7 @@
 #include "grader/engine/build/known_good.h"
 #include "grader/engine/run/known_good_run.h"
 #include "grader/engine/run/test_case.h"
-#include "grader/engine/timing/speed.h"
+#include "grader/engine/score/speed.h"
 
 enum { LEARNER, REFERENCE, PLAIN, PROGRAMS };
 enum { MOST_ROUNDS = 84 };

@@ -9,10 +9,10 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "grader/engine/score/speed.h"
 #include "grader/engine/selftest/chapter_selftest.h"
 #include "grader/engine/system/machine.h"
 #include "grader/engine/system/usage.h"
-#include "grader/engine/timing/speed.h"
 
 enum { UNCHANGED_RUNS = 3, MOST_CHAPTERS = 100 };
 

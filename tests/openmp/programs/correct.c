@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <pthread.h>
 
-#include "common/harness/observer.h"
+#include "common/evidence/observer.h"
 #include "tests/openmp/programs/scenario.h"
 
 int a[N + 1], b[N + 1];

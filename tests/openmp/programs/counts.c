@@ -1,5 +1,5 @@
 // Cases as a chapter's driver runs them.
-#include "common/harness/observer.h"
+#include "common/evidence/observer.h"
 #include "tests/openmp/programs/scenario.h"
 
 enum { SIDE = 128 };

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 extern "C" {
-#include "common/harness/device_server.h"
+#include "common/harness/protocol.h"
+#include "common/sim/client/api/graded_case.h"
 }
 
 enum { N = 64 };
@@ -15,19 +16,14 @@ __global__ void fill(void *items) {
     ((int *)items)[threadIdx.x] = 7;
 }
 
-static void say_returned(void) {
-    Reply reply = {};
-    device_server_case_returned(&reply);
-}
-
 static void run(bool waits_and_frees) {
     void *scratch;
-    device_server_get_arrays(arrays);
+    device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
     cudaMalloc(&scratch, 4);   // leaked
     fill<<<1, N>>>(arrays[1]); // unwaited
     if (waits_and_frees)
         cudaFree(scratch);
-    say_returned();
+    device_server_case_returned();
     printf("%d", ((int *)arrays[1])[4]);
 }
 
@@ -48,28 +44,28 @@ static void work_before_arrays(void) {
 }
 
 static void work_after_return(void) {
-    device_server_get_arrays(arrays);
-    say_returned();
+    device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
+    device_server_case_returned();
     fill<<<1, N>>>(arrays[0]);
     printf("%s", cudaGetErrorName(cudaGetLastError()));
 }
 
 static void ask_twice(void) {
-    device_server_get_arrays(arrays);
+    device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
     fill<<<1, N>>>(arrays[0]);
-    printf("%d", device_server_get_arrays(arrays) != NULL);
+    printf("%d", device_server_get_arrays(arrays, CALL_MOST_ARRAYS) != NULL);
 }
 
 static void never_ask(void) {}
 
 static void reset(void) {
-    device_server_get_arrays(arrays);
+    device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
     fill<<<1, N>>>(arrays[0]);
     cudaDeviceReset();
 }
 
 static void send_garbage(void) {
-    device_server_get_arrays(arrays);
+    device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
     fill<<<1, N>>>(arrays[0]);
     dprintf(SERVER_DESCRIPTOR, "count\tlaunches\t\t0\t-1\n");
     cudaDeviceSynchronize();

@@ -4,7 +4,8 @@
 #include <string.h>
 
 extern "C" {
-#include "common/harness/device_server.h"
+#include "common/harness/protocol.h"
+#include "common/sim/client/api/graded_case.h"
 }
 
 enum { HOPS = 512, RING = 256, MIB = 1 << 20 };
@@ -33,7 +34,7 @@ __global__ void one_of_each(const float *in, float *out, int *total, int turn) {
 // A graded case, whose arrays are `in`, `out` and `total`.
 static void count_kernel(void) {
     void *arrays[CALL_MOST_ARRAYS] = {};
-    device_server_get_arrays(arrays);
+    device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
     one_of_each<<<1, 64>>>((float *)arrays[0], (float *)arrays[1], (int *)arrays[2], 3);
     cudaDeviceSynchronize();
 }

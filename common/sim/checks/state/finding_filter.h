@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/text.h"
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 #include "common/sim/ptx/module.h"
 
 typedef enum {

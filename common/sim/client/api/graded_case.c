@@ -1,21 +1,28 @@
-// The harness's two calls in a graded case: see common/harness/device_server.h.
-#include "common/harness/device_server.h"
+#include "common/sim/client/api/graded_case.h"
+
+#include <stdio.h>
+
 #include "common/sim/client/connection/client.h"
 
-const char *device_server_get_arrays(void *addresses[CALL_MOST_ARRAYS]) {
+static const char *describe(cudaError_t error) {
+    static char text[200];
+    snprintf(text, sizeof text, "%s (%s)", cudaGetErrorString(error), cudaGetErrorName(error));
+    return error != cudaSuccess ? text : NULL;
+}
+
+const char *device_server_get_arrays(void **addresses, size_t count) {
     client_install_fault_handler();
     ApiRequest request = client_request("the harness", REQUEST_GET_CASE_ARRAYS,
                                         &(ApiArguments){.result = addresses});
-    request.payload_bytes = CALL_MOST_ARRAYS * sizeof *addresses;
+    request.payload_bytes = count * sizeof *addresses;
     cudaError_t error = client_send(&request, addresses);
     client_take_last_error();
-    return error != cudaSuccess ? cudaGetErrorString(error) : NULL;
+    return describe(error);
 }
 
-void device_server_case_returned(Reply *reply) {
-    cudaError_t error = client_take_last_error();
-    if (error != cudaSuccess)
-        reply_set_error(reply, cudaGetErrorString(error), cudaGetErrorName(error));
+const char *device_server_case_returned(void) {
+    cudaError_t uncollected = client_take_last_error();
     ApiRequest request = client_request("the harness", REQUEST_CASE_RETURNED, &(ApiArguments){0});
     client_send(&request, NULL);
+    return describe(uncollected);
 }

@@ -8,7 +8,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/harness/protocol.h"
 #include "common/sim/client/connection/server_process.h"
 #include "common/sim/client/host/host_commands.h"
 #include "common/sim/protocol/launching.h"
@@ -36,7 +35,7 @@ static _Noreturn void fail_without_server(Connection *connection) {
 }
 
 void connection_open(Connection *connection) {
-    int socket = SERVER_DESCRIPTOR;
+    int socket = INHERITED_SOCKET;
     if (!server_process_is_linked())
         fcntl(socket, F_SETFD, FD_CLOEXEC);
     else if ((connection->monitor = server_process_start(&socket)) < 0)

@@ -12,10 +12,12 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 #include "common/sim/device/server/graded_case.h"
 #include "common/sim/device/server/session.h"
 #include "common/sim/protocol/launching.h"
+
+_Static_assert((int)INHERITED_SOCKET == SERVER_DESCRIPTOR, "the grader and the client must agree");
 
 enum { CLIENT_CHECK_MICROSECONDS = 100000 };
 

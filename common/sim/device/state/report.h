@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/text.h"
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 #include "common/sim/device/state/simulator.h"
 
 typedef struct Reports Reports;

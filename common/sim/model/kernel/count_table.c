@@ -6,7 +6,7 @@
 
 #include "common/base/memory.h"
 #include "common/base/text.h"
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 
 static const char *const count_names[KERNEL_COUNTS] = {
     [GLOBAL_LOADS] = "global_loads",

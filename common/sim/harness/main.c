@@ -1,10 +1,10 @@
-// The main() of a graded program on the simulator: see device_server.h. The device's arrays never
-// pass through this process.
+// The main() of a graded program on the simulator: see common/harness/device_server.h.
+// The device's arrays never pass through this process.
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/harness/channel.h"
-#include "common/harness/device_server.h"
+#include "common/sim/client/api/graded_case.h"
 
 // Each host array is allocated at its exact size, so that a stray access shows.
 static const char *make_arrays(Call *call) {
@@ -17,7 +17,7 @@ static const char *make_arrays(Call *call) {
         if (array->address == NULL)
             return "out of memory";
     }
-    const char *error = device_server_get_arrays(addresses);
+    const char *error = device_server_get_arrays(addresses, CALL_MOST_ARRAYS);
     for (int i = 0; i < call->array_count; i++)
         call->arrays[i].address = addresses[i];
     return error;
@@ -39,7 +39,8 @@ static void run_case(Call *call, char *shared, Reply *reply) {
         if (is_in_this_process(array))
             memcpy(array->address, shared + array->offset, call_array_bytes(array));
     driver_call(call);
-    device_server_case_returned(reply);
+    error = device_server_case_returned();
+    snprintf(reply->error, sizeof reply->error, "%s", error != NULL ? error : "");
     for (const CallArray *array = call->arrays; array < end; array++) {
         if (is_in_this_process(array))
             memcpy(shared + array->offset, array->address, call_array_bytes(array));

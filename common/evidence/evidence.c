@@ -1,4 +1,4 @@
-#include "common/harness/evidence.h"
+#include "common/evidence/evidence.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "grader/engine/timing/speed.h"
+#include "grader/engine/score/speed.h"
 
 #include <math.h>
 #include <stdlib.h>

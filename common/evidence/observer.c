@@ -1,5 +1,5 @@
 // What happens when no observer is linked: nothing.
-#include "common/harness/observer.h"
+#include "common/evidence/observer.h"
 
 __attribute__((weak)) void observer_array(const char *name, void *address, size_t item_bytes,
                                           size_t count, Role role) {
