@@ -116,7 +116,7 @@ Test(broken_machine, an_earlier_score_outlives_a_failure) {
 // From CUDA 13.2 on there is no conflict, and the answer must then pass.
 Test(broken_machine, the_headers_of_a_newer_glibc) {
     shell_need_nvcc();
-    shell_run(0, SOLVE_CUDA " && cp -r \"$TREE/tests/workbook/stand_ins/new_glibc\" .");
+    shell_run(0, SOLVE_CUDA " && cp -r \"$TREE/tests/setup/stand_ins/glibc-2.42\" new_glibc");
     bool conflicts =
         *shell_run(0, "touch empty.cu; CPATH=new_glibc \"$(head -n 1 build/nvcc-path)\" "
                       "-ptx empty.cu >/dev/null 2>&1 || echo conflict") != '\0';
