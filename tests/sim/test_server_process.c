@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "common/sim/protocol/launching.h"
 #include "tests/sim/program.h"
@@ -32,6 +33,9 @@ static void expect_end(const char *name, int status, const char *output, const c
     cr_expect_not_null(strstr(run.errors, errors), "%s: %s", name, run.errors);
     cr_expect_eq(run.status, status, "%s ended with %d", name, run.status);
     waitpid(monitor, NULL, __WALL);
+    // qemu-user has no subreapers, so there init reaps the monitor, in its own time.
+    for (int tries = 0; tries < 300 && kill(monitor, 0) == 0; tries++)
+        usleep(100 * 1000);
     cr_expect(kill(monitor, 0) != 0 && kill(server, 0) != 0, "%s left a process", name);
     program_run_free(&run);
 }
