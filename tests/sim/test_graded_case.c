@@ -47,6 +47,7 @@ Test(graded_case, a_case_must_wait_and_free_before_it_ends) {
 
 Test(graded_case, work_is_either_counted_or_refused) {
     expect_outcome((CaseOutcome){"work_before_arrays", "7", .launches = 2});
+    expect_outcome((CaseOutcome){"repeat_request", "1", .launches = 2});
     expect_outcome((CaseOutcome){"work_after_return", "cudaErrorNotPermitted", .launches = 0});
     expect_outcome((CaseOutcome){"ask_twice", "1", .launches = 1});
 }
@@ -58,6 +59,7 @@ Test(graded_case, a_case_without_its_arrays_fails) {
 
 Test(graded_case, a_message_that_is_no_request_is_a_fault) {
     expect_outcome((CaseOutcome){"send_garbage", "", 1, .fault = "bad-request"});
+    expect_outcome((CaseOutcome){"overwrite_shared_memory", "0", 1, .fault = "bad-request"});
 }
 
 Test(graded_case, random_requests_never_crash_the_server) {

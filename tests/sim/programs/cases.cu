@@ -7,6 +7,7 @@
 extern "C" {
 #include "common/harness/protocol.h"
 #include "common/sim/client/api/graded_case.h"
+#include "common/sim/protocol/channel.h"
 }
 
 enum { N = 64 };
@@ -71,6 +72,30 @@ static void send_garbage(void) {
     cudaDeviceSynchronize();
 }
 
+// Passes the turn as the client would, with `bytes` of the shared memory as its message.
+static void pass_turn(unsigned bytes) {
+    if (write(SERVER_DESCRIPTOR, &bytes, sizeof bytes) == sizeof bytes)
+        printf("%d", read(SERVER_DESCRIPTOR, &bytes, sizeof bytes) == sizeof bytes);
+}
+
+// The launch is still in the shared memory, so it runs again.
+static void repeat_request(void) {
+    device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
+    fill<<<1, N>>>(arrays[0]);
+    pass_turn(CHANNEL_BUFFER_BYTES);
+}
+
+static void overwrite_shared_memory(void) {
+    device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
+    fill<<<1, N>>>(arrays[0]);
+    FILE *maps = fopen("/proc/self/maps", "r");
+    char line[500], *start, *end;
+    while (fgets(line, sizeof line, maps) != NULL)
+        if (strstr(line, "simulator channel") && sscanf(line, "%p-%p", &start, &end) == 2)
+            memset(start, 0x7f, end - start);
+    pass_turn(CHANNEL_BUFFER_BYTES);
+}
+
 #define CASE(name)                                                                                 \
     { #name, name }
 static const struct {
@@ -83,7 +108,9 @@ static const struct {
              CASE(ask_twice),
              CASE(never_ask),
              CASE(reset),
-             CASE(send_garbage)};
+             CASE(send_garbage),
+             CASE(repeat_request),
+             CASE(overwrite_shared_memory)};
 
 int main(int count, char **arguments) {
     for (const auto &one : cases)

@@ -1,7 +1,6 @@
 #include "common/sim/client/connection/client.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +26,10 @@ typedef struct {
     bool has_started, has_made_call, exits_normally;
     cudaError_t unusable; // If not cudaSuccess, no server can be had, and every call returns this.
     cudaError_t sticky_error;
-    atomic_bool wants_clock_reading;
-    atomic_uint_fast64_t clock_readings;
+    // These are used without the lock.
+    _Atomic bool wants_clock_reading;
+    _Atomic uint64_t clock_readings;
+    _Atomic uint64_t forked_calls; // That failed because this process is the child of a fork.
 } Client;
 
 typedef struct {
@@ -115,8 +116,7 @@ static cudaError_t exchange(ApiRequest *request, const void *payload) {
 }
 
 static void explain_fork(const char *name) {
-    static atomic_flag explained = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&explained))
+    if (client.forked_calls++ == 0)
         fprintf(stderr,
                 "simulator: %s failed with cudaErrorInitializationError: as with a GPU, a child "
                 "process cannot use CUDA if its parent used it before fork()\n",

@@ -32,9 +32,9 @@ static cudaError_t copy_from_symbol(Simulator *sim, const ApiArguments *argument
 }
 
 const Handler copy_handlers[] = {
-    {REQUEST_COPY_TO_SYMBOL, copy_to_symbol, NEEDS_DEVICE},
-    {REQUEST_COPY_FROM_SYMBOL, copy_from_symbol, NEEDS_DEVICE},
-    {REQUEST_COPY, transfer_copy, NEEDS_DEVICE},
-    {REQUEST_SET, transfer_set, NEEDS_DEVICE},
+    {REQUEST_COPY_TO_SYMBOL, NEEDS_DEVICE, copy_to_symbol},
+    {REQUEST_COPY_FROM_SYMBOL, NEEDS_DEVICE, copy_from_symbol},
+    {REQUEST_COPY, NEEDS_DEVICE, transfer_copy},
+    {REQUEST_SET, NEEDS_DEVICE, transfer_set},
     {0},
 };

@@ -88,12 +88,12 @@ static cudaError_t get_elapsed_time(Simulator *sim, const ApiArguments *argument
 }
 
 const Handler event_handlers[] = {
-    {REQUEST_CREATE_EVENT, create, NEEDS_DEVICE},
-    {REQUEST_DESTROY_EVENT, destroy, NEEDS_DEVICE},
-    {REQUEST_RECORD_EVENT, record, NEEDS_DEVICE},
-    {REQUEST_STREAM_WAIT_EVENT, make_stream_wait, NEEDS_DEVICE},
-    {REQUEST_SYNCHRONIZE_EVENT, synchronize, NEEDS_DEVICE},
-    {REQUEST_QUERY_EVENT, query, NEEDS_DEVICE},
-    {REQUEST_GET_ELAPSED_TIME, get_elapsed_time, NEEDS_DEVICE},
+    {REQUEST_CREATE_EVENT, NEEDS_DEVICE, create},
+    {REQUEST_DESTROY_EVENT, NEEDS_DEVICE, destroy},
+    {REQUEST_RECORD_EVENT, NEEDS_DEVICE, record},
+    {REQUEST_STREAM_WAIT_EVENT, NEEDS_DEVICE, make_stream_wait},
+    {REQUEST_SYNCHRONIZE_EVENT, NEEDS_DEVICE, synchronize},
+    {REQUEST_QUERY_EVENT, NEEDS_DEVICE, query},
+    {REQUEST_GET_ELAPSED_TIME, NEEDS_DEVICE, get_elapsed_time},
     {0},
 };

@@ -16,8 +16,8 @@ typedef enum {
 // A table of these ends with one whose `run` is NULL.
 typedef struct {
     RequestKind kind;
-    cudaError_t (*run)(Simulator *sim, const ApiArguments *arguments);
     HandlerMode mode;
+    cudaError_t (*run)(Simulator *sim, const ApiArguments *arguments);
 } Handler;
 
 // Why no call that needs the device can succeed now, or cudaSuccess.

@@ -27,6 +27,6 @@ static cudaError_t note_reading(Simulator *sim, const ApiArguments *arguments) {
 }
 
 const Handler host_clock_handlers[] = {
-    {REQUEST_CLOCK_READING, note_reading, RUNS_ALWAYS},
+    {REQUEST_CLOCK_READING, RUNS_ALWAYS, note_reading},
     {0},
 };

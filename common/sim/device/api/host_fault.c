@@ -60,6 +60,6 @@ static cudaError_t handle_fault(Simulator *sim, const ApiArguments *arguments) {
 }
 
 const Handler host_fault_handlers[] = {
-    {REQUEST_HOST_FAULT, handle_fault, RUNS_ALWAYS},
+    {REQUEST_HOST_FAULT, RUNS_ALWAYS, handle_fault},
     {0},
 };

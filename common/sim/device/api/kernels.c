@@ -103,15 +103,15 @@ static cudaError_t get_occupancy(Simulator *sim, const ApiArguments *arguments) 
 }
 
 const Handler kernel_handlers[] = {
-    {REQUEST_REGISTER_KERNEL, register_kernel, HAS_NO_REPLY},
-    {REQUEST_REGISTER_VARIABLE, register_variable, HAS_NO_REPLY},
-    {REQUEST_LOAD_MODULE, load_module, RUNS_ALWAYS},
-    {REQUEST_GET_PARAMETERS, get_parameters, NEEDS_DEVICE},
-    {REQUEST_LAUNCH, launch, NEEDS_DEVICE},
-    {REQUEST_LAUNCH_WITHOUT_GRID, launch_without_grid, NEEDS_DEVICE},
-    {REQUEST_GET_KERNEL_ATTRIBUTES, get_attributes, NEEDS_DEVICE},
-    {REQUEST_SET_KERNEL_ATTRIBUTE, set_attribute, NEEDS_DEVICE},
-    {REQUEST_SET_KERNEL_CACHE_CONFIG, set_cache_config, NEEDS_DEVICE},
-    {REQUEST_GET_OCCUPANCY, get_occupancy, NEEDS_DEVICE},
+    {REQUEST_REGISTER_KERNEL, HAS_NO_REPLY, register_kernel},
+    {REQUEST_REGISTER_VARIABLE, HAS_NO_REPLY, register_variable},
+    {REQUEST_LOAD_MODULE, RUNS_ALWAYS, load_module},
+    {REQUEST_GET_PARAMETERS, NEEDS_DEVICE, get_parameters},
+    {REQUEST_LAUNCH, NEEDS_DEVICE, launch},
+    {REQUEST_LAUNCH_WITHOUT_GRID, NEEDS_DEVICE, launch_without_grid},
+    {REQUEST_GET_KERNEL_ATTRIBUTES, NEEDS_DEVICE, get_attributes},
+    {REQUEST_SET_KERNEL_ATTRIBUTE, NEEDS_DEVICE, set_attribute},
+    {REQUEST_SET_KERNEL_CACHE_CONFIG, NEEDS_DEVICE, set_cache_config},
+    {REQUEST_GET_OCCUPANCY, NEEDS_DEVICE, get_occupancy},
     {0},
 };

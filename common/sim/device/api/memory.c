@@ -97,14 +97,14 @@ static cudaError_t get_memory_info(Simulator *sim, const ApiArguments *arguments
 }
 
 const Handler memory_handlers[] = {
-    {REQUEST_MALLOC, allocate_device, NEEDS_DEVICE},
-    {REQUEST_MALLOC_PITCHED, allocate_pitched, NEEDS_DEVICE},
-    {REQUEST_MALLOC_MANAGED, allocate_managed, NEEDS_DEVICE},
-    {REQUEST_MALLOC_PINNED, allocate_pinned, NEEDS_DEVICE},
-    {REQUEST_HOST_REGISTER, register_host, NEEDS_DEVICE},
-    {REQUEST_FREE, free_device, NEEDS_DEVICE},
-    {REQUEST_FREE_PINNED, free_pinned, NEEDS_DEVICE},
-    {REQUEST_HOST_UNREGISTER, unregister_host, NEEDS_DEVICE},
-    {REQUEST_GET_MEMORY_INFO, get_memory_info, NEEDS_DEVICE},
+    {REQUEST_MALLOC, NEEDS_DEVICE, allocate_device},
+    {REQUEST_MALLOC_PITCHED, NEEDS_DEVICE, allocate_pitched},
+    {REQUEST_MALLOC_MANAGED, NEEDS_DEVICE, allocate_managed},
+    {REQUEST_MALLOC_PINNED, NEEDS_DEVICE, allocate_pinned},
+    {REQUEST_HOST_REGISTER, NEEDS_DEVICE, register_host},
+    {REQUEST_FREE, NEEDS_DEVICE, free_device},
+    {REQUEST_FREE_PINNED, NEEDS_DEVICE, free_pinned},
+    {REQUEST_HOST_UNREGISTER, NEEDS_DEVICE, unregister_host},
+    {REQUEST_GET_MEMORY_INFO, NEEDS_DEVICE, get_memory_info},
     {0},
 };

@@ -73,11 +73,11 @@ static cudaError_t prefetch(Simulator *sim, const ApiArguments *arguments) {
 }
 
 const Handler pointer_handlers[] = {
-    {REQUEST_GET_POINTER_ATTRIBUTES, get_attributes, NEEDS_DEVICE},
-    {REQUEST_GET_DEVICE_POINTER, get_device_pointer, NEEDS_DEVICE},
-    {REQUEST_GET_SYMBOL_ADDRESS, get_symbol_address, NEEDS_DEVICE},
-    {REQUEST_GET_SYMBOL_SIZE, get_symbol_size, NEEDS_DEVICE},
-    {REQUEST_ADVISE, check_managed, NEEDS_DEVICE},
-    {REQUEST_PREFETCH, prefetch, NEEDS_DEVICE},
+    {REQUEST_GET_POINTER_ATTRIBUTES, NEEDS_DEVICE, get_attributes},
+    {REQUEST_GET_DEVICE_POINTER, NEEDS_DEVICE, get_device_pointer},
+    {REQUEST_GET_SYMBOL_ADDRESS, NEEDS_DEVICE, get_symbol_address},
+    {REQUEST_GET_SYMBOL_SIZE, NEEDS_DEVICE, get_symbol_size},
+    {REQUEST_ADVISE, NEEDS_DEVICE, check_managed},
+    {REQUEST_PREFETCH, NEEDS_DEVICE, prefetch},
     {0},
 };

@@ -124,7 +124,7 @@ static cudaError_t get_attribute(Simulator *sim, const ApiArguments *arguments) 
 }
 
 const Handler property_handlers[] = {
-    {REQUEST_GET_PROPERTIES, get_properties, RUNS_ALWAYS},
-    {REQUEST_GET_ATTRIBUTE, get_attribute, RUNS_ALWAYS},
+    {REQUEST_GET_PROPERTIES, RUNS_ALWAYS, get_properties},
+    {REQUEST_GET_ATTRIBUTE, RUNS_ALWAYS, get_attribute},
     {0},
 };

@@ -90,14 +90,14 @@ static cudaError_t get_priority_range(Simulator *sim, const ApiArguments *argume
 }
 
 const Handler stream_handlers[] = {
-    {REQUEST_CREATE_STREAM, create, NEEDS_DEVICE},
-    {REQUEST_DESTROY_STREAM, destroy, NEEDS_DEVICE},
-    {REQUEST_SYNCHRONIZE_STREAM, synchronize, NEEDS_DEVICE},
-    {REQUEST_WAIT_FOR_CALLBACK, wait_for_callback, NEEDS_DEVICE},
-    {REQUEST_QUERY_STREAM, query, NEEDS_DEVICE},
-    {REQUEST_GET_STREAM_FLAGS, get_flags, NEEDS_DEVICE},
-    {REQUEST_GET_STREAM_PRIORITY, get_priority, NEEDS_DEVICE},
-    {REQUEST_GET_CAPTURE_STATUS, get_capture_status, NEEDS_DEVICE},
-    {REQUEST_GET_PRIORITY_RANGE, get_priority_range, NEEDS_DEVICE},
+    {REQUEST_CREATE_STREAM, NEEDS_DEVICE, create},
+    {REQUEST_DESTROY_STREAM, NEEDS_DEVICE, destroy},
+    {REQUEST_SYNCHRONIZE_STREAM, NEEDS_DEVICE, synchronize},
+    {REQUEST_WAIT_FOR_CALLBACK, NEEDS_DEVICE, wait_for_callback},
+    {REQUEST_QUERY_STREAM, NEEDS_DEVICE, query},
+    {REQUEST_GET_STREAM_FLAGS, NEEDS_DEVICE, get_flags},
+    {REQUEST_GET_STREAM_PRIORITY, NEEDS_DEVICE, get_priority},
+    {REQUEST_GET_CAPTURE_STATUS, NEEDS_DEVICE, get_capture_status},
+    {REQUEST_GET_PRIORITY_RANGE, NEEDS_DEVICE, get_priority_range},
     {0},
 };

@@ -193,7 +193,7 @@ Reply graded_case_end(Simulator *sim, OrderKind order) {
 }
 
 const Handler graded_case_handlers[] = {
-    {REQUEST_GET_CASE_ARRAYS, get_arrays, RUNS_ALWAYS},
-    {REQUEST_CASE_RETURNED, case_returned, RUNS_ALWAYS},
+    {REQUEST_GET_CASE_ARRAYS, RUNS_ALWAYS, get_arrays},
+    {REQUEST_CASE_RETURNED, RUNS_ALWAYS, case_returned},
     {0},
 };

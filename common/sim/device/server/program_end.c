@@ -20,6 +20,6 @@ static cudaError_t handle_exit(Simulator *sim, const ApiArguments *arguments) {
 }
 
 const Handler program_end_handlers[] = {
-    {REQUEST_EXIT, handle_exit, RUNS_ALWAYS},
+    {REQUEST_EXIT, RUNS_ALWAYS, handle_exit},
     {0},
 };
