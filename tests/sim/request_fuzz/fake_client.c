@@ -113,7 +113,7 @@ static void take_arguments(FakeClient *client, RequestKind kind, ApiArguments *a
         arguments->copy = take_copy(client);
     if (choice % 8 < 5)
         return;
-    arguments->key = (int8_t)take(client, 1);
+    arguments->key = (int)take(client, 1) - 2;
     arguments->value = take_size(client);
     arguments->flags = take(client, 1) % 4;
     arguments->rows = take_size(client);
