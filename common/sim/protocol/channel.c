@@ -11,6 +11,9 @@
 
 enum { SHARED_BYTES = 2 * CHANNEL_BUFFER_BYTES, INTERRUPTED_WAIT_MS = 1000 };
 
+// See spin_for_message. The tries take about 0.1 ms in all.
+enum { SPIN_TRIES = 300, WAITS_AFTER_FAILED_SPIN = 64 };
+
 // A message of one byte that carries a file descriptor.
 typedef struct {
     char byte;
@@ -95,11 +98,25 @@ static bool await_message(const Channel *channel) {
     return waits[0].revents != 0 || TEMP_FAILURE_RETRY(poll(waits, 1, INTERRUPTED_WAIT_MS)) > 0;
 }
 
+// To wake a sleeping core takes longer than most calls do, so a wait starts by polling. That is
+// wasted if the peer is busy or has no core, so after a failure the next waits sleep at once.
+static bool spin_for_message(Channel *channel) {
+    if (channel->waits_without_spinning > 0) {
+        channel->waits_without_spinning--;
+        return false;
+    }
+    for (int i = 0; i < SPIN_TRIES; i++)
+        if (poll(&(struct pollfd){.fd = channel->socket, .events = POLLIN}, 1, 0) > 0)
+            return true;
+    channel->waits_without_spinning = WAITS_AFTER_FAILED_SPIN;
+    return false;
+}
+
 bool channel_await_turn(Channel *channel) {
     uint32_t bytes = 0;
     ssize_t length = 0;
     // With MSG_TRUNC, recv gives the message's real length, even if that is more than we take.
-    if (channel->interrupt < 0 || await_message(channel))
+    if (spin_for_message(channel) || channel->interrupt < 0 || await_message(channel))
         length = TEMP_FAILURE_RETRY(recv(channel->socket, &bytes, sizeof bytes, MSG_TRUNC));
     bool received = length == sizeof bytes && bytes <= CHANNEL_BUFFER_BYTES;
     channel->is_misused |= length > 0 && !received;

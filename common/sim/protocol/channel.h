@@ -17,7 +17,8 @@ typedef struct {
     int interrupt;
     unsigned char *incoming, *outgoing;
     size_t incoming_bytes, read_bytes, outgoing_bytes;
-    bool is_misused; // The peer has sent something that the protocol does not allow.
+    bool is_misused;            // The peer has sent something that the protocol does not allow.
+    int waits_without_spinning; // How many are left.
 } Channel;
 
 // Reserves the next bytes to be sent, and returns where to write them. NULL if they do not fit.
