@@ -99,7 +99,9 @@ static void access_word(ShadowMemory *shadow, AccessRecord *records, uintptr_t w
         if (!happened_before && conflicts(old, now) &&
             (racing == NULL || old->flags & ACCESS_WRITE))
             racing = old;
-        if (happened_before && replaces(old, now))
+        // An obsolete write must go, or it would be kept in place of a read that can still race.
+        if (happened_before &&
+            (replaces(old, now) || vector_clock_covers(shadow->last_barrier, old->slot, old->time)))
             *old = (AccessRecord){0};
         if (priority(old, happened_before) < lowest) {
             lowest = priority(old, happened_before);
@@ -177,10 +179,17 @@ static void on_memory_reused(void *observer, const OmpEvent *event) {
     }
 }
 
+static void on_team_began(void *observer, const OmpEvent *event) {
+    ShadowMemory *shadow = observer;
+    if (!task_in_team(event->team->parent))
+        shadow->last_barrier = &event->team->last_barrier;
+}
+
 void shadow_memory_start(ShadowMemory *shadow, OmpRuntime *runtime, DataRaces *races,
                          WorkCounts *work) {
     shadow->runtime = runtime;
     shadow->races = races;
     shadow->work = work;
+    events_subscribe(&runtime->observers, OMP_TEAM_BEGAN, on_team_began, shadow);
     events_subscribe(&runtime->observers, OMP_MEMORY_REUSED, on_memory_reused, shadow);
 }

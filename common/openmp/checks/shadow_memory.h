@@ -10,6 +10,8 @@ enum { RECENT_SHADOW_PAGES = 1024 };
 typedef struct {
     AddressMapEntry recent[RECENT_SHADOW_PAGES]; // A direct-mapped cache of `pages`.
     AddressMap pages;                            // By page number.
+    // The outermost team's last barrier, or its start. No access before it can race any more.
+    const OmpVectorClock *last_barrier;
     OmpRuntime *runtime;
     DataRaces *races;
     WorkCounts *work;

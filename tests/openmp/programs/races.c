@@ -283,3 +283,17 @@ void spinning_on_a_plain_flag(void) {
         ready = 1; // finds race-barrier: `ready`
     }
 }
+
+// The first loop leaves a record of each thread's write. They must not crowd out the later reads.
+void race_after_atomic_updates(void) {
+    static int most;
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp atomic
+        most++;
+#pragma omp barrier
+        int mine = omp_get_thread_num() == 3 ? N : 0;
+        if (mine > most) // finds race-update: `most`
+            most = mine; // other
+    }
+}
