@@ -284,16 +284,19 @@ void spinning_on_a_plain_flag(void) {
     }
 }
 
-// The first loop leaves a record of each thread's write. They must not crowd out the later reads.
+// The updates leave a record of each thread's write. Those must not evict the later reads.
 void race_after_atomic_updates(void) {
-    static int most;
+    static union {
+        long count;
+        int most;
+    } word;
 #pragma omp parallel num_threads(4)
     {
 #pragma omp atomic
-        most++;
+        word.count++;
 #pragma omp barrier
-        int mine = omp_get_thread_num() == 3 ? N : 0;
-        if (mine > most) // finds race-update: `most`
-            most = mine; // other
+        int mine = omp_get_thread_num() == 2 ? N : 0;
+        if (mine > word.most) // other
+            word.most = mine; // finds race-update: `word`
     }
 }
