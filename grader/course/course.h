@@ -8,6 +8,12 @@
 #include "common/base/string_list.h"
 #include "grader/course/scoring_rules.h"
 
+// A part of an assignment that a person marks, such as a report.
+typedef struct {
+    char *name;
+    double most;
+} HandItem;
+
 typedef struct {
     char *name;
     StringList chapters;    // Folder names.

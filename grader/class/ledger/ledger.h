@@ -38,6 +38,7 @@ typedef struct {
     char *assignment;
     NoteList notes;
     char *feedback_prefix; // As in Submission.
+    char *upload_name;     // Likewise. NULL if it is not known.
 } AssignmentEntry;
 
 // A student as one course system knows them. The roster may join several into one student.

@@ -27,6 +27,20 @@ const FlagDescription flag_descriptions[NOTE_KINDS] = {
          "More than one file could be meant. To grade the other: grader check CHAPTER FILE", true},
     [NOTE_LATE] = {"Lateness in doubt", "The download does not say exactly when these came.",
                    false},
+    [NOTE_ORDER] = {"Which file is newer?",
+                    "Dismiss the flag to accept the choice, or name the file in overrides.csv.",
+                    false},
+    [NOTE_TEAM] = {"Is this team work?",
+                   "Set teams = yes or teams = no for the assignment in the course file.", false},
+    [NOTE_OVERRIDE] = {"A new file after an override",
+                       "Delete the row of overrides.csv to count the new file, or dismiss the "
+                       "flag to keep the override.",
+                       false},
+    [NOTE_UNMARKED] = {"Still to mark by hand", "Enter the points in marks.csv.", false},
+    [NOTE_ENGINE] = {"Graded by more than one engine",
+                     "`grader regrade --assignment NAME` shows what one engine gives.", false},
+    [NOTE_CLOSED] = {"Closed, so not changed",
+                     "`grader reopen NAME` lets these changes take effect.", false},
     [NOTE_TOO_FAST] = {"Faster than the hardware allows",
                        "Read the code: it may skip work when it is timed.", false},
     [NOTE_TAMPERING] = {"Signs of tampering",
@@ -38,6 +52,15 @@ const FlagDescription flag_descriptions[NOTE_KINDS] = {
     [NOTE_UNUSED] = {"Files not used", "Listed so that no file is ignored without notice.", true},
     [NOTE_CHOICE] = {NULL, NULL, true},
 };
+
+FlagId flag_id(const Student *student, const Note *note) {
+    char *all = text_format("%s\n%s\n%s", student != NULL ? student->person->label : "",
+                            note_kind_names[note->kind], note->text);
+    FlagId id = {0};
+    memcpy(id.chars, sha256_of_string(all).hex, sizeof id.chars - 1);
+    free(all);
+    return id;
+}
 
 static void flag_record(const Gradebook *book, Student *student, size_t chapter) {
     VerdictRecord record;

@@ -15,6 +15,13 @@ typedef struct {
 
 extern const FlagDescription flag_descriptions[NOTE_KINDS];
 
+typedef struct {
+    char chars[9];
+} FlagId;
+
+// What `grader dismiss` takes. It is the same in every run. `student` is NULL for the class's flag.
+FlagId flag_id(const Student *student, const Note *note);
+
 // Reads every graded file and record, and adds the flags that they call for.
 void flags_raise(Gradebook *book);
 

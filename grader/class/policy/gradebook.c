@@ -8,6 +8,7 @@ void gradebook_free(Gradebook *book) {
         for (size_t c = 0; c < book->chapter_count; c++)
             free(student->grades[c].override_reason);
         free(student->grades);
+        free(student->assignments);
         free(student->submitters);
         notes_free(&student->notes);
     }
@@ -37,6 +38,20 @@ bool gradebook_load_record(const Gradebook *book, const Grade *grade, VerdictRec
 bool gradebook_includes(const Gradebook *book, const LedgerAssignment *assignment, size_t chapter) {
     return assignment == NULL ||
            strings_find(&assignment->chapters, book->chapters[chapter]->name) >= 0;
+}
+
+double gradebook_weight(const Gradebook *book, size_t chapter) {
+    return course_chapter_weight(book->course, book->chapters[chapter]->name);
+}
+
+const double *gradebook_criteria_weights(const Gradebook *book, size_t chapter) {
+    (void)chapter;
+    return book->course->scoring.weights;
+}
+
+const AssignmentGrade *gradebook_assignment(const Gradebook *book, const Student *student,
+                                            const LedgerAssignment *assignment) {
+    return &student->assignments[assignment - book->store->ledger.assignments];
 }
 
 GradeTotal gradebook_total(const Gradebook *book, const Student *student,

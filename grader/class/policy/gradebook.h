@@ -5,6 +5,7 @@
 #include "grader/class/ledger/ledger.h"
 #include "grader/class/ledger/record.h"
 #include "grader/class/ledger/store.h"
+#include "grader/class/policy/mark.h"
 #include "grader/class/policy/roster.h"
 #include "grader/class/support/exercises.h"
 #include "grader/class/support/notes.h"
@@ -25,15 +26,52 @@ typedef struct {
     double late_percent;
     bool points_overridden, days_overridden;
     char *override_reason;
+    int slip_days;   // How many of the days late are free.
+    bool is_cut_off; // Every file came after the cut-off, so the points are 0.
+    bool is_held;    // The points rest on a guess, and a flag says which.
+    bool is_excused; // It is left out of the total.
+    bool is_dropped; // Likewise, because it is the lowest.
+    MarkList marks;  // Their points are included in `points`.
 } Grade;
+
+// One student's grade for one hand-marked item.
+typedef struct {
+    const HandItem *item;
+    bool is_known; // False until it is marked. It is 0 for a student who sent nothing.
+    bool is_excused;
+    double points;
+    MarkList marks;
+} ItemGrade;
+
+// What is excused or dropped is left out, and the rest is scaled up, so `most` is the same for
+// every student.
+typedef struct {
+    bool is_known;
+    bool is_submitted;
+    bool is_held;    // It must stay out of the import files.
+    bool is_excused; // As a whole. `points` is then 0, and is not a grade.
+    double points, most;
+} GradeTotal;
+
+// One student's grade for one assignment.
+typedef struct {
+    ItemGrade *items;
+    size_t item_count;
+    MarkList marks;   // Those for the assignment as a whole.
+    const char *team; // The team whose work it is, or NULL.
+    bool is_dropped;  // It is left out of the term's total, because it is the lowest.
+    GradeTotal total;
+} AssignmentGrade;
 
 typedef struct {
     const Person *person;
     const Submitter **submitters;
     size_t submitter_count;
     NoteList notes;
-    Grade *grades;           // One for each of the gradebook's chapters.
-    bool has_ambiguous_name; // A submission that fits several students may be this one's.
+    NoteList dismissed;           // The flags that `grader dismiss` took out of `notes`.
+    AssignmentGrade *assignments; // One for each of the ledger's assignments.
+    Grade *grades;                // One for each of the gradebook's chapters.
+    bool has_ambiguous_name;      // A submission that fits several students may be this one's.
 } Student;
 
 typedef struct {
@@ -46,6 +84,7 @@ typedef struct {
     const Exercise **chapters;
     size_t chapter_count;
     NoteList notes; // About the class as a whole.
+    NoteList dismissed;
 } Gradebook;
 
 void gradebook_free(Gradebook *book);
@@ -57,11 +96,13 @@ Student *gradebook_find(const Gradebook *book, const char *who, Text *error);
 // empty. Either way the caller may free it.
 bool gradebook_load_record(const Gradebook *book, const Grade *grade, VerdictRecord *record);
 
-typedef struct {
-    bool is_known;
-    bool is_submitted;
-    double points, most;
-} GradeTotal;
+// A chapter's weight in the totals, and the weights of its criteria as for score_weigh. Use these
+// and not the course's, because a closed assignment keeps the weights that it had.
+double gradebook_weight(const Gradebook *book, size_t chapter);
+const double *gradebook_criteria_weights(const Gradebook *book, size_t chapter);
+
+const AssignmentGrade *gradebook_assignment(const Gradebook *book, const Student *student,
+                                            const LedgerAssignment *assignment);
 
 // Over an assignment's chapters, or over all chapters if `assignment` is NULL.
 GradeTotal gradebook_total(const Gradebook *book, const Student *student,

@@ -32,8 +32,10 @@ static void list_chapters(Gradebook *book) {
 static void add_new_students(Gradebook *book) {
     while (book->student_count < book->roster.count) {
         book->students = memory_grow(book->students, book->student_count, sizeof(Student));
-        book->students[book->student_count++].grades =
-            memory_new(book->chapter_count, sizeof(Grade));
+        Student *student = &book->students[book->student_count++];
+        student->grades = memory_new(book->chapter_count, sizeof(Grade));
+        student->assignments =
+            memory_new(book->store->ledger.assignment_count, sizeof(AssignmentGrade));
     }
 }
 

@@ -11,6 +11,12 @@ const char *const note_kind_names[NOTE_KINDS] = {
     [NOTE_IDENTITY] = "identity",
     [NOTE_AMBIGUOUS] = "ambiguous",
     [NOTE_LATE] = "late",
+    [NOTE_ORDER] = "order",
+    [NOTE_TEAM] = "team",
+    [NOTE_OVERRIDE] = "override",
+    [NOTE_UNMARKED] = "unmarked",
+    [NOTE_ENGINE] = "engine",
+    [NOTE_CLOSED] = "closed",
     [NOTE_TOO_FAST] = "too-fast",
     [NOTE_TAMPERING] = "tampering",
     [NOTE_CHANGED] = "changed",
@@ -20,14 +26,15 @@ const char *const note_kind_names[NOTE_KINDS] = {
     [NOTE_CHOICE] = "choice",
 };
 
-void notes_add(NoteList *notes, NoteKind kind, const char *format, ...) {
+Note *notes_add(NoteList *notes, NoteKind kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *text = text_format_list(format, arguments);
     va_end(arguments);
     notes->items = memory_grow(notes->items, notes->count, sizeof *notes->items);
-    notes->items[notes->count++] = (Note){kind, escape_text(text)};
+    notes->items[notes->count++] = (Note){.kind = kind, .text = escape_text(text)};
     free(text);
+    return &notes->items[notes->count - 1];
 }
 
 void notes_add_all(NoteList *notes, const NoteList *more) {

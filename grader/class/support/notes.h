@@ -10,6 +10,12 @@ typedef enum {
     NOTE_IDENTITY,
     NOTE_AMBIGUOUS,
     NOTE_LATE,
+    NOTE_ORDER,
+    NOTE_TEAM,
+    NOTE_OVERRIDE,
+    NOTE_UNMARKED,
+    NOTE_ENGINE,
+    NOTE_CLOSED,
     NOTE_TOO_FAST,
     NOTE_TAMPERING,
     NOTE_CHANGED,
@@ -26,6 +32,9 @@ extern const char *const note_kind_names[NOTE_KINDS];
 typedef struct {
     NoteKind kind;
     char *text; // Escaped as by escape_text.
+    // These two are not stored. They point into the gradebook.
+    const char *chapter; // The chapter that it is about, or NULL.
+    const char *other;   // For NOTE_SIMILAR, the label of the student with the similar file.
 } Note;
 
 // Starts as {0}.
@@ -34,7 +43,8 @@ typedef struct {
     size_t count;
 } NoteList;
 
-void notes_add(NoteList *notes, NoteKind kind, const char *format, ...) PRINTF_LIKE(3);
+// The result is valid until the next note is added.
+Note *notes_add(NoteList *notes, NoteKind kind, const char *format, ...) PRINTF_LIKE(3);
 // Adds a copy of each note in `more`.
 void notes_add_all(NoteList *notes, const NoteList *more);
 size_t notes_count(const NoteList *notes, NoteKind kind);
