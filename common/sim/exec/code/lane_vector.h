@@ -11,7 +11,7 @@
 
 #define ALL_LANES UINT32_MAX
 
-typedef struct {
+typedef struct LaneVector {
     _Alignas(64) uint32_t lane[WARP_LANES];
 } LaneVector;
 

@@ -54,13 +54,20 @@ static void spill(Execution *exec, const CallFrame *frame, const CallParameter *
     }
 }
 
+static void pass(Execution *exec, VectorCopy copy, LaneMask lanes) {
+    LaneVector *vectors = exec->warp->vectors;
+    vectors_copy(&vectors[copy.to], &vectors[copy.from], copy.count, lanes);
+    exec->event.pass = copy;
+    exec_emit(exec, EVENT_PASS, lanes);
+}
+
 static void pass_arguments(Execution *exec, const CallFrame *frame, LaneMask lanes) {
     const CallSignature *given = &frame->call->call, *taken = &frame->routine->signature;
-    LaneVector *vectors = exec->warp->vectors;
     for (int i = given->result_count; i < given->count; i++) {
-        vectors_copy(&vectors[frame->first_vector + taken->items[i].vector],
-                     &vectors[frame->caller->first_vector + given->items[i].vector],
-                     given->items[i].vectors, lanes);
+        VectorCopy copy = {.to = frame->first_vector + taken->items[i].vector,
+                           .from = frame->caller->first_vector + given->items[i].vector,
+                           .count = given->items[i].vectors};
+        pass(exec, copy, lanes);
         if (taken->items[i].local != 0)
             spill(exec, frame, &taken->items[i], lanes);
     }
@@ -154,10 +161,12 @@ static const Op *execute_return(Execution *exec, const Op *op, LaneMask mask) {
     WarpPath *path = warp_split_at(exec, op, mask);
     CallFrame *frame = path->frame;
     const CallSignature *wanted = &frame->call->call, *given = &frame->routine->signature;
-    for (int i = 0; i < wanted->result_count; i++)
-        vectors_copy(&exec->warp->vectors[frame->caller->first_vector + wanted->items[i].vector],
-                     &exec->warp->vectors[frame->first_vector + given->items[i].vector],
-                     given->items[i].vectors, mask);
+    for (int i = 0; i < wanted->result_count; i++) {
+        VectorCopy copy = {.to = frame->caller->first_vector + wanted->items[i].vector,
+                           .from = frame->first_vector + given->items[i].vector,
+                           .count = given->items[i].vectors};
+        pass(exec, copy, mask);
+    }
     path->op = frame->call + 1;
     path->frame = leave_frame(exec, frame, mask);
     return NULL;

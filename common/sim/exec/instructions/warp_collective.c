@@ -55,6 +55,11 @@ static int partner_of(CollectiveKind kind, int lane, int given, uint32_t bounds)
     return partner <= limit ? partner : -1;
 }
 
+static void emit_exchange(Execution *exec, LaneMask lanes, LaneExchange exchange) {
+    exec->event.exchange = exchange;
+    exec_emit(exec, EVENT_EXCHANGE, lanes);
+}
+
 // The value from a lane outside the group is undefined on hardware. Here it is always zero.
 static void shuffle(Execution *exec, const Op *op, LaneMask lanes, LaneMask group) {
     const uint64_t *values = exec->warp->collective.values;
@@ -66,15 +71,17 @@ static void shuffle(Execution *exec, const Op *op, LaneMask lanes, LaneMask grou
     // NVIDIA's reduction sample relies on reading 0 from lanes outside the mask or the block.
     LaneMask expected = exec->warp->collective.members[first_lane(group)] & exec->warp->threads;
     LaneMask undefined = (expected & ~group) | incoming.lanes;
+    uint8_t source[WARP_LANES] = {0};
     FOR_EACH_LANE(lane, lanes) {
         int partner = partner_of(op->variant, lane, given->lane[lane] & 31, bounds->lane[lane]);
-        int from = partner < 0 ? (int)lane : partner;
+        int from = source[lane] = partner < 0 ? (int)lane : partner;
         exec_write(exec, op->results[0], lane, group >> from & 1 ? values[from] : 0);
         if (op->results[1].bits != 0)
             exec_write(exec, op->results[1], lane, partner >= 0);
         produced.lanes |= (undefined >> from & 1) << lane;
     }
     undefined_add(exec, op->results[0], produced);
+    emit_exchange(exec, lanes, (LaneExchange){group, source});
 }
 
 static LaneMask lanes_holding(const PendingCollective *collective, LaneMask group, uint64_t value) {
@@ -123,6 +130,8 @@ static void release_lanes(Execution *exec, WarpState *warp, LaneMask group) {
             vote(exec, op, lanes, group);
         else if (op->variant <= MATCH_ALL)
             match(exec, op, lanes, group);
+        if (op->variant > SHUFFLE_INDEX && op->variant != SYNC_WARP)
+            emit_exchange(exec, lanes, (LaneExchange){.group = group});
         path->op++;
         path->state = PATH_READY;
     }

@@ -161,11 +161,24 @@ typedef enum {
     EVENT_BARRIER,        // The barrier releases the block. `arrived` has the lanes of each warp.
     EVENT_SYNCWARP,       // The lanes of `mask` have all reached __syncwarp.
     EVENT_COLLECTIVE,     // The same for a shuffle, vote or match, which does not order memory.
-    EVENT_FENCE,          // `scope`
+    // The lanes of `mask` get the result of a shuffle, vote or match. `exchange`
+    EVENT_EXCHANGE,
+    EVENT_PASS,  // A call passes one argument, or a return passes one result. `pass`
+    EVENT_FENCE, // `scope`
     EVENT_FRAME, // The lanes enter a function or the kernel. `frame` is its uninitialised stack.
     EVENT_FAULT,
     EVENT_KINDS,
 } EventKind;
+
+typedef struct {
+    LaneMask group;        // The lanes that gave a value.
+    const uint8_t *source; // [lane] Whose value a shuffle reads. NULL for a vote or a match.
+} LaneExchange;
+
+// Copies `count` of the warp's vectors. See exec/code/lane_vector.h.
+typedef struct {
+    uint32_t to, from, count;
+} VectorCopy;
 
 typedef struct {
     Dim3 index;
@@ -184,6 +197,11 @@ typedef struct {
     const PtxLocation
         *location; // Never NULL. Inside the toolkit's functions, the line that called them.
     unsigned register_base;
+    // The running function's vectors, and where they start among those of the warp.
+    const struct LaneVector *frame_vectors;
+    uint32_t first_vector;
+    LaneExchange exchange;
+    VectorCopy pass;
     WarpAccess access;
     LaneMask taken;
     const LaneMask *arrived; // [warp]

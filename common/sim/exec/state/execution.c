@@ -76,6 +76,8 @@ void exec_select_path(Execution *exec, WarpState *warp, WarpPath *path) {
     exec->storages[STORAGE_FRAME] = warp->vectors + path->frame->first_vector;
     exec->event.warp = warp->index;
     exec->event.register_base = path->frame->register_base;
+    exec->event.frame_vectors = exec->storages[STORAGE_FRAME];
+    exec->event.first_vector = path->frame->first_vector;
     exec->event.instruction = &path->op->instruction;
     exec->event.location = op_location(path->op, path->frame);
 }
