@@ -15,13 +15,26 @@ static char *cut_line(char **rest) {
     return line;
 }
 
-static void cut_comment(char *line) {
+// Returns the closing quotation mark of a value that is quoted, or else `separator` itself.
+static char *skip_quoted_value(char *separator) {
+    char *value = separator + 1 + strspn(separator + 1, " \t");
+    char *closing = *value == '"' ? strchr(value + 1, '"') : NULL;
+    return closing != NULL ? closing : separator;
+}
+
+// Ends the line before its comment, and returns the comment.
+static const char *cut_comment(char *line) {
+    const char *separator = strpbrk(line, "=:");
     for (char *at = line; *at != '\0'; at++) {
-        if ((*at == ';' || *at == '#') && (at == line || isspace((unsigned char)at[-1]))) {
-            *at = '\0';
-            return;
+        bool is_mark = *at == ';' || (*at == '#' && !isdigit((unsigned char)at[1]));
+        if (is_mark && at > line && isspace((unsigned char)at[-1])) {
+            at[-1] = '\0';
+            return at;
         }
+        if (at == separator)
+            at = skip_quoted_value(at);
     }
+    return "";
 }
 
 static char *trim(char *string) {
@@ -33,6 +46,7 @@ static char *trim(char *string) {
 }
 
 static void add_setting(Ini *ini, const char *section, char *line, int number) {
+    const char *comment = cut_comment(line);
     char *separator = strpbrk(line, "=:");
     if (separator != NULL)
         *separator = '\0';
@@ -41,6 +55,7 @@ static void add_setting(Ini *ini, const char *section, char *line, int number) {
         (IniSetting){.section = section,
                      .key = trim(line),
                      .value = separator != NULL ? trim(separator + 1) : NULL,
+                     .comment = comment,
                      .line = number};
 }
 
@@ -49,13 +64,12 @@ Ini ini_parse(const char *text) {
     const char *section = "";
     char *rest = ini.storage;
     for (int number = 1; *rest != '\0'; number++) {
-        char *line = cut_line(&rest);
-        cut_comment(line);
-        line = trim(line);
+        char *line = trim(cut_line(&rest));
         if (*line == '[') {
+            cut_comment(line);
             line[strcspn(line, "]")] = '\0';
             section = trim(line + 1);
-        } else if (*line != '\0') {
+        } else if (*line != '\0' && *line != ';' && *line != '#') {
             add_setting(&ini, section, line, number);
         }
     }

@@ -20,7 +20,15 @@ void course_free(Course *course) {
         free(course->assignments[i].moodle_worksheet);
         free(course->assignments[i].canvas_column);
         strings_free(&course->assignments[i].chapters);
+        for (size_t n = 0; n < course->assignments[i].item_count; n++)
+            free(course->assignments[i].items[n].name);
+        free(course->assignments[i].items);
     }
+    for (size_t i = 0; i < course->alias_count; i++) {
+        free(course->aliases[i].alias);
+        free(course->aliases[i].student);
+    }
+    strings_free(&course->settings);
     for (size_t i = 0; i < course->chapter_weight_count; i++)
         free(course->chapter_weights[i].chapter);
     for (size_t i = 0; i < course->extension_count; i++) {
@@ -28,7 +36,8 @@ void course_free(Course *course) {
         free(course->extensions[i].assignment);
     }
     void *owned[] = {course->name,        course->roster,          course->encoding,
-                     course->assignments, course->chapter_weights, course->extensions};
+                     course->assignments, course->chapter_weights, course->extensions,
+                     course->aliases};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     *course = (Course){0};

@@ -8,6 +8,12 @@
 #include "common/base/string_list.h"
 #include "grader/course/scoring_rules.h"
 
+// Which of a student's files for a chapter counts.
+typedef enum { COUNT_LAST, COUNT_BEST, COUNT_LAST_ON_TIME } CountRule;
+
+// Whether the members of a team in the roster share their files.
+typedef enum { TEAMS_NOT_STATED, TEAMS_YES, TEAMS_NO } TeamRule;
+
 // A part of an assignment that a person marks, such as a report.
 typedef struct {
     char *name;
@@ -20,7 +26,20 @@ typedef struct {
     time_t deadline;        // 0 if there is none.
     char *moodle_worksheet; // A path, or NULL.
     char *canvas_column;    // Its heading in Canvas's gradebook, or NULL.
+    time_t cut_off;         // Later files do not count. If it is 0, the course's rule applies.
+    bool has_seed;
+    uint64_t seed;
+    TeamRule teams;
+    int dropped_chapters; // How many of the lowest are left out of its total.
+    HandItem *items;
+    size_t item_count;
 } Assignment;
+
+// Another name for a student.
+typedef struct {
+    char *alias;
+    char *student;
+} Alias;
 
 typedef struct {
     char *chapter;
@@ -44,12 +63,20 @@ typedef struct {
     double late_percent_a_day;
     double late_percent_most;
     long grace_seconds;
+    bool has_cut_off;
+    long cut_off_seconds; // After each deadline.
+    int slip_days;        // Each student's free days late, for the whole term.
+    CountRule counts;
+    int dropped_assignments; // How many of the lowest are left out of the term's total.
     Assignment *assignments;
     size_t assignment_count;
     ChapterWeight *chapter_weights;
     size_t chapter_weight_count;
     Extension *extensions;
     size_t extension_count;
+    Alias *aliases;
+    size_t alias_count;
+    StringList settings; // Each as "[late] most = 50", so that a change can be recorded.
 } Course;
 
 // The rules of a class that has no course file.

@@ -1,5 +1,6 @@
 #include "grader/course/course_file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 #include "grader/course/number.h"
 #include "grader/course/setting.h"
 
-enum { MOST_SETTINGS = 20000 };
+enum { MOST_SETTINGS = 20000, LARGEST_COUNT = 1000 };
 
 typedef struct {
     Course *course;
@@ -20,6 +21,7 @@ typedef struct {
     const char *path;
     StringList chapters; // The workbook's, in order.
     char *section_name;  // Of the current setting: "lab-1" in [assignment lab-1].
+    const char *comment; // Likewise, as in IniSetting.
     Text problem;
 } CourseReader;
 
@@ -56,10 +58,24 @@ static bool set_date(CourseReader *reader, time_t *field, const char *value) {
                   value);
 }
 
-static bool set_seed(CourseReader *reader, const char *value) {
-    reader->course->has_seed = true;
-    return seed_read(value, &reader->course->seed) ||
+static bool set_seed(CourseReader *reader, bool *has_seed, uint64_t *seed, const char *value) {
+    *has_seed = true;
+    return seed_read(value, seed) ||
            refuse(reader, "the seed must be a whole number of at most 15 digits.");
+}
+
+static bool set_count(CourseReader *reader, int *field, const char *value) {
+    double number;
+    if (!number_read(value, &number) || number > LARGEST_COUNT || number != (int)number)
+        return refuse(reader, "expected a whole number from 0 to %d, got \"%s\".", LARGEST_COUNT,
+                      value);
+    *field = (int)number;
+    return true;
+}
+
+static bool set_length(CourseReader *reader, long *seconds, const char *value) {
+    return strcmp(value, "0") == 0 || date_read_length(value, seconds) ||
+           refuse(reader, "\"%s\" is not a length of time, such as 15 minutes.", value);
 }
 
 static bool set_time_zone(CourseReader *reader, const char *value) {
@@ -103,14 +119,16 @@ static bool read_course(CourseReader *reader, const char *key, const char *value
     if (setting_key_is(key, "device"))
         return set_device(reader, value);
     if (setting_key_is(key, "seed"))
-        return set_seed(reader, value);
+        return set_seed(reader, &reader->course->has_seed, &reader->course->seed, value);
+    if (setting_key_is(key, "drop lowest"))
+        return set_count(reader, &reader->course->dropped_assignments, value);
     if (setting_key_is(key, "encoding"))
         return set_encoding(reader, value);
     if (is_time_zone(key))
         return set_time_zone(reader, value);
     return refuse(reader,
-                  "[course] has no \"%s\". It has name, device, roster, seed, timezone "
-                  "and encoding.",
+                  "[course] has no \"%s\". It has name, device, roster, seed, timezone, "
+                  "encoding and drop lowest.",
                   key);
 }
 
@@ -122,7 +140,7 @@ static bool read_criteria(CourseReader *reader, const char *key, const char *val
 static long find_chapter(CourseReader *reader, const char *name) {
     ChapterFiles chapter;
     Text ignored = {0};
-    long index = -1;
+    long index = strings_find(&reader->chapters, name);
     if (catalogue_find(reader->root, name, &chapter, &ignored)) {
         index = strings_find(&reader->chapters, chapter.name);
         catalogue_free(&chapter);
@@ -145,6 +163,22 @@ static bool read_weights(CourseReader *reader, const char *key, const char *valu
     return setting_read_number(value, LARGEST_WEIGHT, &weight->weight, &reader->problem);
 }
 
+static bool set_count_rule(CourseReader *reader, const char *value) {
+    static const char *const names[] = {
+        [COUNT_LAST] = "last", [COUNT_BEST] = "best", [COUNT_LAST_ON_TIME] = "last on time"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (setting_key_is(value, names[i])) {
+            reader->course->counts = (CountRule)i;
+            return true;
+        }
+    }
+    return refuse(reader, "expected last, best or last on time, got \"%s\".", value);
+}
+
+static bool is_cut_off(const char *key) {
+    return setting_key_is(key, "cut off") || setting_key_is(key, "cutoff");
+}
+
 static bool read_late(CourseReader *reader, const char *key, const char *value) {
     if (setting_key_is(key, "percent a day") || setting_key_is(key, "percent per day"))
         return setting_read_number(value, 100, &reader->course->late_percent_a_day,
@@ -153,9 +187,18 @@ static bool read_late(CourseReader *reader, const char *key, const char *value) 
         return setting_read_number(value, 100, &reader->course->late_percent_most,
                                    &reader->problem);
     if (setting_key_is(key, "grace"))
-        return strcmp(value, "0") == 0 || date_read_length(value, &reader->course->grace_seconds) ||
-               refuse(reader, "\"%s\" is not a length of time, such as 15 minutes.", value);
-    return refuse(reader, "[late] has no \"%s\". It has percent a day, most and grace.", key);
+        return set_length(reader, &reader->course->grace_seconds, value);
+    if (setting_key_is(key, "slip days"))
+        return set_count(reader, &reader->course->slip_days, value);
+    if (setting_key_is(key, "submission"))
+        return set_count_rule(reader, value);
+    if (!is_cut_off(key))
+        return refuse(reader,
+                      "[late] has no \"%s\". It has percent a day, most, grace, cut-off, slip days "
+                      "and submission.",
+                      key);
+    reader->course->has_cut_off = true;
+    return set_length(reader, &reader->course->cut_off_seconds, value);
 }
 
 // `word` is a chapter, or a range of them such as 1-4.
@@ -180,34 +223,88 @@ static bool add_chapters(CourseReader *reader, Assignment *assignment, char *wor
     return true;
 }
 
-static bool read_assignment(CourseReader *reader, const char *key, const char *value) {
-    Course *course = reader->course;
-    if (*reader->section_name == '\0')
-        return refuse(reader, "an assignment needs a name, as in [assignment lab-1].");
-    Assignment *assignment = (Assignment *)course_find_assignment(course, reader->section_name);
-    if (assignment == NULL) {
-        course->assignments =
-            memory_grow(course->assignments, course->assignment_count, sizeof *assignment);
-        assignment = &course->assignments[course->assignment_count++];
-        assignment->name = text_copy(reader->section_name);
-    }
-    if (setting_key_is(key, "deadline") || setting_key_is(key, "due"))
-        return set_date(reader, &assignment->deadline, value);
-    if (setting_key_is(key, "moodle worksheet"))
-        return set_path(reader, &assignment->moodle_worksheet, value);
-    if (setting_key_is(key, "canvas column"))
-        return set_text(&assignment->canvas_column, value);
-    if (!setting_key_is(key, "chapters"))
-        return refuse(reader,
-                      "an assignment has no \"%s\". It has chapters, deadline, canvas "
-                      "column and moodle worksheet.",
-                      key);
+static bool set_chapters(CourseReader *reader, Assignment *assignment, const char *value) {
     char *list = text_copy(value), *rest = NULL;
     for (char *word = strtok_r(list, ",; \t", &rest);
          word && add_chapters(reader, assignment, word);)
         word = strtok_r(NULL, ",; \t", &rest);
     free(list);
     return reader->problem.length == 0;
+}
+
+// A heading that Canvas exports ends with the assignment's number, as in "Lab (48213)".
+static bool ends_like_canvas_heading(const char *string) {
+    const char *number = strrchr(string, '(');
+    return number != NULL && isdigit((unsigned char)number[1]) &&
+           strcmp(number + 1 + strspn(number + 1, "0123456789"), ")") == 0;
+}
+
+// In "Lab # 1 (48213)", what looks like a comment is the rest of the heading.
+static bool set_canvas_column(CourseReader *reader, Assignment *assignment, const char *value) {
+    bool goes_on = ends_like_canvas_heading(reader->comment) && !ends_like_canvas_heading(value);
+    assignment->canvas_column =
+        goes_on ? text_format("%s %s", value, reader->comment) : text_copy(value);
+    return true;
+}
+
+static bool set_teams(CourseReader *reader, Assignment *assignment, const char *value) {
+    assignment->teams = setting_key_is(value, "yes") ? TEAMS_YES : TEAMS_NO;
+    return assignment->teams == TEAMS_YES || setting_key_is(value, "no") ||
+           refuse(reader, "expected yes or no, got \"%s\".", value);
+}
+
+static Assignment *ensure_assignment(Course *course, const char *name) {
+    Assignment *assignment = (Assignment *)course_find_assignment(course, name);
+    if (assignment == NULL) {
+        course->assignments =
+            memory_grow(course->assignments, course->assignment_count, sizeof *assignment);
+        assignment = &course->assignments[course->assignment_count++];
+        assignment->name = text_copy(name);
+    }
+    return assignment;
+}
+
+static bool read_assignment(CourseReader *reader, const char *key, const char *value) {
+    if (*reader->section_name == '\0')
+        return refuse(reader, "an assignment needs a name, as in [assignment lab-1].");
+    Assignment *assignment = ensure_assignment(reader->course, reader->section_name);
+    if (setting_key_is(key, "chapters"))
+        return set_chapters(reader, assignment, value);
+    if (setting_key_is(key, "deadline") || setting_key_is(key, "due"))
+        return set_date(reader, &assignment->deadline, value);
+    if (is_cut_off(key))
+        return set_date(reader, &assignment->cut_off, value);
+    if (setting_key_is(key, "moodle worksheet"))
+        return set_path(reader, &assignment->moodle_worksheet, value);
+    if (setting_key_is(key, "canvas column"))
+        return set_canvas_column(reader, assignment, value);
+    if (setting_key_is(key, "seed"))
+        return set_seed(reader, &assignment->has_seed, &assignment->seed, value);
+    if (setting_key_is(key, "teams"))
+        return set_teams(reader, assignment, value);
+    if (setting_key_is(key, "drop lowest"))
+        return set_count(reader, &assignment->dropped_chapters, value);
+    return refuse(reader,
+                  "an assignment has no \"%s\". It has chapters, deadline, cut-off, teams, seed, "
+                  "drop lowest, canvas column and moodle worksheet.",
+                  key);
+}
+
+static bool read_hand_item(CourseReader *reader, const char *key, const char *value) {
+    if (*reader->section_name == '\0')
+        return refuse(reader, "name the assignment that this is part of, as in [marks lab-1].");
+    Assignment *assignment = ensure_assignment(reader->course, reader->section_name);
+    assignment->items = memory_grow(assignment->items, assignment->item_count, sizeof(HandItem));
+    HandItem *item = &assignment->items[assignment->item_count++];
+    item->name = text_copy(key);
+    return setting_read_number(value, LARGEST_WEIGHT, &item->most, &reader->problem);
+}
+
+static bool read_alias(CourseReader *reader, const char *key, const char *value) {
+    Course *course = reader->course;
+    course->aliases = memory_grow(course->aliases, course->alias_count, sizeof(Alias));
+    course->aliases[course->alias_count++] = (Alias){setting_unquote(key), text_copy(value)};
+    return *value != '\0' || refuse(reader, "expected the student that \"%s\" stands for.", key);
 }
 
 static bool read_extensions(CourseReader *reader, const char *key, const char *value) {
@@ -230,7 +327,8 @@ static const struct {
     bool (*read)(CourseReader *reader, const char *key, const char *value);
 } sections[] = {{"course", read_course},         {"criteria", read_criteria},
                 {"weights", read_weights},       {"late", read_late},
-                {"assignment", read_assignment}, {"extensions", read_extensions}};
+                {"assignment", read_assignment}, {"extensions", read_extensions},
+                {"marks", read_hand_item},       {"aliases", read_alias}};
 
 static bool is_repeat(const Ini *ini, const IniSetting *setting) {
     for (const IniSetting *earlier = ini->settings; earlier < setting; earlier++)
@@ -250,6 +348,7 @@ static bool read_setting(CourseReader *reader, const Ini *ini, const IniSetting 
             continue;
         char *value = setting_unquote(setting->value);
         reader->section_name = setting_section_name(setting);
+        reader->comment = setting->comment;
         bool valid = sections[i].read(reader, setting->key, value);
         free(reader->section_name);
         free(value);
@@ -257,7 +356,7 @@ static bool read_setting(CourseReader *reader, const Ini *ini, const IniSetting 
     }
     return refuse(reader,
                   "\"%s\" is under [%s]. The sections are [course], [criteria], "
-                  "[weights], [late], [assignment NAME] and [extensions].",
+                  "[weights], [late], [assignment NAME], [marks NAME], [extensions] and [aliases].",
                   setting->key, setting->section);
 }
 
@@ -271,16 +370,33 @@ static const IniSetting *read_settings(CourseReader *reader, const Ini *ini) {
     for (size_t i = 0; i < ini->count; i++)
         if (is_time_zone(ini->settings[i].key) && !read_setting(reader, ini, &ini->settings[i]))
             return &ini->settings[i];
-    for (size_t i = 0; i < ini->count; i++)
-        if (!read_setting(reader, ini, &ini->settings[i]))
-            return &ini->settings[i];
+    for (const IniSetting *each = ini->settings; each < ini->settings + ini->count; each++) {
+        if (!read_setting(reader, ini, each))
+            return each;
+        strings_add(&reader->course->settings, "[%s] %s = %s", each->section, each->key,
+                    each->value);
+    }
     return NULL;
 }
 
-static bool parse(const char *root, const char *path, const char *text, Course *course,
-                  Text *error) {
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static StringList list_chapters(const char *root, const StringList *graded) {
+    StringList chapters = catalogue_list(root);
+    for (size_t i = 0; i < graded->count; i++)
+        if (strings_find(&chapters, graded->items[i]) < 0)
+            strings_add(&chapters, "%s", graded->items[i]);
+    if (chapters.count > 0)
+        qsort(chapters.items, chapters.count, sizeof(char *), by_name);
+    return chapters;
+}
+
+static bool parse(const char *root, const char *path, const char *text, const StringList *graded,
+                  Course *course, Text *error) {
     CourseReader reader = {
-        .course = course, .root = root, .path = path, .chapters = catalogue_list(root)};
+        .course = course, .root = root, .path = path, .chapters = list_chapters(root, graded)};
     Ini ini = ini_parse(text);
     const IniSetting *invalid = read_settings(&reader, &ini);
     bool valid = invalid == NULL;
@@ -292,12 +408,21 @@ static bool parse(const char *root, const char *path, const char *text, Course *
     return valid;
 }
 
+static void check_assignment(const char *path, const Assignment *assignment, Text *error) {
+    if (assignment->chapters.count == 0)
+        text_add(error, "%s: assignment %s has no chapters. ", path, assignment->name);
+    else if ((size_t)assignment->dropped_chapters >= assignment->chapters.count)
+        text_add(error, "%s: assignment %s drops all of its chapters. ", path, assignment->name);
+    if (assignment->cut_off != 0 &&
+        (assignment->deadline == 0 || assignment->cut_off < assignment->deadline))
+        text_add(error, "%s: assignment %s needs a deadline that is not after its cut-off. ", path,
+                 assignment->name);
+}
+
 static bool is_consistent(const char *path, const Course *course, Text *error) {
     size_t before = error->length;
     for (size_t i = 0; i < course->assignment_count; i++)
-        if (course->assignments[i].chapters.count == 0)
-            text_add(error, "%s: assignment %s has no chapters. ", path,
-                     course->assignments[i].name);
+        check_assignment(path, &course->assignments[i], error);
     for (size_t i = 0; i < course->extension_count; i++) {
         const char *name = course->extensions[i].assignment;
         if (name != NULL && course_find_assignment(course, name) == NULL)
@@ -312,6 +437,11 @@ static bool is_consistent(const char *path, const Course *course, Text *error) {
 }
 
 bool course_file_read(const char *root, const char *path, Course *course, Text *error) {
+    return course_file_read_graded(root, path, &(StringList){0}, course, error);
+}
+
+bool course_file_read_graded(const char *root, const char *path, const StringList *graded,
+                             Course *course, Text *error) {
     *course = course_default();
     if (path == NULL)
         return true;
@@ -321,7 +451,8 @@ bool course_file_read(const char *root, const char *path, Course *course, Text *
     if (!valid)
         text_add(error, "cannot read %s: %s", path,
                  text ? "it is not UTF-8 text. Save it as UTF-8." : strerror(errno));
-    valid = valid && parse(root, path, text, course, error) && is_consistent(path, course, error);
+    valid = valid && parse(root, path, text, graded, course, error) &&
+            is_consistent(path, course, error);
     free(text);
     return valid;
 }

@@ -28,8 +28,10 @@ static IniSetting add_random_setting(Text *text, IniSetting last, Random *random
     static const char *const spaces[] = {"", " ", " \t "}, *const separators[] = {"=", ":"};
     static const char *const sections[] = {"course", "assignment lab: 1", "a=b", ""};
     static const char *const keys[] = {"name", "percent a day", "x@example.com", "C#", "é"};
-    static const char *const values[] = {"", "1;2", "C# [x]", "23:59 = late", "\"q\"", "é"};
-    IniSetting setting = {last.section, PICK(random, keys), PICK(random, values), last.line + 1};
+    static const char *const values[] = {"",      "1;2", "C# [x]", "23:59 = late",
+                                         "\"q\"", "é",   "Lab #1", "\"a # b ; c\""};
+    IniSetting setting = {last.section, PICK(random, keys), PICK(random, values), last.line + 1,
+                          ""};
     for (long kind; (kind = random_between(random, 0, 4)) < 2; setting.line++) {
         if (kind == 0)
             text_add(text, " [ %s]", setting.section = PICK(random, sections));
