@@ -1,5 +1,5 @@
-// Times a solution beside a vendor's library. Each tests/bench/peers/NN-name.cu is a program that makes
-// its inputs on the GPU, calls peer_compare for each case, and returns peer_outputs_agree's
+// Times a solution beside a vendor's library. Each tests/bench/peers/NN-name.cu is a program that
+// makes its inputs on the GPU, calls peer_compare for each case, and returns peer_outputs_agree's
 // verdict.
 #pragma once
 
