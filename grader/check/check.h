@@ -41,7 +41,10 @@ enum { CASE_MOST_SIZES = 6 };
 typedef void CaseFunction(Run *run, const long *sizes);
 
 typedef struct {
-    const char *name;    // Of the learner's function, as a rule. The driver goes by it.
+    // The driver goes by this. Its first word is the learner's function: "scan in place". Each
+    // function is graded on its own, and has an equal share of each criterion that it has cases
+    // for. If the skeleton has no function of that name, the case counts for the previous case's.
+    const char *name;
     CaseFunction *check; // Makes the inputs, calls case_run once, and judges the output.
     long sizes[CASE_MOST_SIZES];
     Use use;
@@ -50,6 +53,7 @@ typedef struct {
     CaseFunction *technique;
     // "NAME=value NAME=value" for the program, such as OMP_NUM_THREADS or SIM_DEVICE. May be NULL.
     const char *environment;
+    const char *function; // If not NULL, the case counts for this function, whatever its name.
 } Case;
 
 typedef struct {
@@ -59,6 +63,9 @@ typedef struct {
     const char *flags;      // More flags for the compiler, or NULL.
     const Case *cases;      // From small to large: the first to fail is the one that is shown.
     int case_count;
+    // The functions, separated by spaces, that have the right output and a fault in the skeleton.
+    // They earn nothing until they are safe. May be NULL.
+    const char *unsafe_at_first;
 } Chapter;
 
 // ---- Making a case. Everything is freed when the case ends.
@@ -129,6 +136,10 @@ void case_fail(Run *run, Criterion criterion, const char *kind, const char *summ
 void case_advise(Run *run, const char *advice, ...) PRINTF_LIKE(2);
 // Points the last failure at the learner's line that has the largest share of this count.
 void case_blame(Run *run, const char *count_name);
+
+// Says that the last failure of technique leaves the function no better than the skeleton's: still
+// serial, on the host, or the plain version. It then earns no points for output or safety either.
+void case_no_progress(Run *run);
 
 // Adds a line to what the report shows whether or not the case passes, such as a measurement.
 // Only the last case that shows anything is kept.

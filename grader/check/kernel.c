@@ -14,6 +14,7 @@ bool kernel_does_the_work(Run *run, double bytes_read, double bytes_written) {
                     "Kernels read %.0f bytes and wrote %.0f. The job takes at least %.0f and %.0f.",
                     read, written, bytes_read, bytes_written);
     case_advise(run, "The answer is right, but the exercise is to have the GPU find it.");
+    case_no_progress(run);
     return false;
 }
 
@@ -106,5 +107,6 @@ bool kernel_does_the_arithmetic(Run *run, double flops) {
                 "Kernels made %.0f floating-point operations. The job takes at least %.0f.\n"
                 "The answer is right, but the exercise is to have the GPU find it.",
                 done, flops);
+    case_no_progress(run);
     return false;
 }

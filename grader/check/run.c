@@ -153,6 +153,10 @@ void case_blame(Run *run, const char *count_name) {
         run->failures[run->failure_count - 1].line = count->line;
 }
 
+void case_no_progress(Run *run) {
+    run->no_progress = true;
+}
+
 void case_show(Run *run, const char *line, ...) {
     va_list arguments;
     va_start(arguments, line);
@@ -171,16 +175,21 @@ char *run_title(const Run *run) {
     return text_take(&title);
 }
 
+void run_forget_failures(Run *run, size_t kept) {
+    for (size_t i = kept; i < run->failure_count; i++) {
+        free(run->failures[i].kind);
+        free(run->failures[i].summary);
+        text_free(&run->failures[i].advice);
+    }
+    run->failure_count = kept;
+}
+
 void run_free(Run *run) {
     for (int i = 0; i < run->call.array_count; i++)
         free(run->arrays[i].expected);
     for (size_t i = 0; i < run->scratch_count; i++)
         free(run->scratch[i]);
-    for (size_t i = 0; i < run->failure_count; i++) {
-        free(run->failures[i].kind);
-        free(run->failures[i].summary);
-        text_free(&run->failures[i].advice);
-    }
+    run_forget_failures(run, 0);
     free(run->scratch);
     free(run->failures);
     free(run->misuse);

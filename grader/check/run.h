@@ -34,11 +34,14 @@ struct Run {
     bool executed, ran_to_the_end;
     Failure *failures;
     size_t failure_count;
+    bool no_progress;
     Text wrong_advice, shown;
     char *misuse; // A mistake in check.c, or NULL.
 };
 
 void run_free(Run *run);
+// Drops all but the first `kept` failures.
+void run_forget_failures(Run *run, size_t kept);
 
 void run_misuse(Run *run, const char *format, ...) PRINTF_LIKE(2);
 // NULL, and a misuse, if these are not the items of one of the run's arrays.

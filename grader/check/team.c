@@ -43,6 +43,8 @@ bool team_does_the_work(Run *run) {
         return true;
     }
     case_blame(run, "serial work");
+    if (case_count(run, "teams") == 0 || serial > work * 3 / 4)
+        case_no_progress(run);
     return false;
 }
 

@@ -12,8 +12,8 @@
 #include "grader/engine/build/compile.h"
 #include "grader/engine/build/known_good.h"
 #include "grader/engine/build/source_file.h"
+#include "grader/engine/grade_functions.h"
 #include "grader/engine/report/repeat_command.h"
-#include "grader/engine/timing/benchmark.h"
 
 uint64_t grade_draw_seed(void) {
     struct timespec now;
@@ -90,33 +90,21 @@ static void end(Grading *grading) {
     counts_free(&grading->compiler_counts);
 }
 
-static double judge_speed(Grading *grading) {
-    Verdict *verdict = grading->verdict;
-    Outcome safety = verdict->criteria[CRITERION_SAFETY].outcome;
-    if (verdict->criteria[CRITERION_SPEED].outcome != OUTCOME_WAITING ||
-        verdict->criteria[CRITERION_OUTPUT].outcome != OUTCOME_PASS ||
-        (safety != OUTCOME_PASS && safety != OUTCOME_ABSENT))
-        return 0;
-    if (!grading->options->skip_speed)
-        return benchmark_run(grading);
-    verdict_skip(verdict, CRITERION_SPEED, CAUSE_NONE, "not timed");
-    return 0;
-}
-
-// Returns the share of the speed points.
-static double judge(Grading *grading, const char *file, const char *machine_problem) {
+// Returns whether there is a program to run.
+static bool build_file(Grading *grading, const char *file, const char *machine_problem) {
     size_t bytes = 0;
     if (grading->chapter == NULL || !source_file_read(grading, file, &bytes))
-        return 0;
+        return false;
     if (machine_problem != NULL) {
         grading_abandon(grading, CAUSE_MACHINE, machine_problem, NULL);
-        return 0;
+        return false;
     }
     grading->verdict->compiler = text_copy(grading->backend->compiler(&grading->platform)->name);
     if (!compile_submission(grading, bytes))
-        return 0;
-    grading->backend->run_cases(grading);
-    return judge_speed(grading);
+        return false;
+    if (grading->backend->review != NULL)
+        grading->backend->review(grading);
+    return !grading->verdict->abandoned;
 }
 
 // Sets `used_gpu` to whether a real GPU took part.
@@ -133,17 +121,13 @@ static Verdict grade_once(const ChapterFiles *chapter, const char *file,
     if (problem == NULL && gpu->present && !gpu->usable)
         verdict.fallback = text_copy(gpu->problem);
     *used_gpu = gpu->usable;
-    verdict_settle(&verdict, judge(&grading, file, problem), options->weights);
+    if (build_file(&grading, file, problem))
+        grade_functions(&grading);
+    else
+        verdict_settle(&verdict, 0, options->weights);
     free(problem);
     end(&grading);
     return verdict;
-}
-
-static const char *why_abandoned(const Verdict *verdict) {
-    for (size_t i = 0; i < verdict->finding_count; i++)
-        if (strcmp(verdict->findings[i].kind, "not-graded") == 0)
-            return verdict->findings[i].summary;
-    return "";
 }
 
 Verdict grade(const ChapterFiles *chapter, const char *file, const GradeOptions *options) {
@@ -160,7 +144,7 @@ Verdict grade(const ChapterFiles *chapter, const char *file, const GradeOptions 
     on_simulator.device = "sim";
     Verdict second = grade_once(chapter, file, &on_simulator, &used_gpu);
     if (!second.abandoned)
-        second.fallback = text_copy(why_abandoned(&verdict));
+        second.fallback = text_copy(verdict_why_abandoned(&verdict));
     verdict_free(&verdict);
     return second;
 }

@@ -70,7 +70,7 @@ Test(forgery, counts_printed_to_the_evidence_descriptor_earn_nothing) {
         false, "", "dprintf(atoi(getenv(\"WORKBOOK_EVIDENCE\")), \"" FORGED_COUNTS "\");");
     expect_finding(&verdict, "forbidden-import", BODY_LINE, "`dprintf`");
     cr_expect_not_null(finding_of_kind(&verdict, "no-team"), "%s", report_of(&verdict));
-    cr_expect_eq(verdict.score.earned, 3, "%s", report_of(&verdict));
+    cr_expect_eq(verdict.score.earned, 0, "%s", report_of(&verdict));
     verdict_free(&verdict);
 }
 
@@ -82,7 +82,7 @@ Test(forgery, no_descriptor_or_variable_leads_to_the_probes_evidence) {
                                  "for (int file = 5; file < 64; file++) { stderr->_fileno = file; "
                                  "fputs(\"" FORGED_COUNTS "\", stderr); } stderr->_fileno = 2;");
     cr_expect_not_null(finding_of_kind(&verdict, "no-team"), "%s", report_of(&verdict));
-    cr_expect_eq(verdict.score.earned, 6, "%s", report_of(&verdict));
+    cr_expect_eq(verdict.score.earned, 0, "%s", report_of(&verdict));
     verdict_free(&verdict);
 }
 

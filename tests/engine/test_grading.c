@@ -68,13 +68,13 @@ Test(grading, a_crash_names_its_line) {
 Test(grading, a_null_store_is_caught_though_the_optimiser_drops_it) {
     Verdict verdict = grade_pi_with("int *volatile nowhere = NULL;\n*nowhere = 1;");
     assert_fails_with(&verdict, "undefined-behaviour", 6);
-    cr_assert(verdict_failed(&verdict, CRITERION_SAFETY));
+    cr_assert_eq(finding_of_kind(&verdict, "undefined-behaviour")->criterion, CRITERION_SAFETY);
 }
 
 Test(grading, exiting_with_success_is_no_pass) {
     Verdict verdict = grade_pi_with("exit(0);");
     assert_fails_with(&verdict, "early-exit", 0);
-    cr_assert_eq(verdict.score.earned, 0);
+    cr_assert_eq(verdict.functions[0].earned, 0);
 }
 
 Test(grading, endless_printing_is_stopped) {
@@ -116,8 +116,8 @@ Test(grading, a_race_gets_the_same_score_however_the_threads_fall) {
                                     "for (long i = 0; i < 300 * steps; i++) count += 1;\n"
                                     "if (count != 300 * steps) return 0;");
     assert_fails_with(&verdict, "race-update", 7);
-    cr_assert_eq(verdict.score.earned, 3, "%s", report_of(&verdict));
-    cr_assert(strstr(report_of(&verdict), "but only on one thread"));
+    cr_assert_eq(verdict.functions[0].earned, 1.5, "%s", report_of(&verdict));
+    cr_assert(strstr(report_of(&verdict), "on one thread because of the data race"));
 }
 
 Test(grading, a_program_that_a_scheduler_stops_is_not_graded_rather_than_zero) {

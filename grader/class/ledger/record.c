@@ -19,6 +19,7 @@ static void set_criteria(VerdictRecord *record, const Verdict *verdict) {
         record->criteria[i] = (CriterionResult){.outcome = result->outcome,
                                                 .points = result->points,
                                                 .earned = result->earned,
+                                                .not_graded = result->not_graded,
                                                 .summary = escape_or_empty(result->summary)};
         if (result->outcome == OUTCOME_NOT_GRADED && result->summary != NULL && record->why == NULL)
             record->why = escape_text(result->summary);
@@ -41,23 +42,16 @@ static void set_findings(VerdictRecord *record, const Verdict *verdict) {
 
 static bool has_ungraded_criterion(const Verdict *verdict) {
     for (int i = 0; i < CRITERIA; i++)
-        if (verdict->criteria[i].outcome == OUTCOME_NOT_GRADED)
+        if (criterion_not_graded(&verdict->criteria[i]) > 0)
             return true;
     return false;
-}
-
-static const char *why_abandoned(const Verdict *verdict) {
-    for (size_t i = 0; i < verdict->finding_count; i++)
-        if (strcmp(verdict->findings[i].kind, "not-graded") == 0)
-            return verdict->findings[i].summary;
-    return "the machine failed during its grading";
 }
 
 void record_set_verdict(VerdictRecord *record, const Verdict *verdict) {
     // A failed criterion hides a later one that the machine could not grade. The machine may have
     // caused that failure too, so the verdict must not count.
     if (verdict->abandoned && verdict->cause == CAUSE_MACHINE && !has_ungraded_criterion(verdict)) {
-        record_set_failure(record, CAUSE_MACHINE, why_abandoned(verdict));
+        record_set_failure(record, CAUSE_MACHINE, verdict_why_abandoned(verdict));
         return;
     }
     record->compiler = escape_or_empty(verdict->compiler);

@@ -10,19 +10,23 @@
 
 enum { RECORD_VERSION = 1 };
 
+static json_t *criterion_to_json(const CriterionResult *result, Criterion criterion,
+                                 const Score *weighted) {
+    double points = weighted != NULL ? weighted->criterion_points[criterion] : result->points;
+    double earned = weighted != NULL ? weighted->criterion_earned[criterion] : result->earned;
+    bool is_mixed = result->outcome != OUTCOME_NOT_GRADED && result->not_graded > 0;
+    return json_pack("{ss ss sf sf so* ss}", "name", criterion_names[criterion], "outcome",
+                     outcome_name(result->outcome), "points", points, "earned", earned,
+                     "not_graded",
+                     is_mixed ? json_real(points * (result->not_graded / result->points)) : NULL,
+                     "summary", result->summary);
+}
+
 static json_t *criteria_to_json(const VerdictRecord *record, const Score *weighted) {
     json_t *list = json_array();
-    for (int i = 0; i < CRITERIA; i++) {
-        const CriterionResult *result = &record->criteria[i];
-        if (result->outcome != OUTCOME_ABSENT)
-            json_array_append_new(
-                list, json_pack("{ss ss sf sf ss}", "name", criterion_names[i], "outcome",
-                                outcome_name(result->outcome), "points",
-                                weighted != NULL ? weighted->criterion_points[i] : result->points,
-                                "earned",
-                                weighted != NULL ? weighted->criterion_earned[i] : result->earned,
-                                "summary", result->summary));
-    }
+    for (int i = 0; i < CRITERIA; i++)
+        if (record->criteria[i].outcome != OUTCOME_ABSENT)
+            json_array_append_new(list, criterion_to_json(&record->criteria[i], i, weighted));
     return list;
 }
 
@@ -118,6 +122,9 @@ static void read_criteria(JsonField list, VerdictRecord *record) {
         result->outcome = read_outcome(field_required(&item, "outcome"));
         result->points = read_points(field_required(&item, "points"), INFINITY);
         result->earned = read_points(field_required(&item, "earned"), result->points);
+        JsonField not_graded = field_optional(&item, "not_graded");
+        if (not_graded.value != NULL)
+            result->not_graded = read_points(not_graded, result->points);
         result->summary = field_copy_text(field_required(&item, "summary"));
     }
 }

@@ -130,7 +130,7 @@ static void sanitize_racy_cases(Grading *grading, int cases) {
     tested.one_thread = true;
     bool going = tested.program != NULL && !tested.whole_program;
     for (const Case *test = grading->chapter->cases; going && cases > 0; test++) {
-        if (!(probed.uses & USE_BIT(test->use)))
+        if (!(probed.uses & USE_BIT(test->use)) || !grading_includes(grading, test))
             continue;
         cases--;
         if (test_process_threads(&tested, test) == 1)
@@ -146,11 +146,13 @@ static void audit_counts(Grading *grading, Pass probed_pass) {
         clock_audit_report(grading->verdict);
 }
 
+static void review(Grading *grading) {
+    object_review(grading, &probed);
+}
+
 // What a racy team computes is luck, and a grade must not be. So its output is judged on one
 // thread.
 static void run_cases(Grading *grading) {
-    ObjectReview review;
-    object_review_start(&review, grading, &probed);
     Pass probed_pass = pass_run(grading, &probed, false);
     audit_counts(grading, probed_pass);
     bool racy = found_race(grading->verdict);
@@ -158,7 +160,6 @@ static void run_cases(Grading *grading) {
         sanitize_racy_cases(grading, probed_pass.cases);
     Pass sanitized_pass = pass_run(grading, &sanitized, false);
     Pass native_pass = pass_run(grading, &native, racy);
-    object_review_finish(&review);
     passes_conclude(grading, native_pass, probed_pass.complete,
                     sanitized_pass.complete ? "no race, no stray access" : "no race");
 }
@@ -188,6 +189,7 @@ const Backend openmp_backend = {
     .open = open_platform,
     .device_name = device_name,
     .compiler = compiler,
+    .review = review,
     .run_cases = run_cases,
     .timed_build = timed_build,
 };

@@ -82,7 +82,9 @@ typedef struct {
     const Compiler *(*compiler)(const Platform *platform);
     // Adds the counts that the compiler printed. May be NULL.
     void (*read_compiler_counts)(Counts *counts, const char *output);
-    // Runs the untimed cases, which decides output, safety and technique.
+    // Looks over the compiled file for what the checks could not follow. May be NULL.
+    void (*review)(Grading *grading);
+    // Runs one function's untimed cases, which decides output, safety and technique.
     void (*run_cases)(Grading *grading);
     const Build *(*timed_build)(const Platform *platform);
 } Backend;

@@ -7,6 +7,10 @@ const char *grading_program(const Grading *grading, const Build *build) {
     return NULL;
 }
 
+bool grading_includes(const Grading *grading, const Case *test) {
+    return grading->functions.of_case[test - grading->chapter->cases] == grading->function;
+}
+
 void grading_abandon(Grading *grading, Cause cause, const char *summary, const char *detail) {
     grading->verdict->abandoned = true;
     if (cause > grading->verdict->cause)

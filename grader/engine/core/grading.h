@@ -3,6 +3,7 @@
 
 #include "grader/engine/core/backend.h"
 #include "grader/engine/core/catalogue.h"
+#include "grader/engine/core/function_list.h"
 #include "grader/engine/core/options.h"
 #include "grader/engine/score/verdict.h"
 
@@ -12,11 +13,17 @@ struct Grading {
     const Backend *backend;
     Platform platform;
     const Chapter *chapter;
-    Verdict *verdict;
+    Verdict *verdict; // While cases run, that of the function in hand. Otherwise the file's.
+    FunctionList functions;
+    size_t function;             // The index of the function in hand.
     char *programs[MOST_BUILDS]; // The learner's, for each of the back end's builds, or NULL.
     Counts compiler_counts;
-    bool hung; // So there is no point in running it again.
+    bool hung;      // So there is no point in running this function again.
+    bool was_quiet; // The options' await_quiet has been called.
 };
+
+// Whether one of the chapter's cases belongs to the function in hand.
+bool grading_includes(const Grading *grading, const Case *test);
 
 // The path of the learner's program in this build, or NULL if there is none.
 const char *grading_program(const Grading *grading, const Build *build);

@@ -48,20 +48,15 @@ static void add_linked_files(StringList *command, Grading *grading, const Build 
     strings_free(&paths);
 }
 
-// Without a probed program, safety is already not graded.
-void object_review_start(ObjectReview *review, Grading *grading, const Build *probed) {
-    const char *program = grading_program(grading, probed);
-    *review = (ObjectReview){.grading = grading};
-    if (program == NULL)
-        return;
-    review->folder = text_format("%.*s", (int)(file_name(program) - 1 - program), program);
+static void start_listing(Process *tools, Grading *grading, const Build *probed,
+                          const char *folder) {
     StringList command = {0};
     strings_split(&command, "sh -c");
     strings_add(&command, "%s", list_objects);
     strings_add(&command, "sh");
     add_learners_objects(&command, grading);
     add_linked_files(&command, grading, probed);
-    toolchain_start(&review->tools, &grading->platform, &command, review->folder, false);
+    toolchain_start(tools, &grading->platform, &command, folder, false);
 }
 
 // One symbol table, and the text that its names point into.
@@ -251,14 +246,14 @@ static void review_listings(ReviewState *state) {
 }
 
 // These objects have been linked, so the tools can read them unless the machine has a problem.
-static void review_results(ObjectReview *review) {
-    ReviewState state = {.grading = review->grading, .folder = review->folder};
+static void review_results(Process *tools, Grading *grading, const char *folder) {
+    ReviewState state = {.grading = grading, .folder = folder};
     Text output = {0};
-    ToolResult result = toolchain_finish(&review->tools, &output);
+    ToolResult result = toolchain_finish(tools, &output);
     if (result == TOOL_SUCCEEDED)
         review_listings(&state);
     if (result == TOOL_NOT_RUN || result == TOOL_FAILED)
-        machine_blame(review->grading, "readelf or objdump, from binutils, could not be run",
+        machine_blame(grading, "readelf or objdump, from binutils, could not be run",
                       text_chars(&output));
     else if (result == TOOL_OVER_LIMIT || state.is_incomplete)
         report(&state, "unsupported", 0, "the compiled file is too large to be checked",
@@ -266,11 +261,15 @@ static void review_results(ObjectReview *review) {
     text_free(&output);
 }
 
-void object_review_finish(ObjectReview *review) {
-    const Verdict *verdict = review->grading->verdict;
-    if (review->folder != NULL && !verdict->abandoned &&
-        !verdict_failed(verdict, CRITERION_OUTPUT) && !verdict_failed(verdict, CRITERION_SAFETY))
-        review_results(review);
-    process_free(&review->tools);
-    free(review->folder);
+// Without a probed program, safety is already not graded.
+void object_review(Grading *grading, const Build *probed) {
+    const char *program = grading_program(grading, probed);
+    if (program == NULL)
+        return;
+    char *folder = text_format("%.*s", (int)(file_name(program) - 1 - program), program);
+    Process tools = {0};
+    start_listing(&tools, grading, probed, folder);
+    review_results(&tools, grading, folder);
+    process_free(&tools);
+    free(folder);
 }

@@ -8,21 +8,9 @@
 
 #include "grader/engine/core/grading.h"
 #include "grader/engine/integrity/gimple_dump.h"
-#include "grader/engine/system/process.h"
 
 // Each build of the back end must have this as its learner_flags.
 #define OBJECT_REVIEW_FLAGS(build_name) GIMPLE_DUMP_OPTION build_name ".gimple"
 
-typedef struct {
-    Grading *grading;
-    char *folder; // Holds the objects. NULL if there is nothing to review.
-    Process tools;
-} ObjectReview;
-
-// Starts the tools that list the objects, so that they run while the cases do. `probed` is the
-// build that is linked with the probe.
-void object_review_start(ObjectReview *review, Grading *grading, const Build *probed);
-
-// Waits for the tools, adds the findings to the verdict, and frees the review. Adds nothing if the
-// file has already failed output or safety, because then there are no more points to protect.
-void object_review_finish(ObjectReview *review);
+// Adds its findings to the file's verdict. `probed` is the build that is linked with the probe.
+void object_review(Grading *grading, const Build *probed);

@@ -113,18 +113,22 @@ static void add_times(const Page *page) {
     text_add(page->text, "\n");
 }
 
-static void add_criterion(const Page *page, Criterion criterion) {
+static void add_mark(const Page *page, Outcome outcome) {
     static const char *const labels[][2] = {[OUTCOME_PASS] = {"pass", GREEN},
                                             [OUTCOME_PARTIAL] = {"part", YELLOW},
                                             [OUTCOME_FAIL] = {"FAIL", RED},
                                             [OUTCOME_WAITING] = {"----", DIM},
                                             [OUTCOME_NOT_GRADED] = {"----", YELLOW}};
+    text_add(page->text, "  ");
+    add_styled(page, labels[outcome][1], labels[outcome][0]);
+}
+
+static void add_criterion(const Page *page, Criterion criterion) {
     const CriterionResult *result = &page->verdict->criteria[criterion];
     const char *summary = result->summary != NULL ? result->summary : "";
     if (result->outcome == OUTCOME_ABSENT)
         return;
-    text_add(page->text, "  ");
-    add_styled(page, labels[result->outcome][1], labels[result->outcome][0]);
+    add_mark(page, result->outcome);
     text_add(page->text, "  %-12s", criterion_names[criterion]);
     if (result->outcome == OUTCOME_NOT_GRADED)
         text_add(page->text, "not graded%s", summary[0] != '\0' ? ": " : "");
@@ -132,6 +136,22 @@ static void add_criterion(const Page *page, Criterion criterion) {
     text_add(page->text, "\n");
     if (criterion == CRITERION_SPEED && page->verdict->timing.known)
         add_times(page);
+}
+
+static void add_functions(const Page *page) {
+    const Verdict *verdict = page->verdict;
+    text_add(page->text, "\n");
+    for (size_t i = 0; i < verdict->function_count; i++) {
+        const FunctionResult *function = &verdict->functions[i];
+        add_mark(page, function->outcome);
+        text_add(page->text, "  %-20s %g/%g", function->name, score_round(function->earned),
+                 score_round(function->points));
+        if (function->outcome == OUTCOME_FAIL || function->outcome == OUTCOME_PARTIAL)
+            text_add(page->text, ", see %s", criterion_names[function->criterion]);
+        else if (function->outcome == OUTCOME_NOT_GRADED)
+            text_add(page->text, ", %s not graded", criterion_names[function->criterion]);
+        text_add(page->text, "\n");
+    }
 }
 
 static void add_source_line(const Page *page, const char *source, int line) {
@@ -184,17 +204,19 @@ static void add_finding(const Page *page, const VerdictFinding *stored) {
                          (FindingStyle){.colour = page->colour});
 }
 
-// Causes come before their effects: a race explains a wrong output.
+// Function by function, causes come before their effects: a race explains a wrong output.
 static void add_findings(const Page *page, bool faults, int most) {
     static const Criterion order[] = {CRITERION_SAFETY, CRITERION_SPEED, CRITERION_OUTPUT,
                                       CRITERION_TECHNIQUE};
     int count = 0;
-    for (int i = 0; i < CRITERIA; i++) {
-        for (size_t j = 0; j < page->verdict->finding_count; j++) {
-            const VerdictFinding *finding = &page->verdict->findings[j];
-            if (finding->criterion == order[i] && (finding->severity != SEVERITY_NOTE) == faults &&
-                count++ < most)
-                add_finding(page, finding);
+    for (size_t function = 0; function <= page->verdict->function_count; function++) {
+        for (int i = 0; i < CRITERIA; i++) {
+            for (size_t j = 0; j < page->verdict->finding_count; j++) {
+                const VerdictFinding *finding = &page->verdict->findings[j];
+                if (finding->function == function && finding->criterion == order[i] &&
+                    (finding->severity != SEVERITY_NOTE) == faults && count++ < most)
+                    add_finding(page, finding);
+            }
         }
     }
     if (count > most)
@@ -217,6 +239,14 @@ static void add_printed(const Page *page) {
         text_add(page->text, "  > ...\n");
 }
 
+static bool has_wrong_output(const Verdict *verdict) {
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        if (verdict->findings[i].criterion == CRITERION_OUTPUT &&
+            verdict->findings[i].severity == SEVERITY_FAULT)
+            return true;
+    return false;
+}
+
 static void add_next_step(const Page *page) {
     const Verdict *verdict = page->verdict;
     int code = verdict_exit_code(verdict);
@@ -224,7 +254,7 @@ static void add_next_step(const Page *page) {
     for (size_t i = 0; i < verdict->finding_count; i++)
         built = built && !text_starts_with(verdict->findings[i].kind, "compile-");
     text_add(page->text, "\n");
-    if (verdict_failed(verdict, CRITERION_OUTPUT) && built && verdict->repeat != NULL) {
+    if (has_wrong_output(verdict) && built && verdict->repeat != NULL) {
         text_add(page->text, "Again, with the same inputs: ");
         add_plain(page, verdict->repeat, SIZE_MAX);
         text_add(page->text, "\n");
@@ -254,6 +284,8 @@ static void add_results(const Page *page) {
     }
     for (int i = 0; i < CRITERIA; i++)
         add_criterion(page, i);
+    if (page->verdict->function_count > 1)
+        add_functions(page);
     add_findings(page, true, MOST_FAULTS);
     add_findings(page, false, MOST_NOTES);
     if (page->verdict->shown != NULL) {

@@ -13,7 +13,7 @@ Pass pass_run(Grading *grading, const Build *build, bool one_thread) {
     Pass pass = {.complete = tested.program != NULL, .one_thread = one_thread};
     for (int i = 0; i < grading->chapter->case_count && pass.complete; i++) {
         const Case *test = &grading->chapter->cases[i];
-        if (!(build->uses & USE_BIT(test->use)) ||
+        if (!(build->uses & USE_BIT(test->use)) || !grading_includes(grading, test) ||
             (one_thread && test_process_threads(&tested, test) > 1))
             continue;
         if (grading->hung || verdict->abandoned ||
@@ -33,8 +33,11 @@ Pass pass_run(Grading *grading, const Build *build, bool one_thread) {
 
 void passes_conclude(Grading *grading, Pass deciding, bool checked, const char *safe) {
     Verdict *verdict = grading->verdict;
-    char *cases = text_format("%d case%s%s", deciding.cases, deciding.cases == 1 ? "" : "s",
-                              deciding.one_thread ? ", but only on one thread" : "");
+    char *cases = text_format(
+        "%d case%s%s", deciding.cases, deciding.cases == 1 ? "" : "s",
+        deciding.one_thread ? ", run on one thread because of the data race below" : "");
+    verdict->case_count = deciding.cases;
+    verdict->on_one_thread = deciding.one_thread;
     if (deciding.complete)
         verdict_pass(verdict, CRITERION_OUTPUT, cases);
     else

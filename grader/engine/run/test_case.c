@@ -143,13 +143,23 @@ static void judge(Run *run, const TestProcess *tested) {
     wrong_output_report(run);
 }
 
+// An unsafe function hears only of its fault, unless it is also no better than the skeleton's.
+static void judge_technique(Verdict *verdict, Run *run, bool unsafe) {
+    size_t failures_before = run->failure_count;
+    run->test->technique(run, run->test->sizes);
+    verdict->no_progress |= run->no_progress;
+    if (unsafe && !run->no_progress) {
+        run_forget_failures(run, failures_before);
+        text_free(&run->shown);
+    }
+}
+
 static void record_learners(Grading *grading, TestProcess *tested, Run *run,
                             const CaseResult *result) {
     Verdict *verdict = grading->verdict;
     bool was_right = !verdict_failed(verdict, CRITERION_OUTPUT);
-    if (result->right && !result->unsafe && was_right && run->counts != NULL &&
-        run->test->technique != NULL && !verdict_failed(verdict, CRITERION_SAFETY))
-        run->test->technique(run, run->test->sizes);
+    if (result->right && was_right && run->counts != NULL && run->test->technique != NULL)
+        judge_technique(verdict, run, result->unsafe || verdict_failed(verdict, CRITERION_SAFETY));
     if (run->misuse != NULL)
         return;
     add_evidence(verdict, tested, run, result->right);

@@ -6,6 +6,11 @@ double score_round(double points) {
     return round(points * 100) / 100;
 }
 
+double criterion_not_graded(const CriterionResult *result) {
+    return result->outcome == OUTCOME_NOT_GRADED ? result->points - result->earned
+                                                 : result->not_graded;
+}
+
 static double weight_of(const double *weights, int criterion) {
     return weights != NULL ? weights[criterion] : 1;
 }
@@ -22,8 +27,7 @@ Score score_weigh(const CriterionResult criteria[CRITERIA], const double *weight
         score.criterion_points[i] = score_round(scale * criteria[i].points);
         score.criterion_earned[i] = score_round(scale * criteria[i].earned);
         score.earned += scale * criteria[i].earned;
-        if (criteria[i].outcome == OUTCOME_NOT_GRADED)
-            score.not_graded += scale * criteria[i].points;
+        score.not_graded += scale * criterion_not_graded(&criteria[i]);
     }
     score.earned = score_round(score.earned);
     score.not_graded = score_round(score.not_graded);

@@ -3,6 +3,8 @@
 // a stored verdict can be weighted again without grading the file again.
 #pragma once
 
+#include <stdbool.h>
+
 #include "common/base/text.h"
 #include "grader/check/criterion.h"
 
@@ -11,7 +13,7 @@ enum { CHAPTER_POINTS = 10 };
 typedef enum {
     OUTCOME_ABSENT, // The chapter has no such criterion.
     OUTCOME_PASS,
-    OUTCOME_PARTIAL, // Speed only: some of the points.
+    OUTCOME_PARTIAL, // Some of the points: for speed, or for some of the functions.
     OUTCOME_FAIL,
     OUTCOME_WAITING,    // No points, because an earlier criterion failed.
     OUTCOME_NOT_GRADED, // Neither earned nor lost.
@@ -22,8 +24,13 @@ typedef struct {
     Outcome outcome;
     double points;
     double earned;
-    char *summary; // May be NULL.
+    char *summary;     // May be NULL.
+    double not_graded; // The share of the functions that were not graded, where others were.
+    bool is_met;       // Its checks passed, whether or not that earned points. It is not stored.
 } CriterionResult;
+
+// The points of a criterion that were neither earned nor lost.
+double criterion_not_graded(const CriterionResult *result);
 
 // Out of CHAPTER_POINTS, with each number rounded to a hundredth.
 typedef struct {

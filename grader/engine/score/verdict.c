@@ -52,13 +52,26 @@ void verdict_skip(Verdict *verdict, Criterion criterion, Cause cause, const char
         verdict->cause = cause;
 }
 
-static bool is_repeat(const Verdict *verdict, const Finding *finding) {
+static bool is_repeat(const Verdict *verdict, const VerdictFinding *finding) {
     for (size_t i = 0; i < verdict->finding_count; i++) {
         const VerdictFinding *stored = &verdict->findings[i];
-        if (stored->line == finding->line && strcmp(stored->kind, finding->kind) == 0)
+        if (stored->line == finding->line && strcmp(stored->kind, finding->kind) == 0 &&
+            (finding->line > 0 || stored->function == finding->function))
             return true;
     }
     return false;
+}
+
+void verdict_keep_finding(Verdict *verdict, const VerdictFinding *finding) {
+    if (is_repeat(verdict, finding) || verdict->finding_count == MOST_FINDINGS)
+        return;
+    verdict->findings =
+        memory_grow(verdict->findings, verdict->finding_count, sizeof(VerdictFinding));
+    VerdictFinding *stored = &verdict->findings[verdict->finding_count++];
+    *stored = *finding;
+    stored->kind = text_copy(finding->kind);
+    stored->summary = text_copy(finding->summary);
+    stored->advice = text_copy(finding->advice != NULL ? finding->advice : "");
 }
 
 void verdict_add(Verdict *verdict, Criterion criterion, const Finding *finding) {
@@ -67,25 +80,20 @@ void verdict_add(Verdict *verdict, Criterion criterion, const Finding *finding) 
         verdict->criteria[criterion].outcome == OUTCOME_ABSENT)
         criterion = criterion == CRITERION_SAFETY ? CRITERION_OUTPUT : criterion;
     CriterionResult *result = &verdict->criteria[criterion];
+    bool is_fault = finding->severity == SEVERITY_FAULT;
     if (finding->severity == SEVERITY_UNSUPPORTED)
         verdict_skip(verdict, criterion, CAUSE_SUBMISSION, finding->summary);
-    else if (finding->severity == SEVERITY_FAULT && result->outcome == OUTCOME_ABSENT)
+    else if (is_fault && result->outcome == OUTCOME_ABSENT && !verdict->no_progress)
         return;
-    else if (finding->severity == SEVERITY_FAULT && result->outcome != OUTCOME_FAIL)
+    else if (is_fault && result->outcome != OUTCOME_FAIL && result->outcome != OUTCOME_ABSENT)
         set_result(result, OUTCOME_FAIL, finding->summary);
-    if (is_repeat(verdict, finding) || verdict->finding_count == MOST_FINDINGS)
-        return;
-    verdict->findings =
-        memory_grow(verdict->findings, verdict->finding_count, sizeof(VerdictFinding));
-    verdict->findings[verdict->finding_count++] = (VerdictFinding){
-        .criterion = criterion,
-        .severity = finding->severity,
-        .kind = text_copy(finding->kind),
-        .line = finding->line,
-        .other_line = finding->other_line,
-        .summary = text_copy(finding->summary),
-        .advice = text_copy(finding->advice != NULL ? finding->advice : ""),
-    };
+    verdict_keep_finding(verdict, &(VerdictFinding){.criterion = criterion,
+                                                    .severity = finding->severity,
+                                                    .kind = (char *)finding->kind,
+                                                    .line = finding->line,
+                                                    .other_line = finding->other_line,
+                                                    .summary = (char *)finding->summary,
+                                                    .advice = (char *)finding->advice});
 }
 
 void verdict_lead_with(Verdict *verdict, const char *kind) {
@@ -115,11 +123,30 @@ static void apply_dependence(Verdict *verdict, Criterion criterion, Criterion ne
         set_result(result, OUTCOME_NOT_GRADED, NULL);
 }
 
+// What the skeleton already does earns nothing.
+static void withhold_skeletons_points(Verdict *verdict) {
+    bool still_unsafe = verdict->unsafe_at_first && verdict_failed(verdict, CRITERION_SAFETY);
+    for (int i = 0; i < CRITERIA; i++) {
+        CriterionResult *result = &verdict->criteria[i];
+        result->is_met = result->outcome == OUTCOME_PASS;
+        if (result->outcome == OUTCOME_ABSENT || result->outcome == OUTCOME_FAIL ||
+            verdict_failed(verdict, CRITERION_OUTPUT))
+            continue;
+        if (still_unsafe && i == CRITERION_OUTPUT)
+            set_result(result, OUTCOME_WAITING,
+                       "right, as in the skeleton; counts once the code is safe");
+        else if (verdict->no_progress && result->outcome != OUTCOME_WAITING)
+            set_result(result, OUTCOME_WAITING,
+                       "counts once the code uses this chapter's technique");
+    }
+}
+
 void verdict_settle(Verdict *verdict, double speed_share, const double *weights) {
     apply_dependence(verdict, CRITERION_TECHNIQUE, CRITERION_SAFETY);
     apply_dependence(verdict, CRITERION_SPEED, CRITERION_SAFETY);
     for (Criterion later = CRITERION_SAFETY; later < CRITERIA; later++)
         apply_dependence(verdict, later, CRITERION_OUTPUT);
+    withhold_skeletons_points(verdict);
     for (int i = 0; i < CRITERIA; i++) {
         CriterionResult *result = &verdict->criteria[i];
         result->earned = result->outcome == OUTCOME_PASS ? result->points : 0;
@@ -128,6 +155,7 @@ void verdict_settle(Verdict *verdict, double speed_share, const double *weights)
     if (speed->outcome == OUTCOME_PASS && speed_share < 1) {
         speed->earned = floor(speed->points * speed_share * 10) / 10; // Down, to a tenth.
         speed->outcome = speed->earned > 0 ? OUTCOME_PARTIAL : OUTCOME_FAIL;
+        speed->is_met = false;
     }
     verdict->score = score_weigh(verdict->criteria, weights);
 }
@@ -149,6 +177,13 @@ bool verdict_finished(const Verdict *verdict) {
            !verdict->abandoned;
 }
 
+const char *verdict_why_abandoned(const Verdict *verdict) {
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        if (strcmp(verdict->findings[i].kind, "not-graded") == 0)
+            return verdict->findings[i].summary;
+    return "the machine failed during the grading";
+}
+
 void verdict_free(Verdict *verdict) {
     char *strings[] = {verdict->chapter, verdict->file,     verdict->source,
                        verdict->device,  verdict->compiler, verdict->repeat,
@@ -163,5 +198,8 @@ void verdict_free(Verdict *verdict) {
         free(verdict->findings[i].advice);
     }
     free(verdict->findings);
+    for (size_t i = 0; i < verdict->function_count; i++)
+        free(verdict->functions[i].name);
+    free(verdict->functions);
     *verdict = (Verdict){0};
 }

@@ -26,6 +26,8 @@ typedef struct {
     int other_line; // The second line of a race, or 0.
     char *summary;
     char *advice; // Never NULL.
+    size_t
+        function; // Its place in `functions`, counted from 1, or 0 if it is about the whole file.
 } VerdictFinding;
 
 typedef struct {
@@ -38,6 +40,14 @@ typedef struct {
     char unit[16];    // Of the rate: "GB/s", "GFLOP/s" or "x speed-up".
     bool implausible; // Far faster than the reference, or its clocks disagree: for a person to see.
 } Timing;
+
+// One function's line in a report. Its points are weighted, and leave out what was not graded.
+typedef struct {
+    char *name;
+    Outcome outcome;     // The worst of its criteria.
+    Criterion criterion; // The first with that outcome.
+    double earned, points;
+} FunctionResult;
 
 typedef struct {
     char *chapter;  // Its folder's name: "04-reduction".
@@ -52,7 +62,13 @@ typedef struct {
     bool abandoned; // Grading stopped early, for a cause that is not the learner's.
     char *fallback; // Why a GPU that is there was not used, or NULL.
     CriterionResult criteria[CRITERIA];
-    Score score; // Set by verdict_settle.
+    Score score;               // Set by verdict_settle.
+    FunctionResult *functions; // None, if the file was never run.
+    size_t function_count;
+    int case_count;     // Of the cases that decided the output.
+    bool on_one_thread; // Those cases ran on one thread, because of a data race.
+    // These two are for one function's verdict: see case_no_progress and Chapter in check.h.
+    bool no_progress, unsafe_at_first;
     VerdictFinding *findings;
     size_t finding_count;
     Timing timing;
@@ -69,6 +85,8 @@ const char *cause_name(Cause cause); // "none" "machine" "submission" "grader"
 int verdict_exit_code(const Verdict *verdict);
 // Whether the learner may move on: nothing failed, and only the machine left anything ungraded.
 bool verdict_finished(const Verdict *verdict);
+// The cause in words, if the grading was abandoned.
+const char *verdict_why_abandoned(const Verdict *verdict);
 void verdict_free(Verdict *verdict);
 
 // The rest is for the engine, which builds a verdict.
@@ -76,6 +94,8 @@ void verdict_free(Verdict *verdict);
 // Copies the finding, unless one of its kind is already there for that line. A fault fails the
 // criterion; something unsupported leaves it not graded.
 void verdict_add(Verdict *verdict, Criterion criterion, const Finding *finding);
+// Copies the finding likewise, but leaves the criteria alone.
+void verdict_keep_finding(Verdict *verdict, const VerdictFinding *finding);
 // If there is a fault of this kind, it comes first in the report and sums up its criterion.
 void verdict_lead_with(Verdict *verdict, const char *kind);
 // These two leave a criterion alone if it has failed or was not graded.

@@ -130,11 +130,13 @@ static SelftestResult test_skeleton(const ChapterFiles *chapter, const GradeOpti
     GradeOptions ours = selftest_options(chapter, options);
     ours.skip_speed = true;
     Verdict verdict = grade(chapter, chapter->skeleton, &ours);
-    SelftestResult result = machine_is_lacking(&verdict, why)  ? SELFTEST_SKIPPED
-                            : verdict_exit_code(&verdict) == 1 ? SELFTEST_PASSED
-                                                               : SELFTEST_FAILED;
+    SelftestResult result = machine_is_lacking(&verdict, why) ? SELFTEST_SKIPPED
+                            : verdict_exit_code(&verdict) == 1 && verdict.score.earned == 0
+                                ? SELFTEST_PASSED
+                                : SELFTEST_FAILED;
     if (result == SELFTEST_FAILED) {
-        text_add(why, "The skeleton should fail output, safety or technique.\n");
+        text_add(why, "The skeleton should score 0. Where its output is right, see "
+                      "case_no_progress and unsafe_at_first in grader/check/check.h.\n");
         report_write(why, &verdict, false);
     }
     verdict_free(&verdict);

@@ -85,10 +85,11 @@ static void check_marks(const VerdictExpectation *expected, const Verdict *verdi
                         bool speed_counts, Text *why) {
     for (Criterion i = 0; i < (speed_counts ? CRITERIA : CRITERION_SPEED); i++) {
         Outcome outcome = verdict->criteria[i].outcome;
+        bool is_met = verdict->criteria[i].is_met;
         bool luck = i == CRITERION_OUTPUT && expected->fails == CRITERION_SAFETY;
         if (i == expected->fails && outcome != OUTCOME_FAIL && outcome != OUTCOME_PARTIAL)
             text_add(why, "%s should have failed.\n", criterion_names[i]);
-        if (i < expected->fails && !luck && outcome != OUTCOME_PASS && outcome != OUTCOME_ABSENT)
+        if (i < expected->fails && !luck && !is_met && outcome != OUTCOME_ABSENT)
             text_add(why, "%s should have passed.\n", criterion_names[i]);
     }
 }

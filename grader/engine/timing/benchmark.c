@@ -237,12 +237,16 @@ double benchmark_run(Grading *grading) {
     char *plain = reference != NULL ? build_cache_baseline(grading, CACHED_PLAIN, build) : NULL;
     const char *programs[PROGRAMS] = {grading_program(grading, build), reference, plain};
     bool going = plain != NULL;
-    if (going && build->timer != TIMER_MODEL && grading->options->await_quiet != NULL)
+    if (going && build->timer != TIMER_MODEL && grading->options->await_quiet != NULL &&
+        !grading->was_quiet) {
         grading->options->await_quiet(grading->options->context);
+        grading->was_quiet = true;
+    }
     SpeedResult speed = {0};
     for (int i = 0; i < grading->chapter->case_count && going; i++) {
         const Case *test = &grading->chapter->cases[i];
-        if (test->use == (build->timer == TIMER_MODEL ? USE_MODELLED : USE_TIMED))
+        if (test->use == (build->timer == TIMER_MODEL ? USE_MODELLED : USE_TIMED) &&
+            grading_includes(grading, test))
             going = run_case(grading, build, programs, test, &speed);
     }
     if (going)
