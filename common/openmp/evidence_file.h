@@ -10,4 +10,8 @@
 
 #define EVIDENCE_FILE_VARIABLE "WORKBOOK_EVIDENCE_FILE"
 
+// If this is set, the probe watches the accesses of only the start of each case, and counts steps
+// to its end. That is quick enough for a case of the size that is timed. The probe removes it too.
+#define PROFILE_VARIABLE "WORKBOOK_PROFILE"
+
 enum { EVIDENCE_FILE_BYTES = 1 << 17 };

@@ -1,8 +1,24 @@
 #include "grader/check/team.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+#include "grader/check/run.h"
 
 enum { BAR_WIDTH = 40, MOST_BARS = 8 };
+
+// Helper functions and a dynamic schedule can make a loop take 4 times the steps of a plain one.
+enum { MOST_TIMES_THE_JOB = 7 };
+
+// A function that leaves this share to one thread is no better than a serial one.
+static const double NEARLY_ALL = 0.75;
+
+static double thread_steps(Run *run, int thread) {
+    char name[32];
+    snprintf(name, sizeof name, "work.%d", thread);
+    return case_count(run, name);
+}
 
 static void show_bar(Run *run, const char *label, double share) {
     static const char full[BAR_WIDTH + 1] = "########################################";
@@ -17,35 +33,174 @@ static void show_bars(Run *run) {
     case_show(run, "Who did the work in %s:", case_name(run));
     show_bar(run, "serial", case_count(run, "serial work") / work);
     for (int i = 0; i < threads && i < MOST_BARS; i++) {
-        char name[32], label[32];
-        snprintf(name, sizeof name, "work.%d", i);
+        char label[32];
         snprintf(label, sizeof label, "thread %d", i);
-        show_bar(run, label, case_count(run, name) / work);
+        show_bar(run, label, thread_steps(run, i) / work);
     }
 }
 
-bool team_does_the_work(Run *run) {
-    double serial = case_count(run, "serial work"), work = case_count(run, "work");
-    show_bars(run);
-    if (case_count(run, "teams") == 0) {
+static bool team_was_made(Run *run) {
+    if (case_count(run, "teams") > 0)
+        return true;
+    if (case_count(run, "lone regions") == 0) {
         case_fail(run, CRITERION_TECHNIQUE, "no-team", "%s ran on one thread: no team was made",
                   case_name(run));
-        case_advise(run,
-                    "Only `#pragma omp parallel` makes a team. `omp for` without it shares the "
-                    "loop out among\none thread, and a pragma that lacks `omp` is ignored.");
-    } else if (serial > work / 4) {
-        case_fail(run, CRITERION_TECHNIQUE, "serial-work",
-                  "%.0f%% of the work of %s is outside any team", 100 * serial / work,
-                  case_name(run));
-        case_advise(run, "That alone holds the speed-up below %.1f, however many cores there are.",
-                    work / serial);
+        case_blame(run, "serial work");
+        case_advise(run, "Only `#pragma omp parallel` makes a team. `omp for` without it gives the "
+                         "whole loop to one\nthread, and a pragma that lacks `omp` is ignored.");
     } else {
-        return true;
+        char *title = run_title(run);
+        case_fail(run, CRITERION_TECHNIQUE, "team-of-one",
+                  "the parallel region in %s got only one thread", case_name(run));
+        case_blame(run, "lone regions");
+        case_advise(run,
+                    "This was in %s.\nEither its `if` clause is false at this size, or the code "
+                    "asks for one thread with num_threads or\nomp_set_num_threads. This case is "
+                    "large enough to need a team.",
+                    title);
+        free(title);
     }
+    case_no_progress(run);
+    return false;
+}
+
+static bool serial_share_is_small(Run *run) {
+    double serial = case_count(run, "serial work"), work = case_count(run, "work");
+    if (serial <= work / 4)
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "serial-work",
+              "%.0f%% of the work of %s is outside any team", 100 * serial / work, case_name(run));
     case_blame(run, "serial work");
-    if (case_count(run, "teams") == 0 || serial > work * 3 / 4)
+    case_advise(run, "That alone holds the speed-up below %.1f, however many cores there are.",
+                work / serial);
+    if (serial > NEARLY_ALL * work)
         case_no_progress(run);
     return false;
+}
+
+bool team_does_the_work(Run *run) {
+    show_bars(run);
+    return team_was_made(run) && serial_share_is_small(run);
+}
+
+// The steps that one thread did while no other had work: the serial work, and the busiest thread's
+// lead over the next. Useless work that the team shares evenly leaves this unchanged.
+static double lone_steps(Run *run) {
+    double most = 0, second = 0;
+    for (int i = 0; i < (int)case_count(run, "largest team"); i++) {
+        double steps = thread_steps(run, i);
+        second = fmax(second, fmin(most, steps));
+        most = fmax(most, steps);
+    }
+    return case_count(run, "serial work") + most - second;
+}
+
+// A loop whose results are never stored leaves no trace outside its own threads.
+static bool team_has_effects(Run *run) {
+    if (case_count(run, "team writes") + case_count(run, "atomics") > 0)
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "useless-team", "the team in %s stores no result",
+              case_name(run));
+    case_blame(run, "regions");
+    case_advise(run, "So one thread computes the output. Put the directive on the loop that "
+                     "computes it.");
+    case_no_progress(run);
+    return false;
+}
+
+static bool team_has_several_workers(Run *run) {
+    double share = lone_steps(run) / case_count(run, "work");
+    if (share <= NEARLY_ALL || case_count(run, "serial work") > case_count(run, "team work"))
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "one-thread-works",
+              "%s makes a team, but one thread does %.0f%% of the work", case_name(run),
+              100 * case_count(run, "busiest work") / case_count(run, "work"));
+    case_blame(run, "team work");
+    case_advise(run, "Is the work inside `single`, `master` or one task, or is the chunk as large "
+                     "as the loop?\nDivide it into at least as many parts as there are threads.");
+    case_no_progress(run);
+    return false;
+}
+
+// Where the work is about the size of the job, the checks of shares see all that there is to see.
+static bool job_is_not_left_to_one_thread(Run *run, double serial_steps) {
+    double lone = lone_steps(run);
+    if (case_count(run, "work") <= 1.2 * serial_steps || lone <= 0.45 * serial_steps)
+        return true;
+    bool is_outside = case_count(run, "serial work") > lone / 2;
+    case_fail(run, CRITERION_TECHNIQUE, is_outside ? "serial-work" : "one-thread-works",
+              "one thread in %s works alone for %.0f steps, %s", case_name(run), lone,
+              is_outside ? "outside any team" : "while the rest of its team waits");
+    case_blame(run, is_outside ? "serial work" : "team work");
+    case_advise(run,
+                "The plain serial code does the whole job in about %.0f steps. Other work in the "
+                "team does not make\nup for that. Divide this work among the threads too.",
+                serial_steps);
+    if (lone > NEARLY_ALL * serial_steps)
+        case_no_progress(run);
+    return false;
+}
+
+// This is judged only where reading and writing the arrays is a large part of the job.
+static bool arrays_are_not_left_to_one_thread(Run *run, double serial_steps) {
+    double accesses = case_count(run, "array accesses");
+    double busiest = case_count(run, "busiest array accesses");
+    if (accesses < serial_steps / 16 || busiest <= 0.95 * accesses)
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "one-thread-works",
+              "one thread makes %.0f%% of the accesses to the arrays of %s",
+              100 * busiest / accesses, case_name(run));
+    case_blame(run, "team work");
+    case_advise(run, "So the other threads do not work on the caller's data. Give each thread a "
+                     "part of the arrays.");
+    case_no_progress(run);
+    return false;
+}
+
+static bool work_fits_the_job(Run *run, double serial_steps) {
+    double times = case_count(run, "work") / serial_steps;
+    if (times <= MOST_TIMES_THE_JOB)
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "extra-work",
+              "%s does %.0f times the work of the plain serial code", case_name(run), times);
+    case_blame(run, "team work");
+    case_advise(run,
+                "So this team of %.0f is no faster than one thread. Does every thread run the "
+                "whole loop, or does\neach iteration repeat the work of the ones before it?",
+                case_count(run, "largest team"));
+    case_no_progress(run);
+    return false;
+}
+
+// The critical path is longer than the busiest thread's work only if that thread had to wait.
+static bool threads_overlap(Run *run, double useful_steps) {
+    double path = case_count(run, "longest path"), work = case_count(run, "work");
+    double waiting = path - case_count(run, "serial work") - case_count(run, "busiest work");
+    if (waiting <= 0.15 * fmin(work, useful_steps))
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "taking-turns",
+              "the threads in %s take turns: %.0f%% of the work runs in order", case_name(run),
+              100 * path / work);
+    case_blame(run, "team work");
+    case_advise(run,
+                "The threads wait for each other, at a barrier, `ordered` or `taskwait`, or "
+                "between parallel regions.\nThat holds the speed-up below %.1f. Let all the "
+                "threads work on their parts at the same time.",
+                work / path);
+    return false;
+}
+
+bool team_does_the_job(Run *run, double serial_steps) {
+    show_bars(run);
+    return team_was_made(run) && team_has_effects(run) && team_has_several_workers(run) &&
+           job_is_not_left_to_one_thread(run, serial_steps) && serial_share_is_small(run) &&
+           arrays_are_not_left_to_one_thread(run, serial_steps) &&
+           work_fits_the_job(run, serial_steps) && threads_overlap(run, 2 * serial_steps);
+}
+
+void team_scales(Run *run, double serial_steps) {
+    if (case_count(run, "teams") > 0)
+        work_fits_the_job(run, serial_steps);
 }
 
 bool team_reads_once(Run *run, const char *array, long items) {
@@ -55,11 +210,11 @@ bool team_reads_once(Run *run, const char *array, long items) {
     if (times <= 1.5)
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "repeated-work",
-              "%s reads %s %.1f times more than it needs to", case_name(run), array, times);
+              "%s reads %s %.1f times as often as it needs to", case_name(run), array, times);
     case_blame(run, name);
     case_advise(run,
                 "Is every thread doing all the work? `parallel` alone makes each thread run the "
-                "whole block.\nIt is `for` that deals the iterations out.");
+                "whole block.\nIt is `for` that divides the iterations among the threads.");
     return false;
 }
 
@@ -73,7 +228,7 @@ bool team_runs_freely(Run *run, long items) {
                   entries > atomics ? "entries to a lock" : "atomic updates", items);
         case_blame(run, entries > atomics ? "lock entries" : "atomics");
         case_advise(run,
-                    "That is safe, but the threads queue there, which is often slower than one "
+                    "That is safe, but the threads contend for it, which is often slower than one "
                     "thread alone.\nLet each thread keep a result of its own, and combine those "
                     "once at the end.");
         return false;
@@ -94,10 +249,11 @@ bool team_is_balanced(Run *run, double allowed) {
     double busiest = case_count(run, "busiest work"), team = case_count(run, "team work");
     double threads = case_count(run, "largest team");
     if (busiest <= allowed * team / threads)
-        return true;
+        return threads_overlap(run, team);
     case_fail(run, CRITERION_TECHNIQUE, "imbalance",
               "one thread of %.0f did %.0f%% of the work of %s", threads, 100 * busiest / team,
               case_name(run));
+    case_blame(run, "team work");
     case_advise(run,
                 "A team is done when its busiest thread is, so this one gains at most %.1f "
                 "times.\nThe target is a share of no more than %.0f%%. Look at the schedule and "

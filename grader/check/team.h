@@ -8,6 +8,18 @@
 // A team ran, and it did at least three quarters of the work. Shows a bar for each thread.
 bool team_does_the_work(Run *run);
 
+// The same, and the team's work is what produced the output: the job is not done by one thread
+// beside a useless parallel loop, by every thread, or by threads that take turns. Shares alone
+// cannot show that, so it needs the size of the job. `serial_steps` is roughly the work of the
+// plain serial code for this case: 2 steps an iteration, and 1 more for each `if` or call in the
+// loop.
+bool team_does_the_job(Run *run, double serial_steps);
+
+// As team_does_the_job, for a case with OMP_NUM_THREADS=16. It catches a team in which each thread
+// does about as much as the whole job, which a team of 4 cannot tell from a wordy loop. Nothing
+// else is judged, because a chunk size that suits 4 threads may not suit 16.
+void team_scales(Run *run, double serial_steps);
+
 // The team read at most 1.5 times `items` of the array: the threads did not each do all the work.
 bool team_reads_once(Run *run, const char *array, long items);
 
@@ -15,5 +27,6 @@ bool team_reads_once(Run *run, const char *array, long items);
 // or atomic operation for every 16 of the `items` worked on.
 bool team_runs_freely(Run *run, long items);
 
-// The busiest thread did at most `allowed` times an even share: 1.3 is a good choice.
+// The busiest thread did at most `allowed` times an even share, and the threads did not take turns.
+// 1.3 is a good choice.
 bool team_is_balanced(Run *run, double allowed);

@@ -31,6 +31,7 @@ void array_counts_access(ArrayCounts *arrays, uintptr_t address, size_t bytes, b
     if (counted == NULL || bytes == 0)
         return;
     *(is_write ? &counted->bytes_written : &counted->bytes_read) += bytes;
+    counted->bytes_by_thread[thread] += bytes;
     uintptr_t *last = &arrays->last_address[code % TRACKED_EXPRESSIONS];
     counted->jumps +=
         *last != 0 && (address > *last ? address - *last : *last - address) > CACHE_LINE_BYTES;
@@ -62,8 +63,21 @@ static void report_count(FindingLog *findings, const CaseArray *array, const cha
     free(name);
 }
 
+// The most items of these arrays that one thread read or wrote.
+static double busiest_accesses(const CountedArray *arrays, size_t count) {
+    double most = 0;
+    for (int thread = 0; thread < MOST_OMP_THREADS; thread++) {
+        double items = 0;
+        for (const CountedArray *at = arrays; at < arrays + count; at++)
+            items += (double)at->bytes_by_thread[thread] / (double)at->array.item_bytes;
+        most = items > most ? items : most;
+    }
+    return most;
+}
+
 void array_counts_report(ArrayCounts *arrays, FindingLog *findings) {
     uint64_t all_misses = 0;
+    double all_accesses = 0;
     for (size_t i = 0; i < arrays->count; i++) {
         const CountedArray *counted = &arrays->items[i];
         const CaseArray *array = &counted->array;
@@ -73,8 +87,14 @@ void array_counts_report(ArrayCounts *arrays, FindingLog *findings) {
                      (double)counted->bytes_written / (double)array->item_bytes);
         report_count(findings, array, "jumps", (double)counted->jumps);
         report_count(findings, array, "misses", (double)counted->misses);
+        report_count(findings, array, "busiest", busiest_accesses(counted, 1));
         all_misses += counted->misses;
+        all_accesses +=
+            (double)(counted->bytes_read + counted->bytes_written) / (double)array->item_bytes;
     }
+    findings_send_count(findings, "array accesses", all_accesses, NULL);
+    findings_send_count(findings, "busiest array accesses",
+                        busiest_accesses(arrays->items, arrays->count), NULL);
     findings_send_count(findings, "cache misses", (double)all_misses, NULL);
     arrays->count = 0;
 }

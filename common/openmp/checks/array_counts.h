@@ -9,6 +9,7 @@ enum { CACHE_LINE_BYTES = 64, CACHE_SETS = 64, CACHE_WAYS = 8, TRACKED_EXPRESSIO
 typedef struct {
     CaseArray array;
     uint64_t bytes_read, bytes_written, jumps, misses;
+    uint64_t bytes_by_thread[MOST_OMP_THREADS]; // Read or written. Serial code is thread 0.
 } CountedArray;
 
 // A set-associative cache with least-recently-used replacement.

@@ -10,6 +10,7 @@
 #include "common/openmp/support/private_memory.h"
 
 enum { USUAL_STACK_BYTES = 8 << 20, EXIT_FAULT = 1, EXIT_NOT_CHECKED = 2 };
+enum { WATCHED_STEPS_IN_A_PROFILE = 500000 }; // About a time slice for each of four threads.
 
 // Every read and write of the program passes through checks_access. Its less common paths are
 // separate functions that it calls last, so that the common paths need not save any registers.
@@ -101,6 +102,8 @@ void checks_access(OmpChecks *checks, const void *pointer, size_t bytes, unsigne
     bool has_arrays = checks->arrays.count > 0;
     if (private_memory_holds(address))
         stop_at_private_access(checks, code);
+    else if (checks->ignores_accesses)
+        return;
     else if (task_in_team(task) && has_arrays)
         count_and_access_in_team(checks, address, bytes, flags, code, task);
     else if (task_in_team(task))
@@ -112,6 +115,7 @@ void checks_access(OmpChecks *checks, const void *pointer, size_t bytes, unsigne
 
 void checks_begin_case(OmpChecks *checks) {
     checks->has_cases = true;
+    checks->ignores_accesses = false;
     work_counts_reset(&checks->work);
     array_counts_reset(&checks->arrays);
 }
@@ -147,16 +151,26 @@ static void on_stopping(void *observer, const OmpEvent *event) {
     _exit(checks->findings.has_fault ? EXIT_FAULT : EXIT_NOT_CHECKED);
 }
 
+static void on_time_slice_ended(void *observer, const OmpEvent *event) {
+    (void)event;
+    OmpChecks *checks = observer;
+    if (!checks->is_profiling)
+        return;
+    steps_charge(checks->runtime);
+    checks->ignores_accesses =
+        checks->work.serial_steps + checks->work.team_steps.total > WATCHED_STEPS_IN_A_PROFILE;
+}
+
 static void on_memory_allocated(void *observer, const OmpEvent *event) {
     heap_blocks_add(observer, (HeapBlock){event->memory.start, event->memory.bytes, event->code});
 }
 
 // Data races are reported before notes and stalls, because they subscribe first.
-void checks_start(OmpChecks *checks, OmpRuntime *runtime, char *evidence_file,
-                  bool stack_size_is_set) {
+void checks_start(OmpChecks *checks, OmpRuntime *runtime, CheckSettings settings) {
     checks->runtime = runtime;
-    checks->reports_large_stack = !stack_size_is_set;
-    checks->findings.evidence_file = evidence_file;
+    checks->reports_large_stack = !settings.stack_size_is_set;
+    checks->is_profiling = settings.is_profiling;
+    checks->findings.evidence_file = settings.evidence_file;
     checks->findings.symbols = &checks->symbols;
     work_counts_start(&checks->work, runtime);
     races_start(&checks->races, runtime, &checks->arrays, &checks->findings);
@@ -165,5 +179,6 @@ void checks_start(OmpChecks *checks, OmpRuntime *runtime, char *evidence_file,
     stalls_start(&checks->stalls, runtime, &checks->work, &checks->findings);
     events_subscribe(&runtime->observers, OMP_MEMORY_ALLOCATED, on_memory_allocated,
                      &checks->symbols.heap);
+    events_subscribe(&runtime->observers, OMP_TIME_SLICE_ENDED, on_time_slice_ended, checks);
     events_subscribe(&runtime->observers, OMP_STOPPING, on_stopping, checks);
 }

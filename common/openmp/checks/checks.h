@@ -10,6 +10,8 @@ typedef struct {
     OmpRuntime *runtime;
     bool reports_large_stack; // False after the first report, or if OMP_STACKSIZE is set.
     bool has_cases;           // The program runs under the harness.
+    bool is_profiling;        // See PROFILE_VARIABLE in evidence_file.h.
+    bool ignores_accesses;    // It is profiling, and the start of the case is over.
     FindingLog findings;
     WorkCounts work;
     OmpNotes notes;
@@ -20,10 +22,14 @@ typedef struct {
     ProgramSymbols symbols;
 } OmpChecks;
 
+typedef struct {
+    char *evidence_file; // The mapped file of evidence_file.h, or NULL.
+    bool stack_size_is_set;
+    bool is_profiling;
+} CheckSettings;
+
 // Subscribes every check to the runtime. `checks` must be zeroed, and must never move.
-// `evidence_file` is the mapped file of evidence_file.h, or NULL.
-void checks_start(OmpChecks *checks, OmpRuntime *runtime, char *evidence_file,
-                  bool stack_size_is_set);
+void checks_start(OmpChecks *checks, OmpRuntime *runtime, CheckSettings settings);
 
 // The current task is about to access memory. access_record.h has the flags.
 void checks_access(OmpChecks *checks, const void *address, size_t bytes, unsigned flags,

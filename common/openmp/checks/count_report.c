@@ -6,7 +6,7 @@
 
 #include "common/base/text.h"
 
-enum { BAR_WIDTH = 40, SMALLEST_COUNT_WITH_LINE = 100 };
+enum { BAR_WIDTH = 40, SMALLEST_COUNT_WITH_LINE = 100, SMALLEST_WORK_WITH_REGIONS = 1000 };
 
 static void send(FindingLog *findings, const char *name, uint64_t value) {
     findings_send_count(findings, name, (double)value, NULL);
@@ -17,6 +17,23 @@ static void send_with_line(FindingLog *findings, const char *name, const Attribu
     const SourceLine *at =
         findings_line(findings, count->total >= SMALLEST_COUNT_WITH_LINE ? count->code : 0);
     findings_send_count(findings, name, (double)count->total, at);
+}
+
+static void send_serial_work(const WorkCounts *work, FindingLog *findings) {
+    bool matters = SMALLEST_COUNT_WITH_LINE * work->serial_steps > work->team_steps.total;
+    findings_send_count(findings, "serial work", (double)work->serial_steps,
+                        findings_line(findings, matters ? work->serial_samples.code : 0));
+}
+
+// In a case with little work, no chapter judges the regions, so their lines are not looked up.
+static void send_regions(const WorkCounts *work, FindingLog *findings) {
+    bool has_lines = work->serial_steps + work->team_steps.total >= SMALLEST_WORK_WITH_REGIONS;
+    findings_send_count(findings, "lone regions", (double)work->lone_regions.total,
+                        findings_line(findings, has_lines ? work->lone_regions.code : 0));
+    send(findings, "regions", 0);
+    for (int i = 0; i < work->region_count; i++)
+        findings_send_count(findings, "regions", 1,
+                            findings_line(findings, has_lines ? work->regions[i] : 0));
 }
 
 static void send_work_by_thread(const WorkCounts *work, FindingLog *findings) {
@@ -34,7 +51,8 @@ void count_report_send(const WorkCounts *work, FindingLog *findings) {
     send(findings, "nested teams", work->nested_teams);
     send(findings, "work", work->serial_steps + work->team_steps.total);
     send_work_by_thread(work, findings);
-    send(findings, "serial work", work->serial_steps);
+    send_serial_work(work, findings);
+    send_regions(work, findings);
     send(findings, "repeated work", work->repeated_steps);
     send(findings, "task work", work->task_steps);
     send(findings, "busiest work", work_counts_busiest_thread(work));

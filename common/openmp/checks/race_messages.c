@@ -41,6 +41,19 @@ static const RaceCause shared_static = {
     "race-temporary",
     "`@` is static or global, so the threads share it, and overwrite each other's value.\n"
     "Make it a local variable of the code that each thread runs, or declare it threadprivate(@)."};
+static const RaceCause static_array = {
+    "race-update",
+    "`@` is static or global, so all the threads share one `@`, even if it is declared inside the "
+    "region. Two threads can both read an old value, and then one's update is lost.\n"
+    "If each thread should have its own, declare it inside the region without `static`. If it is "
+    "the shared result, use reduction(+:@[:length]), or put `#pragma omp atomic` before the "
+    "update."};
+static const RaceCause static_scratch = {
+    "race-overwrite",
+    "`@` is static or global, so all the threads share one `@`, even if it is declared inside the "
+    "region.\n"
+    "If it is scratch space, declare it inside the region without `static`. If it is a result, "
+    "check the index: each element should belong to one iteration."};
 static const RaceCause same_element = {
     "race-overwrite",
     "Two threads write the same place, and either may be last.\n"
@@ -103,6 +116,8 @@ static const RaceCause *find_cause(const DataRace *race, int earlier_line, int l
     unsigned flags = race->earlier.flags | race->later.flags;
     if (flags & ACCESS_IN_TASK && !(flags & (ACCESS_ATOMIC | ACCESS_LOCKED)))
         return race->work_is_divided ? &no_taskwait : &no_single;
+    if (race->name.is_static_in_region && race->name.shape != SHAPE_SCALAR)
+        return race->is_update ? &static_array : &static_scratch;
     if (!(flags & ACCESS_IN_TASK) && race->earlier.construct != race->later.construct)
         return &no_barrier;
     if (flags & (ACCESS_ATOMIC | ACCESS_LOCKED))
@@ -111,6 +126,11 @@ static const RaceCause *find_cause(const DataRace *race, int earlier_line, int l
         return scalar_cause(race, earlier_line, later_line);
     if (!race->work_is_divided)
         return &whole_loop;
+    if (race->name.is_static && race->name.is_array && race->is_update)
+        return &static_array;
+    if (race->name.is_static && race->name.is_array && writes(&race->earlier) &&
+        writes(&race->later))
+        return &static_scratch;
     if (race->is_update)
         return race->name.shape == SHAPE_ELEMENT ? &shared_element : &shared_target;
     if (writes(&race->earlier) && writes(&race->later))

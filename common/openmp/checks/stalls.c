@@ -49,7 +49,8 @@ static void on_deadlock(void *observer, const OmpEvent *event) {
             "some threads wait at a barrier that the others never reach",
             "Every thread of a team must meet the same barriers, and `for`, `single` "
             "and `sections` each end in one.\nMove this out of the `if`, `master`, "
-            "`single` or `critical` that only some threads enter.");
+            "`single` or `critical` that only some threads enter. To wait for tasks, use "
+            "`#pragma omp taskwait`.");
     else
         findings_report_once(
             check->findings, code, SEVERITY_FAULT, "deadlock",
@@ -57,6 +58,17 @@ static void on_deadlock(void *observer, const OmpEvent *event) {
             "What it waits for is held by a thread that is waiting too, perhaps "
             "itself.\nUnset a lock on every path, take locks in one order, and do not "
             "put `critical` inside `critical`.");
+}
+
+static void on_barrier_in_task(void *observer, const OmpEvent *event) {
+    StallCheck *check = observer;
+    findings_report_once(
+        check->findings, event->code, SEVERITY_FAULT, "deadlock",
+        "a task waits at a barrier, which the rest of the team never reaches",
+        "A barrier waits for threads, not for tasks, so OpenMP forbids it inside a task. That "
+        "includes the barrier at the end of `for`, `single` and `sections`.\n"
+        "To wait for the tasks that this task has made, use `#pragma omp taskwait`. To share a "
+        "loop from inside a task, use `#pragma omp taskloop`.");
 }
 
 static void on_unsupported(void *observer, const OmpEvent *event) {
@@ -74,5 +86,6 @@ void stalls_start(StallCheck *check, OmpRuntime *runtime, const WorkCounts *work
     *check = (StallCheck){.runtime = runtime, .work = work, .findings = findings};
     events_subscribe(&runtime->observers, OMP_ATOMIC_READ, on_atomic_read, check);
     events_subscribe(&runtime->observers, OMP_DEADLOCKED, on_deadlock, check);
+    events_subscribe(&runtime->observers, OMP_BARRIER_IN_TASK, on_barrier_in_task, check);
     events_subscribe(&runtime->observers, OMP_UNSUPPORTED, on_unsupported, check);
 }

@@ -20,6 +20,20 @@ static void on_steps_charged(void *observer, const OmpEvent *event) {
         attributed_add(&work->locked_steps, event->steps, task->lock_code);
 }
 
+static void on_step_sampled(void *observer, const OmpEvent *event) {
+    WorkCounts *work = observer;
+    if (!task_in_team(work->runtime->current))
+        attributed_add(&work->serial_samples, 1, event->code);
+}
+
+static void list_region(WorkCounts *work, CodeOffset code) {
+    for (int i = 0; i < work->region_count; i++)
+        if (work->regions[i] == code)
+            return;
+    if (work->region_count < MOST_LISTED_REGIONS)
+        work->regions[work->region_count++] = code;
+}
+
 static bool is_outermost_active(const OmpTeam *team) {
     return team->size > 1 && team->active_level == 1;
 }
@@ -33,6 +47,9 @@ static void on_team_began(void *observer, const OmpEvent *event) {
     const OmpTeam *team = event->team;
     work->teams += team->size > 1;
     work->nested_teams += task_in_team(team->parent);
+    if (team->active_level == 0)
+        attributed_add(&work->lone_regions, 1, team->code);
+    list_region(work, team->code);
     if (team->size > work->largest_team)
         work->largest_team = team->size;
     if (is_outermost_active(team)) {
@@ -73,6 +90,7 @@ void work_counts_start(WorkCounts *work, OmpRuntime *runtime) {
     *work = (WorkCounts){.runtime = runtime, .largest_team = 1};
     OmpObservers *observers = &runtime->observers;
     events_subscribe(observers, OMP_STEPS_CHARGED, on_steps_charged, work);
+    events_subscribe(observers, OMP_STEP_SAMPLED, on_step_sampled, work);
     events_subscribe(observers, OMP_TEAM_BEGAN, on_team_began, work);
     events_subscribe(observers, OMP_TEAM_ENDED, on_team_ended, work);
     events_subscribe(observers, OMP_BARRIER_OPENED, on_barrier_opened, work);

@@ -23,6 +23,8 @@ static inline void attributed_add(AttributedCount *count, uint64_t amount, CodeO
     }
 }
 
+enum { MOST_LISTED_REGIONS = 16 };
+
 typedef struct {
     OmpRuntime *runtime;
     uint64_t teams, nested_teams, barriers, writes, random_numbers;
@@ -31,6 +33,10 @@ typedef struct {
     CodeOffset repeated_code; // The last team that added to repeated_steps.
     double even_share;        // The steps of thread 0 if every team had divided its work evenly.
     AttributedCount team_steps, locked_steps;
+    AttributedCount serial_samples; // Finds the position behind serial_steps.
+    AttributedCount lone_regions;   // Parallel regions, outside any team, that got one thread.
+    CodeOffset regions[MOST_LISTED_REGIONS]; // The different `parallel` directives that ran.
+    int region_count;
     AttributedCount lock_entries, atomics, chunks, tasks, contended_writes;
     uint64_t path_at_reset;
     uint64_t steps_before_team, updates_before_team; // For the outermost active team.

@@ -4,10 +4,15 @@
 #include "common/openmp/runtime/scheduler.h"
 #include "common/openmp/runtime/steps.h"
 
+__attribute__((noinline)) static void sample_step(CodeOffset code) {
+    if (steps_sample(probe_runtime(), code))
+        scheduler_yield(probe_runtime());
+}
+
 // Called at the start of every basic block.
 void __sanitizer_cov_trace_pc(void) {
     if (probe_has_started() && steps_count_one(probe_runtime()))
-        scheduler_yield(probe_runtime());
+        sample_step(CALLER);
 }
 
 // Every instrumented file calls this before main. The probe has already started: see probe.c.

@@ -56,19 +56,24 @@ clock_t __wrap_clock(void) {
 }
 
 // A thread that sleeps is usually waiting for another.
-unsigned __wrap_sleep(unsigned seconds) {
+static void yield_before_sleep(void) {
+    probe_runtime()->current->has_slept = true;
     scheduler_yield(probe_runtime());
+}
+
+unsigned __wrap_sleep(unsigned seconds) {
+    yield_before_sleep();
     return sleep(seconds);
 }
 
 int __wrap_usleep(useconds_t microseconds) {
-    scheduler_yield(probe_runtime());
+    yield_before_sleep();
     return usleep(microseconds);
 }
 
 int __wrap_nanosleep(const struct timespec *wanted, struct timespec *left) {
     checks_pointer(probe_checks(), left, CALLER);
-    scheduler_yield(probe_runtime());
+    yield_before_sleep();
     return nanosleep(wanted, left);
 }
 

@@ -46,8 +46,11 @@ static void start_program(void) {
     private_memory_start(sizeof(Probe));
     runtime_start(probe_runtime(), settings_from_environment());
     scheduler_start(probe_runtime());
-    checks_start(probe_checks(), probe_runtime(), map_evidence_file(),
-                 getenv("OMP_STACKSIZE") != NULL);
+    CheckSettings settings = {.evidence_file = map_evidence_file(),
+                              .stack_size_is_set = getenv("OMP_STACKSIZE") != NULL,
+                              .is_profiling = getenv(PROFILE_VARIABLE) != NULL};
+    unsetenv(PROFILE_VARIABLE);
+    checks_start(probe_checks(), probe_runtime(), settings);
     enlarge_stack();
     on_exit(end_program, probe_checks());
 }

@@ -28,6 +28,7 @@ static void receive_published_clock(OmpRuntime *runtime, const void *address, in
 
 void atomics_begin_read(OmpRuntime *runtime, const void *address, int order, CodeOffset code) {
     scheduler_poll(runtime);
+    scheduler_keep_pace(runtime);
     announce(runtime, OMP_ATOMIC_READ, code);
     announce(runtime, OMP_ATOMIC_BEGAN, code);
     receive_published_clock(runtime, address, order);
@@ -35,6 +36,7 @@ void atomics_begin_read(OmpRuntime *runtime, const void *address, int order, Cod
 }
 
 void atomics_begin_store(OmpRuntime *runtime, CodeOffset code) {
+    scheduler_keep_pace(runtime);
     announce(runtime, OMP_ATOMIC_BEGAN, code);
 }
 
@@ -47,6 +49,7 @@ void atomics_begin_swap(OmpRuntime *runtime, const void *address, int order, Cod
 }
 
 void atomics_begin_update(OmpRuntime *runtime, const void *address, int order, CodeOffset code) {
+    scheduler_keep_pace(runtime);
     runtime->current->last_atomic_read = NULL;
     atomics_begin_swap(runtime, address, order, code);
 }

@@ -5,7 +5,7 @@
 
 #include "common/openmp/runtime/state.h"
 
-// Call one of these before the access. Only atomics_begin_read may switch threads.
+// Call one of these before the access. All but atomics_begin_swap may switch threads.
 void atomics_begin_read(OmpRuntime *runtime, const void *address, int order, CodeOffset code);
 void atomics_begin_store(OmpRuntime *runtime, CodeOffset code);
 void atomics_begin_update(OmpRuntime *runtime, const void *address, int order, CodeOffset code);

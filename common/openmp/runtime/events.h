@@ -9,11 +9,13 @@
 // Each comment names the fields of OmpEvent that are set.
 typedef enum {
     OMP_STEPS_CHARGED,    // steps
+    OMP_STEP_SAMPLED,     // code. One step in STEPS_IN_A_SAMPLE.
     OMP_TIME_SLICE_ENDED, // (none)
     OMP_TEAM_BEGAN,       // team
     OMP_TEAM_ENDED,       // team
     OMP_TEAM_SIZE_ASKED,  // code
     OMP_BARRIER_REACHED,  // code
+    OMP_BARRIER_IN_TASK,  // code. OpenMP forbids it, so OMP_STOPPING follows.
     OMP_BARRIER_OPENED,   // team
     OMP_LOOP_BEGAN,       // code, loop. Once for the team, and not for `sections`.
     OMP_CHUNK_TAKEN,      // code. Only for a dynamic or guided schedule.

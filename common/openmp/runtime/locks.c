@@ -34,7 +34,8 @@ static bool can_take(const OmpLock *lock, const OmpTask *task, bool is_nestable)
     return lock->depth == 0 || (is_nestable && lock->holder == task);
 }
 
-int locks_take(OmpRuntime *runtime, const void *address, bool is_nestable, CodeOffset code) {
+static int wait_and_take(OmpRuntime *runtime, const void *address, bool is_nestable,
+                         CodeOffset code) {
     OmpTask *task = runtime->current;
     OmpLock *lock = lock_at(runtime, address);
     if (!can_take(lock, task, is_nestable))
@@ -45,9 +46,14 @@ int locks_take(OmpRuntime *runtime, const void *address, bool is_nestable, CodeO
     return ++lock->depth;
 }
 
+int locks_take(OmpRuntime *runtime, const void *address, bool is_nestable, CodeOffset code) {
+    scheduler_keep_pace(runtime);
+    return wait_and_take(runtime, address, is_nestable, code);
+}
+
 int locks_try(OmpRuntime *runtime, const void *address, bool is_nestable, CodeOffset code) {
     if (can_take(lock_at(runtime, address), runtime->current, is_nestable))
-        return locks_take(runtime, address, is_nestable, code);
+        return wait_and_take(runtime, address, is_nestable, code);
     scheduler_poll(runtime);
     return 0;
 }

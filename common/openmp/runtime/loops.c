@@ -118,12 +118,9 @@ static const OmpTask *find_thread_behind(OmpRuntime *runtime) {
     uint64_t least = path - (path - task->progress.path_at_start) / 64;
     const OmpTask *behind = NULL;
     for (const OmpTask *other = team->members; other < team->members + team->size; other++) {
-        if (other == task || other->idle || other->progress.loops_left > task->progress.loops_left)
+        if (other == task || other->progress.loops_left > task->progress.loops_left)
             continue;
-        // An explicit task adds nothing to its creator's path, so a thread that is running one
-        // might never catch up.
-        if (other->clock.critical_path < least && other->thread->task == other &&
-            scheduler_is_runnable(other->thread)) {
+        if (other->clock.critical_path < least && scheduler_can_catch_up(other)) {
             least = other->clock.critical_path;
             behind = other;
         }

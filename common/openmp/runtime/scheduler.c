@@ -9,6 +9,10 @@
 enum {
     EARLY_POLLS = 8,
     POLLS_IN_A_SLICE = 512,
+    // A thread may lead its teammates by this many steps plus this fraction of its work since the
+    // last barrier. So the number of thread switches grows only with the logarithm of the work.
+    LEAD_STEPS = 128,
+    LEAD_DIVISOR = 16,
 };
 
 static void sleep_until_woken(OmpThread *thread) {
@@ -70,6 +74,36 @@ void scheduler_poll(OmpRuntime *runtime) {
     int polls = ++runtime->current->polls;
     if (polls <= EARLY_POLLS || polls % POLLS_IN_A_SLICE == 0)
         scheduler_yield(runtime);
+}
+
+// An explicit task adds nothing to its creator's path, so a thread that is running one might never
+// catch up.
+bool scheduler_can_catch_up(const OmpTask *other) {
+    return !other->idle && other->thread->task == other && scheduler_is_runnable(other->thread);
+}
+
+// The teammate that is furthest behind the current task, or NULL if none is behind it.
+static const OmpTask *find_last_teammate(const OmpRuntime *runtime) {
+    const OmpTask *task = runtime->current, *last = task;
+    const OmpTeam *team = task->team;
+    for (const OmpTask *other = team->members; other < team->members + team->size; other++)
+        if (other->clock.critical_path < last->clock.critical_path && !other->has_slept &&
+            scheduler_can_catch_up(other))
+            last = other;
+    return last != task ? last : NULL;
+}
+
+void scheduler_keep_pace(OmpRuntime *runtime) {
+    OmpTask *task = runtime->current;
+    if (task->is_explicit || task->team->size == 1 || task->locks_held > 0 || task->in_atomic)
+        return;
+    steps_charge(runtime);
+    uint64_t path = task->clock.critical_path;
+    if (path < task->next_pace_check || path < task->path_at_barrier + LEAD_STEPS)
+        return;
+    for (const OmpTask *last; (last = find_last_teammate(runtime)) != NULL;)
+        scheduler_switch_to(runtime, last->thread);
+    task->next_pace_check = path + LEAD_STEPS + (path - task->path_at_barrier) / LEAD_DIVISOR;
 }
 
 void scheduler_wait(OmpRuntime *runtime, WaitCondition *condition, const void *argument,

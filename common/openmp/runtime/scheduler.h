@@ -28,6 +28,14 @@ void scheduler_yield(OmpRuntime *runtime);
 // such as testing a lock.
 void scheduler_poll(OmpRuntime *runtime);
 
+// Lets the teammates that have done less work than the caller catch up, roughly. Call it before an
+// operation whose result depends on which thread comes first. Then a shared counter gives its next
+// item to the thread that is free, and a thread that spins on a flag spins for as long as it would.
+void scheduler_keep_pace(OmpRuntime *runtime);
+
+// Whether `other` is an implicit task that could continue its own work now.
+bool scheduler_can_catch_up(const OmpTask *other);
+
 // Returns when the condition holds. If no thread can run, announces a deadlock and stops.
 void scheduler_wait(OmpRuntime *runtime, WaitCondition *condition, const void *argument,
                     CodeOffset code);

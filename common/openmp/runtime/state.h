@@ -92,6 +92,9 @@ struct OmpTask {
     bool idle;   // It waits at a barrier or at the region's end, so its thread could run tasks.
     int singles; // `single` constructs that it has met since the last barrier.
     int polls;   // Calls to scheduler_poll since the last barrier.
+    uint64_t path_at_barrier; // Its critical path when it passed the last barrier.
+    uint64_t next_pace_check; // The critical path at which scheduler_keep_pace next looks around.
+    bool has_slept;           // It has called sleep or a relative, whose time is not in its path.
     LoopProgress progress;
 
     uintptr_t stack_top, stack_low; // The range of stack addresses that it has used.

@@ -12,6 +12,11 @@ void steps_begin_slice(OmpRuntime *runtime) {
     steps->left_when_charged = steps->left_in_slice + uncharged;
 }
 
+bool steps_sample(OmpRuntime *runtime, CodeOffset code) {
+    events_announce(&runtime->observers, (OmpEvent){.kind = OMP_STEP_SAMPLED, .code = code});
+    return runtime->steps.left_in_slice < 0 && !runtime->current->in_atomic;
+}
+
 void steps_charge(OmpRuntime *runtime) {
     StepCounter *steps = &runtime->steps;
     OmpTask *task = runtime->current;

@@ -7,10 +7,15 @@
 
 #include "common/openmp/runtime/state.h"
 
-// Counts one step. Returns whether the current thread should yield.
+enum { STEPS_IN_A_SAMPLE = 256 };
+
+// Counts one step. Returns whether to call steps_sample.
 static inline bool steps_count_one(OmpRuntime *runtime) {
-    return --runtime->steps.left_in_slice < 0 && !runtime->current->in_atomic;
+    return (uint64_t)--runtime->steps.left_in_slice % STEPS_IN_A_SAMPLE == STEPS_IN_A_SAMPLE - 1;
 }
+
+// Announces where the program is. Returns whether the current thread should yield.
+bool steps_sample(OmpRuntime *runtime, CodeOffset code);
 
 void steps_begin_slice(OmpRuntime *runtime);
 

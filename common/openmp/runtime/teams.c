@@ -33,6 +33,7 @@ static void add_member(OmpRuntime *runtime, OmpTeam *team, int number) {
                         .slot = parent->slot,
                         .bound_thread = parent->bound_thread};
     vector_clock_join(&member->clock, &team->last_barrier);
+    member->path_at_barrier = member->clock.critical_path;
     if (number > 0)
         scheduler_assign_thread(runtime, member, run_member);
     if (team->size == 1) { // The only member continues the parent's work, so it shares its slot.
@@ -127,6 +128,10 @@ void teams_barrier(OmpRuntime *runtime, CodeOffset code) {
     OmpTask *task = runtime->current;
     OmpTeam *team = task->team;
     events_announce(&runtime->observers, (OmpEvent){.kind = OMP_BARRIER_REACHED, .code = code});
+    if (task->is_explicit && team->size > 1) {
+        events_announce(&runtime->observers, (OmpEvent){.kind = OMP_BARRIER_IN_TASK, .code = code});
+        events_stop(&runtime->observers);
+    }
     BarrierArrival arrival = {team, team->barriers_passed};
     task_release(runtime, &team->arrivals);
     task->idle = true;
@@ -134,6 +139,7 @@ void teams_barrier(OmpRuntime *runtime, CodeOffset code) {
         open_barrier(runtime, team);
     scheduler_wait(runtime, barrier_opened, &arrival, code);
     task_acquire(runtime, &team->last_barrier);
+    task->path_at_barrier = task->clock.critical_path;
     task->singles = task->polls = task->construct = 0;
 }
 

@@ -218,7 +218,7 @@ MemoryName names_find(ProgramSymbols *symbols, uintptr_t address, const CaseArra
                  source_lines_find(&symbols->lines, block->code)->line);
     } else if (find_symbol(address, &name)) {
         snprintf(name.text, sizeof name.text, "`%s`", name.variable);
-        name.is_static = true;
+        name.is_static = name.is_static_in_region = true;
     }
     text_free(&search.path);
     free(variables.items);

@@ -33,6 +33,7 @@ typedef struct {
     char variable[64]; // "grid", or empty.
     VariableShape shape;
     bool is_static;
+    bool is_static_in_region; // Declared inside a parallel region, so it was meant to be private.
     bool is_array;        // Declared as one, so a clause would copy its items and not a pointer.
     uint64_t declared_at; // Distinguishes variables that have the same name.
     uintptr_t block;      // Where its array or allocation starts, under any name; 0 if unknown.

@@ -166,3 +166,62 @@ void two_cases_with_one_race(void) {
         observer_end();
     }
 }
+
+void a_shared_counter_gives_work_to_the_free_thread(void) {
+    int next = 0;
+    observer_begin();
+#pragma omp parallel
+    while (1) {
+        int item;
+#pragma omp atomic capture
+        item = next++;
+        if (item >= N)
+            break;
+        spin(100);
+    }
+    observer_end();
+    // counts team work: 20000 21000
+    // counts busiest work: 5000 5800
+}
+
+void spinning_for_a_turn_lengthens_the_path(void) {
+    int turn = 0;
+    observer_begin();
+#pragma omp parallel
+    {
+        for (int now = -1; now != omp_get_thread_num();) {
+#pragma omp atomic read
+            now = turn;
+        }
+        spin(1000);
+#pragma omp atomic
+        turn++;
+    }
+    observer_end();
+    // counts longest path: 7000 9500
+}
+
+void a_false_if_clause_makes_a_lone_region(void) {
+    observer_begin();
+    for (int threads = 1; threads <= 3; threads++) {
+#pragma omp parallel if (threads > 2)
+        spin(1000);
+    }
+    observer_end();
+    // counts lone regions: 2 2
+    // counts teams: 1 1
+}
+
+void the_busiest_thread_in_an_array_is_counted(void) {
+    observer_array("grid", grid, sizeof(double), SIDE * SIDE, ROLE_OUTPUT);
+    observer_begin();
+#pragma omp parallel for
+    for (int row = 0; row < 2; row++)
+        for (int column = 0; column < SIDE; column++)
+            grid[row][column] = 1;
+    grid[2][0] = 1;
+    observer_end();
+    // counts grid.busiest: 129 129
+    // counts array accesses: 257 257
+    // counts busiest array accesses: 129 129
+}

@@ -53,6 +53,16 @@ void static_declared_inside_the_region(void) {
     }
 }
 
+void static_array_declared_inside_the_region(void) {
+#pragma omp parallel
+    {
+        static int mine[4];
+#pragma omp for
+        for (int i = 0; i < N; i++)
+            mine[i % 4]++; // finds race-update: `mine`| without `static`
+    }
+}
+
 void lost_updates_in_a_histogram(void) {
     long *bins = calloc(4, sizeof *bins);
 #pragma omp parallel for
