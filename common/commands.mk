@@ -49,8 +49,8 @@ reset: ## start it again, keeping a backup
 solution: ## show the reference beside your file
 	@$(workbook) solution $(chapter) $(call switch,$(YES),--yes)
 
-verify: ## for authors: test that a chapter works
-	@$(workbook) verify $(chapter) $(device) $(seed)
+verify: ## for authors: test that a chapter works, or its cases with MUTANTS=1
+	@$(workbook) verify $(chapter) $(device) $(seed) $(call switch,$(MUTANTS),--mutants)
 
 progress: ## list the chapters with your scores
 	@$(workbook) progress

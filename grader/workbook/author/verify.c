@@ -3,6 +3,7 @@
 
 #include "common/base/file.h"
 #include "grader/engine/selftest/chapter_selftest.h"
+#include "grader/workbook/author/verify_mutants.h"
 #include "grader/workbook/cli/commands.h"
 #include "grader/workbook/cli/screen.h"
 
@@ -15,6 +16,12 @@ int command_verify(const ChapterFiles *chapter, const Request *request) {
     if (!file_exists(chapter->solution))
         return screen_error("this copy has no solution of %s, so there is nothing to test",
                             chapter->name);
+    if (request->mutants || request->survivors)
+        return verify_mutants(chapter, request);
+    if (request->words.count > 1)
+        return screen_error("too many arguments: expected one chapter, got also '%s'. Names of "
+                            "mutants need --mutants.",
+                            request_word(request, 1));
     GradeOptions options = {.seed = request->has_seed ? request->seed : grade_draw_seed(),
                             .device = request->device};
     screen_print(STYLE_BOLD, "%s, seed %llu\n", chapter->name, (unsigned long long)options.seed);

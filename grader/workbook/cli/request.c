@@ -16,9 +16,10 @@ typedef struct {
 } CommandOption;
 
 static const CommandOption options[] = {
-    {"--device", TAKES_DEVICE, true},   {"--seed", TAKES_SEED, true},
-    {"--timeout", TAKES_TIMEOUT, true}, {"--fresh", TAKES_FRESH, false},
-    {"--yes", TAKES_YES, false},        {"--cuda", TAKES_CUDA, false},
+    {"--device", TAKES_DEVICE, true},    {"--seed", TAKES_SEED, true},
+    {"--timeout", TAKES_TIMEOUT, true},  {"--fresh", TAKES_FRESH, false},
+    {"--yes", TAKES_YES, false},         {"--cuda", TAKES_CUDA, false},
+    {"--mutants", TAKES_MUTANTS, false}, {"--survivors", TAKES_SURVIVORS, false},
 };
 
 static bool read_number(const char *text, uint64_t *number) {
@@ -70,6 +71,8 @@ static int read_option(Request *request, char *const *typed, unsigned takes, Tex
     request->fresh |= option->bit == TAKES_FRESH;
     request->yes |= option->bit == TAKES_YES;
     request->cuda |= option->bit == TAKES_CUDA;
+    request->mutants |= option->bit == TAKES_MUTANTS;
+    request->survivors |= option->bit == TAKES_SURVIVORS;
     if (!option->has_value)
         return 1;
     const char *equals = strchr(typed[0], '=');

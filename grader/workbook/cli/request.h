@@ -14,7 +14,7 @@ typedef struct {
     uint64_t seed;
     bool has_seed;
     int timeout_seconds;
-    bool fresh, yes, cuda, help;
+    bool fresh, yes, cuda, mutants, survivors, help;
 } Request;
 
 enum {
@@ -26,6 +26,8 @@ enum {
     TAKES_TIMEOUT = 1 << 5,
     TAKES_FLAGS = 1 << 6,
     TAKES_ARGUMENTS = 1 << 7,
+    TAKES_MUTANTS = 1 << 8,
+    TAKES_SURVIVORS = 1 << 9,
 };
 
 // `typed` ends in NULL and must outlive the request. `takes` is the TAKES_ bits that the command
