@@ -1,6 +1,8 @@
+// Workers take blocks from the grid in order of their numbers, and keep each one until it ends.
 #include "common/sim/exec/interpreter.h"
 
 #include <fenv.h>
+#include <sched.h>
 #include <stdlib.h>
 
 #include "common/base/memory.h"
@@ -8,73 +10,158 @@
 
 enum { DEFAULT_RESIDENT_BLOCKS = 1024 };
 
+// Starting a host thread takes about as long as running this many short warps.
+enum { WARPS_PER_WORKER = 32 };
+
+// What the workers of a launch share.
 typedef struct {
-    BlockState **slots;
-    int slot_count, running, max_running;
-    uint64_t started, total;
+    _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t next;
+    uint64_t end;
+    atomic_int waiting; // Blocks that have run, and have not ended.
+    int max_running;
 } GridState;
 
-static BlockState *free_slot(const Execution *exec, GridState *grid) {
-    for (int i = 0; i < grid->slot_count; i++)
-        if (!grid->slots[i]->is_running)
-            return grid->slots[i];
-    grid->slots = memory_grow(grid->slots, grid->slot_count, sizeof(BlockState *));
-    grid->slots[grid->slot_count] = block_new(exec, grid->slot_count);
-    return grid->slots[grid->slot_count++];
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) Execution *exec;
+    GridState *grid;
+    BlockState **slots;
+    int slot_count, running;
+    pthread_t thread;
+    bool has_thread;
+} Worker;
+
+static BlockState *free_slot(Worker *worker) {
+    for (int i = 0; i < worker->slot_count; i++)
+        if (!worker->slots[i]->is_running)
+            return worker->slots[i];
+    worker->slots = memory_grow(worker->slots, worker->slot_count, sizeof(BlockState *));
+    worker->slots[worker->slot_count] = block_new(worker->exec, worker->slot_count);
+    return worker->slots[worker->slot_count++];
+}
+
+static void count_running(Worker *worker, int change) {
+    worker->running += change;
+    worker->grid->waiting += change;
 }
 
 // Doubles the number of running blocks. A grid whose blocks all wait for the last one then needs
 // only a few rounds.
-static void start_more(Execution *exec, GridState *grid) {
-    for (int wanted = grid->running > 0 ? grid->running : 1; wanted > 0; wanted--) {
-        if (exec->has_stopped || grid->started == grid->total || grid->running == grid->max_running)
+static void start_more(Worker *worker) {
+    GridState *grid = worker->grid;
+    for (int wanted = worker->running > 0 ? worker->running : 1; wanted > 0; wanted--) {
+        if (worker->exec->has_stopped || (worker->running > 0 && grid->waiting >= grid->max_running))
             return;
-        BlockState *block = free_slot(exec, grid);
-        block_start(exec, block, grid->started++);
-        block_run(exec, block);
-        grid->running += block->is_running;
+        uint64_t number = grid->next++;
+        if (number >= grid->end)
+            return;
+        BlockState *block = free_slot(worker);
+        block_start(worker->exec, block, number);
+        block_run(worker->exec, block);
+        if (block->is_running)
+            count_running(worker, 1);
     }
 }
 
-static void resume_all(Execution *exec, GridState *grid) {
-    for (int i = 0; i < grid->slot_count && !exec->has_stopped; i++) {
-        if (grid->slots[i]->is_running) {
-            block_run(exec, grid->slots[i]);
-            grid->running -= !grid->slots[i]->is_running;
-        }
+static void resume_all(Worker *worker) {
+    for (int i = 0; i < worker->slot_count && !worker->exec->has_stopped; i++) {
+        BlockState *block = worker->slots[i];
+        if (!block->is_running)
+            continue;
+        block_run(worker->exec, block);
+        if (!block->is_running)
+            count_running(worker, -1);
     }
 }
 
-static void run_grid(Execution *exec) {
-    const KernelLaunch *launch = exec->launch;
-    GridState grid = {.total = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z,
-                      .max_running = launch->resident_blocks > 0 ? launch->resident_blocks
-                                                                 : DEFAULT_RESIDENT_BLOCKS};
-    while (!exec->has_stopped && (grid.running > 0 || grid.started < grid.total)) {
-        start_more(exec, &grid);
-        resume_all(exec, &grid);
+static void run_blocks(Worker *worker) {
+    Execution *exec = worker->exec;
+    while ((worker->running > 0 || worker->grid->next < worker->grid->end) &&
+           !exec_stop_if_asked(exec)) {
+        start_more(worker);
+        // A block that waits is most likely waiting for another worker, which may need our core.
+        if (worker->running > 0 && exec_is_parallel(exec))
+            sched_yield();
+        resume_all(worker);
     }
-    for (int i = 0; i < grid.slot_count; i++) {
-        if (grid.slots[i]->is_running)
-            block_end(exec, grid.slots[i]);
-        block_free(grid.slots[i]);
+    for (int i = 0; i < worker->slot_count; i++) {
+        if (worker->slots[i]->is_running)
+            block_end(exec, worker->slots[i]);
+        block_free(worker->slots[i]);
     }
-    free(grid.slots);
+    free(worker->slots);
 }
 
-LaunchResult launch_run(const KernelLaunch *launch) {
-    Execution exec;
-    exec_init(&exec, launch);
-
+static void *run_worker(void *context) {
+    Worker *worker = context;
     // The process may have changed the rounding mode, or may flush subnormals. Kernels use the
     // defaults.
     fenv_t host;
     fegetenv(&host);
     fesetenv(FE_DFL_ENV);
-    run_grid(&exec);
+    run_blocks(worker);
     fesetenv(&host);
+    worker->exec->is_stalled = true;
+    return NULL;
+}
 
-    exec_free(&exec);
-    exec.result.finished = !exec.has_stopped;
-    return exec.result;
+static int count_workers(const KernelLaunch *launch, uint64_t blocks) {
+    uint64_t most = launch->max_workers < LAUNCH_MAX_WORKERS ? launch->max_workers
+                                                             : LAUNCH_MAX_WORKERS;
+    double warps = (double)blocks * launch->block.x * launch->block.y * launch->block.z / WARP_LANES;
+    if (most > blocks)
+        most = blocks;
+    if ((double)most * WARPS_PER_WORKER > warps)
+        most = (uint64_t)(warps / WARPS_PER_WORKER);
+    return most > 0 ? (int)most : 1;
+}
+
+// The calling thread is worker 0. If the system refuses a thread, the others do its share.
+static void run_workers(WorkerGroup *group, GridState *grid) {
+    Worker workers[LAUNCH_MAX_WORKERS];
+    workers[0] = (Worker){.exec = &group->workers[0], .grid = grid};
+    for (int i = 1; i < group->count; i++) {
+        Worker *worker = &workers[i];
+        *worker = (Worker){.exec = &group->workers[i], .grid = grid};
+        worker->has_thread = pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
+        if (!worker->has_thread)
+            worker->exec->is_stalled = true;
+    }
+    run_worker(&workers[0]);
+    for (int i = 1; i < group->count; i++)
+        if (workers[i].has_thread)
+            pthread_join(workers[i].thread, NULL);
+}
+
+static LaunchResult combine_results(const WorkerGroup *group) {
+    LaunchResult all = {.finished = true};
+    for (const Execution *exec = group->workers; exec < group->workers + group->count; exec++) {
+        all.finished &= !exec->has_stopped;
+        all.warp_instructions += exec->result.warp_instructions;
+        all.thread_instructions += exec->result.thread_instructions;
+        if (exec->result.has_fault) {
+            all.has_fault = true;
+            all.fault = exec->result.fault;
+            all.location = exec->result.location;
+        }
+    }
+    return all;
+}
+
+LaunchResult launch_run(const KernelLaunch *launch) {
+    uint64_t blocks = launch->block_count > 0 ? launch->block_count : dim3_count(launch->grid);
+    GridState grid = {.next = launch->first_block,
+                      .end = launch->first_block + blocks,
+                      .max_running = launch->resident_blocks > 0 ? launch->resident_blocks
+                                                                 : DEFAULT_RESIDENT_BLOCKS};
+    Execution executions[LAUNCH_MAX_WORKERS];
+    WorkerGroup group = {.workers = executions,
+                         .count = count_workers(launch, blocks),
+                         .callback_lock = PTHREAD_MUTEX_INITIALIZER};
+    for (int i = 0; i < group.count; i++)
+        exec_init(&executions[i], launch, &group);
+    run_workers(&group, &grid);
+    LaunchResult result = combine_results(&group);
+    for (int i = 0; i < group.count; i++)
+        exec_free(&executions[i]);
+    return result;
 }

@@ -8,14 +8,20 @@
 
 enum {
     MARGIN_BYTES = 64 << 20, // Kept empty on each side of device memory.
+    HUGE_FROM_BYTES = 1 << 30,
     GPU_PAGE_BYTES = 2 << 20,
+    SPARSE_FROM_BYTES = 100 << 20,
     LAZY_FROM_BYTES = 64 << 10,
 };
 
 static void *map_pages(size_t bytes) {
     void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    if (pages == MAP_FAILED)
+        return NULL;
+    // Huge pages fill faster. But a huge array is seldom filled, and each touch would cost 2 MiB.
+    madvise(pages, bytes, bytes < SPARSE_FROM_BYTES ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    return pages;
 }
 
 static unsigned char *storage_new(size_t bytes) {
@@ -63,9 +69,11 @@ static bool find_free_slots(Heap *heap, size_t wanted, size_t *first) {
 }
 
 static bool place_on_device(Heap *heap, Allocation *allocation) {
+    // In a huge array an index may overflow, and must then still miss the neighbours.
+    size_t margin = allocation->bytes >= HUGE_FROM_BYTES ? 4 * allocation->bytes : MARGIN_BYTES;
     // Staggered, so that no round stride leads from one array into the next.
-    size_t offset = MARGIN_BYTES + (size_t)(allocation->id % 61) * (1021 * HEAP_ALIGNMENT);
-    size_t wanted = ((offset + allocation->bytes + MARGIN_BYTES) >> HEAP_SLOT_BITS) + 1;
+    size_t offset = margin + (size_t)(allocation->id % 61) * (1021 * HEAP_ALIGNMENT);
+    size_t wanted = ((offset + allocation->bytes + margin) >> HEAP_SLOT_BITS) + 1;
     size_t first = 0;
     if (!find_free_slots(heap, wanted, &first))
         return false;

@@ -113,8 +113,11 @@ bool barrier_release(Execution *exec) {
     return true;
 }
 
-// The interpreter applies every store at once, so a fence matters only to the observers.
+// The interpreter applies every store at once, so a fence matters only to the observers and to
+// workers on other cores.
 static const Op *execute_fence(Execution *exec, const Op *op, LaneMask mask) {
+    if (exec_is_parallel(exec))
+        atomic_thread_fence(memory_order_seq_cst);
     exec->event.scope = op->memory.scope;
     if (mask != 0)
         exec_emit(exec, EVENT_FENCE, mask);

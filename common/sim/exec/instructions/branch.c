@@ -32,7 +32,10 @@ static bool may_continue_loop(Execution *exec, LaneMask lanes) {
         warp->prior_poll = warp->poll;
         warp->poll = 0;
     }
-    if (exec->result.warp_instructions - exec->progress_at > exec->stall_limit) {
+    if (exec_stop_if_asked(exec))
+        return false;
+    if (exec->result.warp_instructions - exec->progress_at > exec->stall_limit &&
+        exec_confirm_stall(exec)) {
         stop_endless(exec, lanes);
         return false;
     }

@@ -138,9 +138,8 @@ static void add_formatted(PrintfState *state, const char *format) {
 }
 
 static void finish(PrintfState *state, FILE *stream) {
-    const KernelLaunch *launch = state->exec->launch;
-    if (launch->print != NULL && !state->has_failed)
-        launch->print(launch->print_context, stream, text_chars(&state->text), state->text.length);
+    if (!state->has_failed)
+        exec_print(state->exec, stream, text_chars(&state->text), state->text.length);
     text_free(&state->text);
 }
 

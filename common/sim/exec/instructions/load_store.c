@@ -100,13 +100,14 @@ static void gather_stored(const Execution *exec, const Op *op, LaneBuffers *lane
     }
 }
 
+// A lane's elements are read in one move, because another worker may be storing to them.
 static void load_lanes(Execution *exec, const Op *op, LaneMask mask, const LaneBuffers *lanes) {
     int bytes = op->memory.element_bytes;
-    for (int k = 0; k < op->memory.elements; k++) {
-        FOR_EACH_LANE(lane, mask) {
-            uint64_t value = read_value(lanes->memory[lane] + k * bytes, bytes);
-            exec_write(exec, op->results[k], lane, value);
-        }
+    FOR_EACH_LANE(lane, mask) {
+        uint8_t loaded[ACCESS_MAX_BYTES];
+        copy_bytes(loaded, lanes->memory[lane], memory_operand_bytes(&op->memory));
+        for (int k = 0; k < op->memory.elements; k++)
+            exec_write(exec, op->results[k], lane, read_value(loaded + k * bytes, bytes));
     }
     if (op->memory.order != ORDER_PLAIN)
         note_poll(exec, lanes->memory[first_lane(mask)], bytes);
@@ -125,11 +126,11 @@ static void update_lanes(Execution *exec, const Op *op, LaneMask mask, const Lan
     FOR_EACH_LANE(lane, mask) {
         uint64_t b = exec_read(exec, op->sources[0], lane),
                  c = exec_read(exec, op->sources[1], lane);
-        uint64_t old = atomic_update(op, access->space, lanes->memory[lane], b, c);
+        AtomicUpdate update = atomic_update(exec, op, lanes->memory[lane], b, c);
         if (!op->memory.is_result_unused)
-            exec_write(exec, op->results[0], lane, old);
-        has_changed |= atomic_value_at(op, lanes->memory[lane]) != old;
-        if (!op->memory.is_compare || old == b)
+            exec_write(exec, op->results[0], lane, update.old);
+        has_changed |= update.has_changed;
+        if (!op->memory.is_compare || update.old == b)
             access->written |= 1u << lane;
     }
     if (has_changed)
@@ -138,8 +139,14 @@ static void update_lanes(Execution *exec, const Op *op, LaneMask mask, const Lan
         note_poll(exec, lanes->memory[first_lane(mask)], access->bytes);
 }
 
+static void order_between_workers(const Execution *exec, const Op *op) {
+    if (op->memory.order >= ORDER_ACQUIRE && exec_is_parallel(exec))
+        atomic_thread_fence(memory_order_seq_cst);
+}
+
 // Emits the access that exec->event describes, and performs it.
 static void perform_access(Execution *exec, const Op *op, LaneMask mask, const LaneBuffers *lanes) {
+    order_between_workers(exec, op);
     if (op->memory.kind == ACCESS_ATOMIC)
         update_lanes(exec, op, mask, lanes);
     emit(exec, mask);
@@ -147,6 +154,7 @@ static void perform_access(Execution *exec, const Op *op, LaneMask mask, const L
         load_lanes(exec, op, mask, lanes);
     else if (op->memory.kind == ACCESS_STORE)
         store_lanes(exec, op, mask, lanes);
+    order_between_workers(exec, op);
 }
 
 static void access_in_space(Execution *exec, const Op *op, Space space, LaneMask mask,
@@ -158,7 +166,8 @@ static void access_in_space(Execution *exec, const Op *op, Space space, LaneMask
     FOR_EACH_LANE(lane, mask) {
         uint64_t address = lanes->addresses[lane];
         Translation target = translate_lane(exec, space, address, access->bytes, lane);
-        if (space == SPACE_PARAMETER && access->kind != ACCESS_LOAD)
+        if ((space == SPACE_PARAMETER && access->kind != ACCESS_LOAD) ||
+            (target.is_outside && exec->launch->stops_at_overrun))
             target.is_mapped = false;
         lanes->memory[lane] = target.memory != NULL ? target.memory : lanes->scratch;
         access->outside |= (LaneMask)target.is_outside << lane;
@@ -221,6 +230,18 @@ static inline void load_vectors(const Execution *exec, const Op *op, LaneMask ma
     }
 }
 
+// The commonest store, when nothing observes it: each lane writes one 32-bit word.
+static inline void scatter_words(uint8_t *memory, const LaneVector *offsets, const LaneVector *from,
+                                 LaneMask mask) {
+    FOR_EACH_LANE(lane, mask)
+        memcpy(memory + offsets->lane[lane], &from->lane[lane], 4);
+}
+
+static inline bool stores_one_word(const MemoryOperand *memory) {
+    return memory->kind == ACCESS_STORE && memory->order == ORDER_PLAIN && memory->elements == 1 &&
+           memory->element_bytes == 4;
+}
+
 VECTORISED static const Op *access_whole_warp(Execution *exec, const Op *op, LaneMask mask) {
     const LaneVector *base = exec_vectors(exec, op->memory.base);
     bool is_wide = op->memory.base.bits == 64;
@@ -258,6 +279,11 @@ VECTORISED static const Op *access_whole_warp(Execution *exec, const Op *op, Lan
         if (is_observed)
             exec_emit(exec, EVENT_ACCESS, mask);
         load_vectors(exec, op, mask, memory, &range.offsets);
+        return op + 1;
+    }
+    if (!is_observed && stores_one_word(&op->memory)) {
+        scatter_words(memory, &range.offsets, exec_vectors(exec, op->sources[0]), mask);
+        exec->changes += space != SPACE_LOCAL;
         return op + 1;
     }
     FOR_ALL_LANES(i)

@@ -35,6 +35,10 @@ typedef struct {
     uint32_t x, y, z;
 } Dim3;
 
+static inline uint64_t dim3_count(Dim3 size) {
+    return (uint64_t)size.x * size.y * size.z;
+}
+
 // The coordinates of the thread, or block, with this number.
 static inline Dim3 dim3_at(Dim3 size, uint64_t number) {
     return (Dim3){number % size.x, number / size.x % size.y, number / size.x / size.y};
@@ -184,6 +188,7 @@ typedef struct {
     Dim3 index;
     uint64_t number; // x varies fastest. Blocks start in this order.
     int slot;        // The lowest number that no other unfinished block has.
+    int worker;      // The host thread that runs it. Each worker has its own slots.
     int thread_count, warp_count;
     uint32_t shared_bytes; // Static and dynamic.
 } BlockInfo;

@@ -23,7 +23,7 @@ typedef struct {
     uint8_t *memory; // Where the simulator stores it. All `bytes` of it must be writable.
 } Mapping;
 
-enum { LAUNCH_MAX_OBSERVERS = 4 };
+enum { LAUNCH_MAX_OBSERVERS = 4, LAUNCH_MAX_WORKERS = 128 };
 
 typedef struct KernelLaunch {
     const Kernel *kernel;
@@ -55,12 +55,23 @@ typedef struct KernelLaunch {
     // means that a block starts, a warp exits, or new global memory is accessed. 0 means
     // DEFAULT_STALL_LIMIT.
     uint64_t stall_limit;
+
+    // How many host threads may share the blocks. 0 means 1. With more than one, find_mapping,
+    // print and EVENT_FAULT are called by one thread at a time, and all other events by any number.
+    int max_workers;
+    // Any access outside a shared or local variable ends the kernel, even one that a GPU lets pass.
+    bool stops_at_overrun;
+    // If block_count is not 0, only that many blocks run, from the one numbered first_block.
+    uint64_t first_block, block_count;
+    // May be NULL. When an observer sets it, the launch ends at the next iteration of any loop.
+    const bool *cancel;
 } KernelLaunch;
 
 #define DEFAULT_STALL_LIMIT UINT64_C(50000000)
 
 typedef struct {
-    bool finished; // If false, `fault` says why. Observers have received it as an EVENT_FAULT.
+    bool finished; // If false, it was cancelled or `fault` says why.
+    bool has_fault; // Observers have received it as an EVENT_FAULT.
     Fault fault;   // Its pointers live as long as the kernel.
     const PtxLocation *location;
     uint64_t warp_instructions, thread_instructions;

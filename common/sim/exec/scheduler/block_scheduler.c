@@ -33,6 +33,7 @@ BlockState *block_new(const Execution *exec, int slot) {
     BlockState *block = memory_new(1, sizeof *block);
     BlockInfo *info = &block->info;
     info->slot = slot;
+    info->worker = exec - exec->group->workers;
     info->thread_count = launch->block.x * launch->block.y * launch->block.z;
     info->warp_count = (info->thread_count + WARP_LANES - 1) / WARP_LANES;
     info->shared_bytes = launch->dynamic_shared_bytes == 0

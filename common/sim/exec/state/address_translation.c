@@ -28,7 +28,7 @@ static MappedRegion *find_region(Execution *exec, uint64_t address, int hint) {
         if (region_holds(&exec->regions[*recent], address))
             return &exec->regions[*recent];
     MappedRegion region = {.lowest = UINT64_MAX};
-    if (!exec->launch->find_mapping(exec->launch->mapping_context, address, &region.mapping))
+    if (!exec_find_mapping(exec, address, &region.mapping))
         return NULL;
     if (exec->region_count == MAX_REGIONS) {
         // This mapping may have been cached and replaced before, so accessing it is not progress.

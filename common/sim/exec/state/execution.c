@@ -48,11 +48,12 @@ static void collect_callbacks(Execution *exec) {
     }
 }
 
-void exec_init(Execution *exec, const KernelLaunch *launch) {
+void exec_init(Execution *exec, const KernelLaunch *launch, WorkerGroup *group) {
     const KernelCode *code = launch->kernel->code;
     *exec = (Execution){
         .launch = launch,
         .code = code,
+        .group = group,
         .storages =
             {[STORAGE_CONSTANT] = code->constants, [STORAGE_LAUNCH] = launch_vectors(launch)},
         .event = {.launch = launch},
@@ -82,16 +83,48 @@ void exec_select_path(Execution *exec, WarpState *warp, WarpPath *path) {
     exec->event.location = op_location(path->op, path->frame);
 }
 
+bool exec_find_mapping(Execution *exec, uint64_t address, Mapping *mapping) {
+    pthread_mutex_lock(&exec->group->callback_lock);
+    bool found = exec->launch->find_mapping(exec->launch->mapping_context, address, mapping);
+    pthread_mutex_unlock(&exec->group->callback_lock);
+    return found;
+}
+
+void exec_print(Execution *exec, FILE *stream, const char *bytes, size_t count) {
+    if (exec->launch->print == NULL)
+        return;
+    pthread_mutex_lock(&exec->group->callback_lock);
+    exec->launch->print(exec->launch->print_context, stream, bytes, count);
+    pthread_mutex_unlock(&exec->group->callback_lock);
+}
+
+// All workers must be stalled twice in a row, because the last one may have only just finished.
+bool exec_confirm_stall(Execution *exec) {
+    bool was_stalled = atomic_exchange(&exec->is_stalled, true), all_stalled = true;
+    for (int i = 0; i < exec->group->count; i++)
+        all_stalled &= atomic_load(&exec->group->workers[i].is_stalled);
+    if (!exec_is_parallel(exec) || (all_stalled && was_stalled && exec->saw_all_stalled))
+        return true;
+    exec->saw_all_stalled = all_stalled;
+    exec->progress_at = exec->result.warp_instructions;
+    return false;
+}
+
 static void emit_fault(Execution *exec, Fault fault) {
     exec->event.fault = fault;
     int running_warp = exec->event.warp;
     exec->event.warp = fault.thread / WARP_LANES;
+    pthread_mutex_lock(&exec->group->callback_lock);
     exec_emit(exec, EVENT_FAULT, 1u << fault.thread % WARP_LANES);
+    pthread_mutex_unlock(&exec->group->callback_lock);
     exec->event.warp = running_warp;
 }
 
 const Op *exec_stop(Execution *exec, Fault fault) {
     exec->has_stopped = true;
+    if (atomic_exchange(&exec->group->has_fault, true))
+        return NULL; // Only the first fault is reported.
+    exec->result.has_fault = true;
     exec->result.fault = fault;
     exec->result.location = exec->event.location;
     emit_fault(exec, fault);

@@ -2,6 +2,9 @@
 // on the running warp and path, which exec_select_path sets.
 #pragma once
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "common/sim/exec/code/op.h"
 
 // One call of a function by some lanes of a warp. Calls by other lanes may use the same vectors and
@@ -105,13 +108,24 @@ typedef struct {
 
 enum { RECENT_REGIONS = 64 };
 
+enum { CACHE_LINE_BYTES = 64 };
+
+// The host threads that run one launch. Each of these workers has an Execution of its own.
+typedef struct {
+    Execution *workers;
+    int count;
+    atomic_bool has_fault;         // A worker has ended the kernel, so the others must stop.
+    pthread_mutex_t callback_lock; // See KernelLaunch.max_workers.
+} WorkerGroup;
+
 struct Execution {
-    LaneVector *storages[STORAGE_COUNT];
+    _Alignas(CACHE_LINE_BYTES) LaneVector *storages[STORAGE_COUNT];
     BlockState *block; // The block, warp and path that are running.
     WarpState *warp;
     WarpPath *path;
     const KernelLaunch *launch;
     const KernelCode *code;
+    WorkerGroup *group;
     LaunchResult result;
     bool has_stopped;
     Event event;
@@ -121,6 +135,8 @@ struct Execution {
     uint64_t stall_limit;
     uint64_t progress_at; // The count of warp instructions at the last progress.
     uint64_t polled_at;   // The same count when a poll last read an unchanged value.
+    atomic_bool is_stalled; // It has reached the stall limit since then, or has no blocks left.
+    bool saw_all_stalled;   // When it last reached that limit, so had every other worker.
     // Counts stores, atomics and exits, which another thread might be waiting for.
     uint64_t changes;
 
@@ -137,7 +153,7 @@ struct Execution {
     int warning_count;
 };
 
-void exec_init(Execution *exec, const KernelLaunch *launch);
+void exec_init(Execution *exec, const KernelLaunch *launch, WorkerGroup *group);
 void exec_free(Execution *exec);
 
 static inline LaneVector *exec_vectors(const Execution *exec, Operand operand) {
@@ -184,7 +200,30 @@ static inline const PtxLocation *op_location(const Op *op, const CallFrame *fram
 
 static inline void exec_note_progress(Execution *exec) {
     exec->progress_at = exec->result.warp_instructions;
+    atomic_store_explicit(&exec->is_stalled, false, memory_order_relaxed);
 }
+
+// Whether other workers may be using global memory at this moment.
+static inline bool exec_is_parallel(const Execution *exec) {
+    return exec->group->count > 1;
+}
+
+// Stops this worker, with no fault of its own, if the launch has been cancelled or has failed.
+static inline bool exec_stop_if_asked(Execution *exec) {
+    const bool *cancel = exec->launch->cancel;
+    if ((cancel != NULL && *cancel) ||
+        atomic_load_explicit(&exec->group->has_fault, memory_order_relaxed))
+        exec->has_stopped = true;
+    return exec->has_stopped;
+}
+
+// Call this at the stall limit. Returns false, and restarts the count, if another worker may still
+// write what this one is waiting for.
+bool exec_confirm_stall(Execution *exec);
+
+// These call the launch's callbacks of the same names.
+bool exec_find_mapping(Execution *exec, uint64_t address, Mapping *mapping);
+void exec_print(Execution *exec, FILE *stream, const char *bytes, size_t count);
 
 // The number in its block of the first of these lanes of the running warp.
 static inline int exec_first_thread(const Execution *exec, LaneMask mask) {
