@@ -31,12 +31,20 @@ typedef enum {
     MODE_CHECKED,   // Each array is allocated at its exact size, so that a stray access shows.
     MODE_TIMED_CPU, // The arrays are used where they lie in the shared file.
     MODE_TIMED_GPU, // The arrays are kept from one case to the next.
+    MODE_SAMPLED,   // On the simulator only, which runs a sample of each grid's blocks.
 } Mode;
+
+// In MODE_SAMPLED, a larger array is blank: it holds zeros, and is not in the shared file.
+enum { CALL_BLANK_BYTES = 1 << 20 };
+
+// The kind of the note after which a sampled case shows nothing about the learner's code.
+#define UNDECIDED_KIND "undecided"
 
 typedef struct {
     char name[CALL_NAME_BYTES];
     Role role;
     Place place;
+    bool is_blank;
     size_t item_bytes, count;
     size_t offset; // In the shared file.
     void *address; // Filled in by the harness.

@@ -9,6 +9,7 @@ SIM_SERVER_OBJECTS := $(call objects_under,common/sim/device) $(SIM_PROTOCOL_OBJ
 
 # Tests call the parser, the interpreter, the checks and the model directly too.
 TEST_OBJECTS_sim += $(SIM_CORE_OBJECTS)
+TEST_LIBRARIES_sim += -pthread
 # They also play the grader's part.
 TEST_OBJECTS_sim += $(addprefix build/obj/grader/engine/,run/device_server.o system/process.o system/usage.o)
 
@@ -29,7 +30,7 @@ build/obj/common/sim/protocol/error_names.o build/obj/common/sim/client/api/unsu
 
 # This has debugging information, for work on the simulator itself.
 build/obj/simulator: $(SIM_SERVER_OBJECTS) $(SIM_CORE_OBJECTS) $(BASE_OBJECTS)
-	@$(CC) $(CFLAGS) $^ -lm -o $(PARTIAL) && $(PUBLISH)
+	@$(CC) $(CFLAGS) $^ -lm -pthread -o $(PARTIAL) && $(PUBLISH)
 
 # This has none, because each check copies it, and so does each program from simcc.
 build/lib/simulator: build/obj/simulator

@@ -49,7 +49,8 @@ static void count_running(Worker *worker, int change) {
 static void start_more(Worker *worker) {
     GridState *grid = worker->grid;
     for (int wanted = worker->running > 0 ? worker->running : 1; wanted > 0; wanted--) {
-        if (worker->exec->has_stopped || (worker->running > 0 && grid->waiting >= grid->max_running))
+        if (worker->exec->has_stopped ||
+            (worker->running > 0 && grid->waiting >= grid->max_running))
             return;
         uint64_t number = grid->next++;
         if (number >= grid->end)
@@ -105,9 +106,10 @@ static void *run_worker(void *context) {
 }
 
 static int count_workers(const KernelLaunch *launch, uint64_t blocks) {
-    uint64_t most = launch->max_workers < LAUNCH_MAX_WORKERS ? launch->max_workers
-                                                             : LAUNCH_MAX_WORKERS;
-    double warps = (double)blocks * launch->block.x * launch->block.y * launch->block.z / WARP_LANES;
+    uint64_t most =
+        launch->max_workers < LAUNCH_MAX_WORKERS ? launch->max_workers : LAUNCH_MAX_WORKERS;
+    double warps =
+        (double)blocks * launch->block.x * launch->block.y * launch->block.z / WARP_LANES;
     if (most > blocks)
         most = blocks;
     if ((double)most * WARPS_PER_WORKER > warps)

@@ -13,7 +13,8 @@ static const char *make_arrays(Call *call) {
         CallArray *array = &call->arrays[i];
         if (array->place != ON_HOST)
             continue;
-        array->address = addresses[i] = malloc(call_array_bytes(array));
+        size_t bytes = call_array_bytes(array);
+        array->address = addresses[i] = array->is_blank ? calloc(bytes, 1) : malloc(bytes);
         if (array->address == NULL)
             return "out of memory";
     }
@@ -24,7 +25,16 @@ static const char *make_arrays(Call *call) {
 }
 
 static bool is_in_this_process(const CallArray *array) {
-    return array->place != ON_DEVICE && call_array_bytes(array) > 0;
+    return array->place != ON_DEVICE && !array->is_blank && call_array_bytes(array) > 0;
+}
+
+// The device's arrays have offsets too, but mapping those parts of the file would waste memory.
+static size_t shared_bytes_needed(const Call *call) {
+    size_t bytes = 0;
+    for (int i = 0; i < call->array_count; i++)
+        if (is_in_this_process(&call->arrays[i]))
+            bytes = call->arrays[i].offset + call_array_bytes(&call->arrays[i]);
+    return bytes;
 }
 
 static void run_case(Call *call, char *shared, Reply *reply) {
@@ -56,6 +66,6 @@ int main(void) {
         Call call;
         channel_receive(&call, sizeof call);
         reply = (Reply){0};
-        run_case(&call, channel_shared(call.shared_bytes), &reply);
+        run_case(&call, channel_shared(shared_bytes_needed(&call)), &reply);
     }
 }

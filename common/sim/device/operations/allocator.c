@@ -1,5 +1,6 @@
 #include "common/sim/device/operations/allocator.h"
 
+#include "common/sim/device/sample/sampler.h"
 #include "common/sim/device/state/allocations.h"
 #include "common/sim/device/state/report.h"
 #include "common/sim/device/state/waits.h"
@@ -17,6 +18,9 @@ static cudaError_t refuse(Simulator *sim, AllocationKind kind, size_t bytes) {
     sim->failed_call = sim->call;
     sim->failed_bytes = bytes < HEAP_START ? bytes : HEAP_START;
     model_count(sim->model, CALL_FAILED_ALLOCATIONS, kind != ALLOCATION_PINNED);
+    bool is_machines_limit = kind != ALLOCATION_DEVICE || bytes <= allocations_free_bytes(sim);
+    if (sim->sampler != NULL && is_machines_limit && bytes <= INT64_MAX)
+        sampler_give_up(sim->sampler, "this machine cannot reserve so much memory");
     HostFinding note = {.kind = "out-of-memory", .severity = SEVERITY_NOTE};
     if (bytes > INT64_MAX)
         report(sim, &(HostFinding){.kind = "size-overflow"},

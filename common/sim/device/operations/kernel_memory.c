@@ -6,16 +6,20 @@
 #include "common/sim/device/program/modules.h"
 #include "common/sim/device/state/report.h"
 
-static TouchedAllocation *touch(KernelMemory *memory, Allocation *allocation) {
-    for (size_t i = 0; i < memory->touched_count; i++)
-        if (memory->touched[i].allocation == allocation)
-            return &memory->touched[i];
-    host_view_send(memory->sim, allocation, (ByteRange){0, allocation->bytes});
-    memory->touched =
-        memory_grow(memory->touched, memory->touched_count, sizeof(TouchedAllocation));
-    memory->touched[memory->touched_count] =
-        (TouchedAllocation){allocation, {SIZE_MAX, 0}, {SIZE_MAX, 0}};
-    return &memory->touched[memory->touched_count++];
+static TouchedAllocation *touch(TouchedList *list, Allocation *allocation) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].allocation == allocation)
+            return &list->items[i];
+    list->items = memory_grow(list->items, list->count, sizeof(TouchedAllocation));
+    list->items[list->count] = (TouchedAllocation){allocation, {SIZE_MAX, 0}, {SIZE_MAX, 0}};
+    return &list->items[list->count++];
+}
+
+static void fetch_once(KernelMemory *memory, Allocation *allocation) {
+    size_t count = memory->fetched.count;
+    touch(&memory->fetched, allocation);
+    if (memory->fetched.count > count)
+        host_view_send(memory->sim, allocation, (ByteRange){0, allocation->bytes});
 }
 
 // Before unified addressing, a kernel reached pinned memory only if that had been asked for.
@@ -27,25 +31,30 @@ static bool find_mapping(void *context, uint64_t address, Mapping *mapping) {
     KernelMemory *memory = context;
     const Simulator *sim = memory->sim;
     Allocation *near = heap_nearest(sim->heap, address);
-    if (!heap_is_mapped(sim->heap, address) || !is_reachable(&sim->profile, near)) {
+    // With no checks to report a small overrun, it must end the kernel.
+    bool is_strict = sim->stop_checks != NULL;
+    bool is_mapped =
+        is_strict ? heap_find(sim->heap, address) != NULL : heap_is_mapped(sim->heap, address);
+    if (!is_mapped || !is_reachable(&sim->profile, near)) {
         memory->refused_address = address;
         memory->has_refused = true;
         return false;
     }
-    size_t bytes = near->kind == ALLOCATION_REGISTERED ? near->bytes : heap_padded(near->bytes);
+    size_t bytes =
+        is_strict || near->kind == ALLOCATION_REGISTERED ? near->bytes : heap_padded(near->bytes);
     if (near->freed || address - near->address >= bytes) {
         *mapping = (Mapping){address - address % HEAP_ALIGNMENT, HEAP_ALIGNMENT, memory->stray};
         return true;
     }
-    if (near->on_host)
-        touch(memory, near);
+    if (near->on_host && !memory->ignores_host)
+        fetch_once(memory, near);
     *mapping = (Mapping){near->address, bytes, near->storage};
     return true;
 }
 
-static void note_bytes(KernelMemory *memory, Allocation *allocation, uint64_t address,
+static void note_bytes(TouchedList *list, Allocation *allocation, uint64_t address,
                        uint64_t end_address, bool writes) {
-    TouchedAllocation *touched = touch(memory, allocation);
+    TouchedAllocation *touched = touch(list, allocation);
     ByteRange *range = writes ? &touched->written : &touched->read;
     size_t start = address - allocation->address, end = end_address - allocation->address;
     if (start < range->start)
@@ -61,24 +70,25 @@ static void on_access(void *context, const Event *event) {
         (is_device_address(access->lowest) && is_device_address(access->highest)))
         return;
     const Heap *heap = memory->sim->heap;
+    TouchedList *list = &memory->touched[event->block->worker];
     bool writes = access->kind != ACCESS_LOAD;
     Allocation *first = heap_find_on_host(heap, access->lowest);
     if (first != NULL && allocation_holds(first, access->highest, 1)) {
-        note_bytes(memory, first, access->lowest, access->highest + access->bytes, writes);
+        note_bytes(list, first, access->lowest, access->highest + access->bytes, writes);
         return;
     }
     FOR_EACH_LANE(lane, event->mask) {
         uint64_t address = access->address[lane];
         Allocation *allocation = heap_find_on_host(heap, address);
         if (allocation != NULL)
-            note_bytes(memory, allocation, address, address + access->bytes, writes);
+            note_bytes(list, allocation, address, address + access->bytes, writes);
     }
 }
 
 void kernel_memory_attach(KernelMemory *memory, KernelLaunch *launch) {
     launch->find_mapping = find_mapping;
     launch->mapping_context = memory;
-    if (memory->sim->heap->host.count > 0)
+    if (memory->sim->heap->host.count > 0 && !memory->ignores_host)
         launch->observers[launch->observer_count++] =
             (Observer){.context = memory, .on[EVENT_ACCESS] = on_access};
 }
@@ -102,15 +112,22 @@ static void explain_refusal(Simulator *sim, uint64_t address) {
         report_ignored_failure(sim, NULL, "the kernel follows a null pointer");
 }
 
-void kernel_memory_finish(KernelMemory *memory, const StreamWork *work) {
-    for (size_t i = 0; i < memory->touched_count; i++) {
-        const TouchedAllocation *touched = &memory->touched[i];
+static void hand_over(Simulator *sim, const StreamWork *work, const TouchedList *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        const TouchedAllocation *touched = &list->items[i];
         if (touched->read.start < touched->read.end)
-            host_view_use(memory->sim, work, touched->allocation, touched->read, false);
+            host_view_use(sim, work, touched->allocation, touched->read, false);
         if (touched->written.start < touched->written.end)
-            host_view_use(memory->sim, work, touched->allocation, touched->written, true);
+            host_view_use(sim, work, touched->allocation, touched->written, true);
     }
-    free(memory->touched);
+}
+
+void kernel_memory_finish(KernelMemory *memory, const StreamWork *work) {
+    for (size_t worker = 0; worker < COUNT_OF(memory->touched); worker++) {
+        hand_over(memory->sim, work, &memory->touched[worker]);
+        free(memory->touched[worker].items);
+    }
+    free(memory->fetched.items);
     if (memory->has_refused)
         explain_refusal(memory->sim, memory->refused_address);
 }

@@ -8,11 +8,17 @@ typedef struct {
     ByteRange read, written; // From the lowest byte to the highest. Empty if there is none.
 } TouchedAllocation;
 
-// Starts as {.sim = sim}.
+typedef struct {
+    TouchedAllocation *items;
+    size_t count;
+} TouchedList;
+
+// Set the first two fields, and leave the rest zero.
 typedef struct {
     Simulator *sim;
-    TouchedAllocation *touched; // Pinned and managed memory only.
-    size_t touched_count;
+    bool ignores_host; // Pinned and managed memory is neither fetched nor delivered.
+    // Pinned and managed memory only: what has been fetched, and what each worker has accessed.
+    TouchedList fetched, touched[LAUNCH_MAX_WORKERS];
     uint64_t refused_address; // The last at which there was nothing.
     bool has_refused;
     _Alignas(16) uint8_t stray[HEAP_ALIGNMENT]; // Takes the overruns that a GPU lets pass.

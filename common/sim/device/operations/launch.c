@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/sim/checks/stop_checks.h"
 #include "common/sim/device/operations/kernel_memory.h"
 #include "common/sim/device/operations/launch_limits.h"
+#include "common/sim/device/sample/sampler.h"
 #include "common/sim/device/state/report.h"
 
 typedef struct {
@@ -40,16 +42,11 @@ static cudaError_t error_for(FaultKind fault) {
 
 static void hold_fault(Simulator *sim, const Fault *fault) {
     queue_hold_error(sim, error_for(fault->kind));
-    if (fault->kind == FAULT_UNSUPPORTED && sim->checks == NULL)
+    if (fault->kind == FAULT_UNSUPPORTED && sim->checks == NULL && sim->stop_checks == NULL)
         report_unsupported(sim, fault->detail != NULL ? fault->detail : "this kernel");
 }
 
-static void run(Simulator *sim, const StreamWork *work, KernelLaunch *launch) {
-    KernelOutput output = {sim, work};
-    launch->print = hold_output;
-    launch->print_context = &output;
-    KernelMemory memory = {.sim = sim};
-    kernel_memory_attach(&memory, launch);
+static LaunchResult run_observed(Simulator *sim, const StreamWork *work, KernelLaunch *launch) {
     if (sim->checks != NULL) {
         Observer checks = checks_kernel_begin(sim->checks, work->stream->progress.timeline, launch);
         launch->observers[launch->observer_count++] = checks;
@@ -59,8 +56,34 @@ static void run(Simulator *sim, const StreamWork *work, KernelLaunch *launch) {
     queue_end(sim, work, model_launch_end(sim->model, work->not_before), true);
     if (sim->checks != NULL)
         checks_kernel_end(sim->checks);
+    return result;
+}
+
+// With no model, a kernel takes no time.
+static LaunchResult run_fast(Simulator *sim, const StreamWork *work, KernelLaunch *launch) {
+    launch->stops_at_overrun = true;
+    queue_end(sim, work, work->not_before, true);
+    if (sim->sampler != NULL)
+        return sampler_run_launch(sim->sampler, launch);
+    launch->max_workers = sim->cores;
+    launch->observers[launch->observer_count++] =
+        (Observer){.context = sim->stop_checks, .on[EVENT_FAULT] = stop_checks_report};
+    return launch_run(launch);
+}
+
+static void run(Simulator *sim, const StreamWork *work, KernelLaunch *launch) {
+    KernelOutput output = {sim, work};
+    launch->print = hold_output;
+    launch->print_context = &output;
+    KernelMemory memory = {
+        .sim = sim, .ignores_host = sim->sampler != NULL && !sampler_begin_launch(sim->sampler)};
+    kernel_memory_attach(&memory, launch);
+    LaunchResult result =
+        sim->stop_checks != NULL ? run_fast(sim, work, launch) : run_observed(sim, work, launch);
+    // A sample may have followed an address that a full run would not.
+    memory.has_refused &= sim->sampler == NULL || result.has_fault;
     kernel_memory_finish(&memory, work);
-    if (!result.finished)
+    if (result.has_fault)
         hold_fault(sim, &result.fault);
 }
 

@@ -1,6 +1,7 @@
 #include "common/sim/device/operations/transfer.h"
 
 #include "common/sim/device/operations/short_copies.h"
+#include "common/sim/device/sample/sampler.h"
 #include "common/sim/device/state/host_link.h"
 #include "common/sim/device/state/host_view.h"
 #include "common/sim/device/state/waits.h"
@@ -58,6 +59,8 @@ static void set_bytes(const Copy *set, int value) {
 // A set is a copy with no source.
 static void run_transfer(Simulator *sim, const StreamWork *work, const Copy *copy, int value) {
     const Transfer *transfer = &copy->transfer;
+    if (sim->sampler != NULL && !sampler_transfer(sim->sampler, transfer))
+        return;
     if (sim->checks != NULL)
         checks_transfer(sim->checks, work->stream->progress.timeline, transfer, &sim->call.stack);
     share_rows(sim, NULL, copy, false);

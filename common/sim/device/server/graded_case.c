@@ -5,6 +5,7 @@
 
 #include "common/base/memory.h"
 #include "common/sim/device/operations/allocator.h"
+#include "common/sim/device/sample/sampler.h"
 #include "common/sim/device/server/program_end.h"
 #include "common/sim/device/state/allocations.h"
 #include "common/sim/device/state/host_arrays.h"
@@ -45,6 +46,8 @@ void graded_case_begin(Simulator *sim, const ServerOrder *order) {
     sim->failed_call = (ApiCall){0};
     sim->failed_bytes = 0;
     model_begin(sim->model);
+    if (graded->call.mode == MODE_SAMPLED && sim->stop_checks != NULL)
+        sim->sampler = sampler_new(sim->heap, sim->stop_checks);
 }
 
 static bool fill_device_array(Simulator *sim, const CallArray *array, Allocation *allocation) {
@@ -70,7 +73,8 @@ static bool place_array(Simulator *sim, int index, uint64_t *address) {
     if (allocation == NULL)
         return bytes == 0;
     allocation->name = array->name;
-    return array->place != ON_DEVICE || fill_device_array(sim, array, allocation);
+    return array->place != ON_DEVICE || array->is_blank ||
+           fill_device_array(sim, array, allocation);
 }
 
 // The client chooses this address. It could as well have copied the array there.
@@ -113,6 +117,8 @@ static cudaError_t get_arrays(Simulator *sim, const ApiArguments *arguments) {
         if (call->arrays[i].place == ON_HOST &&
             !name_host_array(sim, &call->arrays[i], addresses[i]))
             return cudaErrorInvalidValue;
+    for (int i = 0; i < call->array_count && sim->sampler != NULL; i++)
+        sampler_add_array(sim->sampler, &call->arrays[i], addresses[i]);
     graded->has_arrays = true;
     return handler_answer(sim, arguments, addresses, sizeof addresses);
 }
@@ -150,7 +156,8 @@ static cudaError_t save_device_arrays(const Simulator *sim) {
             continue;
         if (array->freed)
             return cudaErrorInvalidValue;
-        if (pwrite(graded->file, array->storage, array->bytes,
+        if (!graded->call.arrays[i].is_blank &&
+            pwrite(graded->file, array->storage, array->bytes,
                    (off_t)graded->call.arrays[i].offset) != (ssize_t)array->bytes)
             return cudaErrorOperatingSystem;
     }
@@ -188,6 +195,9 @@ Reply graded_case_end(Simulator *sim, OrderKind order) {
             reply_set_error(&reply, cudaGetErrorString(error), cudaGetErrorName(error));
         remove_arrays(sim);
     }
+    if (sim->sampler != NULL)
+        sampler_end(sim->sampler);
+    sim->sampler = NULL;
     graded->is_open = false;
     return reply;
 }

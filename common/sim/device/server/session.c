@@ -77,6 +77,8 @@ Session *session_new(Channel *channel, const SessionOptions *options) {
     sim->heap->host_is_mapped = host_is_mapped;
     sim->heap->host_context = sim->host;
     sim->checks = settings->checks ? checks_new(sim->heap) : NULL;
+    sim->stop_checks = settings->fast ? checks_new(sim->heap) : NULL;
+    sim->cores = settings->cores;
     return session;
 }
 
@@ -84,6 +86,8 @@ void session_delete(Session *session) {
     Simulator *sim = &session->sim;
     if (sim->checks != NULL)
         checks_free(sim->checks);
+    if (sim->stop_checks != NULL)
+        checks_free(sim->stop_checks);
     event_table_destroy_all(sim->events);
     free(sim->events->all);
     free(sim->short_copies);

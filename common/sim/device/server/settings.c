@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,12 +60,31 @@ static double read_memory_cap(const char *value) {
     refuse("SIM_MEMORY", value, "give a whole number of bytes, such as 4194304 or 4M", "");
 }
 
+// Every core that this process may use, unless SIM_CORES is lower.
+static int read_cores(void) {
+    cpu_set_t allowed;
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    const char *value = setting("SIM_CORES");
+    if (value == NULL)
+        return cores;
+    char *end;
+    long most = strtol(value, &end, 10);
+    if (*end != '\0' || most < 1)
+        refuse("SIM_CORES", value, "give a whole number, from 1 up", "");
+    return most < cores ? (int)most : cores;
+}
+
 SimSettings settings_read(void) {
     SimSettings settings = {
         .profile = read_profile(),
         .counters_path = setting("SIM_COUNTERS"),
         .checks = read_switch("SIM_CHECKS", true),
+        .fast = read_switch("SIM_FAST", false),
+        .cores = read_cores(),
     };
+    settings.checks &= !settings.fast;
+    if (settings.fast && settings.counters_path != NULL)
+        refuse("SIM_COUNTERS", settings.counters_path, "SIM_FAST=1 keeps no counters", "");
     const char *cap = setting("SIM_MEMORY");
     if (cap != NULL && read_memory_cap(cap) < settings.profile.global_bytes)
         settings.profile.global_bytes = read_memory_cap(cap);

@@ -10,6 +10,8 @@ typedef struct {
     const char *counters_path; // Or NULL.
     char *ptx;                 // The contents of SIM_PTX, or NULL.
     bool checks;
+    bool fast; // SIM_FAST: results only. `checks` is then false.
+    int cores; // How many a fast run may use.
 } SimSettings;
 
 // A value that makes no sense ends the server with a message and status 2: to run on another

@@ -19,7 +19,11 @@ typedef struct Simulator {
     DeviceProfile profile;
     Heap *heap;
     Model *model;
-    DeviceChecks *checks; // NULL when SIM_CHECKS=0.
+    DeviceChecks *checks; // NULL when SIM_CHECKS=0 or SIM_FAST=1.
+    // NULL unless SIM_FAST=1. Kernels then run unobserved, on this many cores.
+    DeviceChecks *stop_checks;
+    int cores;
+    struct Sampler *sampler; // NULL except in a sampled case, which needs SIM_FAST=1.
     struct HostLink *host;
     struct Queue *queue;
     struct HostView *host_view;

@@ -144,6 +144,10 @@ typedef enum {
                             // lane.
 } FaultKind;
 
+static inline bool fault_ends_kernel(FaultKind kind) {
+    return kind < FAULT_BARRIER_SPLIT;
+}
+
 typedef struct {
     FaultKind kind;
     int thread; // Its number in the block.

@@ -70,9 +70,9 @@ typedef struct KernelLaunch {
 #define DEFAULT_STALL_LIMIT UINT64_C(50000000)
 
 typedef struct {
-    bool finished; // If false, it was cancelled or `fault` says why.
+    bool finished;  // If false, it was cancelled or `fault` says why.
     bool has_fault; // Observers have received it as an EVENT_FAULT.
-    Fault fault;   // Its pointers live as long as the kernel.
+    Fault fault;    // Its pointers live as long as the kernel.
     const PtxLocation *location;
     uint64_t warp_instructions, thread_instructions;
 } LaunchResult;

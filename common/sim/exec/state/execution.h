@@ -133,8 +133,8 @@ struct Execution {
                            [LAUNCH_MAX_OBSERVERS + 1]; // Each list ends in an empty one.
 
     uint64_t stall_limit;
-    uint64_t progress_at; // The count of warp instructions at the last progress.
-    uint64_t polled_at;   // The same count when a poll last read an unchanged value.
+    uint64_t progress_at;   // The count of warp instructions at the last progress.
+    uint64_t polled_at;     // The same count when a poll last read an unchanged value.
     atomic_bool is_stalled; // It has reached the stall limit since then, or has no blocks left.
     bool saw_all_stalled;   // When it last reached that limit, so had every other worker.
     // Counts stores, atomics and exits, which another thread might be waiting for.

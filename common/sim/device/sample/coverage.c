@@ -1,0 +1,52 @@
+#include "common/sim/device/sample/coverage.h"
+
+#include <stdlib.h>
+
+#include "common/base/memory.h"
+#include "common/evidence/evidence.h"
+
+void coverage_free(Coverage *coverage) {
+    free(coverage->arrays);
+}
+
+CoveredArray *coverage_add(Coverage *coverage, CoveredArray array) {
+    coverage->arrays = memory_grow(coverage->arrays, coverage->count, sizeof array);
+    coverage->arrays[coverage->count] = array;
+    return &coverage->arrays[coverage->count++];
+}
+
+CoveredArray *coverage_find(const Coverage *coverage, uint64_t address) {
+    for (size_t i = 0; i < coverage->count; i++)
+        if (address - coverage->arrays[i].address < coverage->arrays[i].bytes)
+            return &coverage->arrays[i];
+    return NULL;
+}
+
+void coverage_end_block(Coverage *coverage) {
+    for (size_t i = 0; i < coverage->count; i++) {
+        CoveredArray *array = &coverage->arrays[i];
+        if (array->by_block > array->most_by_block)
+            array->most_by_block = array->by_block;
+        array->by_block = 0;
+    }
+}
+
+void coverage_end_launch(Coverage *coverage, uint64_t blocks) {
+    for (size_t i = 0; i < coverage->count; i++) {
+        CoveredArray *array = &coverage->arrays[i];
+        array->written += (double)blocks * array->most_by_block;
+        array->most_by_block = 0;
+    }
+}
+
+void coverage_report(const Coverage *coverage) {
+    for (size_t i = 0; i < coverage->count && !coverage->is_unknown; i++) {
+        const CoveredArray *array = &coverage->arrays[i];
+        // Host code may have filled a host array by itself, which we cannot see.
+        if (array->name == NULL || (array->on_host && array->written == 0))
+            continue;
+        char *name = text_format("%s.written_at_most", array->name);
+        evidence_count(name, array->written, NULL, 0);
+        free(name);
+    }
+}
