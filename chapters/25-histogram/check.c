@@ -43,9 +43,10 @@ static void check_histogram(Run *run, const long *sizes) {
     case_place(run, ON_DEVICE);
     unsigned char *bytes = case_input(run, "bytes", ITEM_BYTE, 1, n);
     unsigned *bins = case_output(run, "bins", ITEM_UNSIGNED, 1, BINS);
-    fill(run, bytes, n, sizes[1]);
+    if (!case_is_sampled(run))
+        fill(run, bytes, n, sizes[1]);
     case_moves_bytes(run, n);
-    if (!case_run(run))
+    if (!case_run(run) || case_is_sampled(run))
         return;
     long right[BINS] = {0};
     for (long i = 0; i < n; i++)
@@ -86,7 +87,9 @@ static const Case cases[] = {
     {"histogram", check_histogram, .sizes = {100003, LOPSIDED}, .use = USE_LARGE},
     {"histogram", check_histogram, .sizes = {1200007, EVEN}, .use = USE_LARGE,
      .technique = check_private_bins},
-    {"histogram", check_histogram, .sizes = {20000003, LOPSIDED}, .use = USE_HARDWARE},
+    {"histogram", check_histogram, .sizes = {20000003, LOPSIDED}, .use = USE_HUGE},
+    {"histogram", check_histogram, .sizes = {(1 << 30) - 1}, .use = USE_LIMIT},
+    {"histogram", check_histogram, .sizes = {1 << 30}, .use = USE_LIMIT},
     {"histogram", check_histogram, .sizes = {1 << 19, EVEN}, .use = USE_MODELLED},
     {"histogram", check_histogram, .sizes = {80 << 20, EVEN}, .use = USE_TIMED},
 };

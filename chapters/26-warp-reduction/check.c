@@ -23,10 +23,10 @@ static void check_sum(Run *run, const long *sizes) {
     float *total = case_output(run, "total", ITEM_FLOAT, 1, 1);
     if (shape == FRACTIONS)
         case_fill_random(run, values, 0, 1);
-    else
+    else if (!case_is_sampled(run))
         fill_halves(run, values, n, shape == SIGNED);
     case_moves_bytes(run, (double)n * sizeof *values);
-    if (!case_run(run))
+    if (!case_run(run) || case_is_sampled(run))
         return;
     double right = 0;
     for (long i = 0; i < n; i++)
@@ -77,7 +77,9 @@ static const Case cases[] = {
     {"reduce_sum", check_sum, .sizes = {13007, POSITIVE}},
     {"reduce_sum", check_sum, .sizes = {1100003, POSITIVE}, .use = USE_LARGE,
      .technique = check_shuffles},
-    {"reduce_sum", check_sum, .sizes = {10000019, SIGNED}, .use = USE_HARDWARE},
+    {"reduce_sum", check_sum, .sizes = {10000019, SIGNED}, .use = USE_HUGE},
+    {"reduce_sum", check_sum, .sizes = {(1 << 30) - 1}, .use = USE_LIMIT},
+    {"reduce_sum", check_sum, .sizes = {1 << 30}, .use = USE_LIMIT},
     {"reduce_sum", check_sum, .sizes = {1 << 18, SIGNED}, .use = USE_MODELLED},
     {"reduce_sum", check_sum, .sizes = {40 << 20, SIGNED}, .use = USE_TIMED},
 };

@@ -33,10 +33,13 @@ static void check_scan(Run *run, const long *sizes) {
     unsigned *out = in_place ? in : case_output(run, "out", ITEM_UNSIGNED, 1, n);
     add_scratch(run, n);
     case_fill_random(run, in, 1, sizes[1] == SMALL_VALUES ? 9 : 4e9);
-    if (in_place)
+    if (in_place && !case_is_sampled(run))
         in = memcpy(case_scratch(run, n, sizeof *in), in, n * sizeof *in);
     case_moves_bytes(run, 2.0 * n * sizeof *in);
     if (!case_run(run))
+        return;
+    case_expect_filled(run, out);
+    if (case_is_sampled(run))
         return;
     unsigned right = 0;
     for (long i = 0, added = 0; i < n; i = case_next(run, i, n)) {
@@ -61,7 +64,7 @@ static void check_compact(Run *run, const long *sizes) {
         bool keep = i == n - 1 ? sizes[1] == LAST_KEPT : random_between(case_random(run), 0, 1);
         in[i] = keep ? random_between(case_random(run), 2, 999) : 0;
     }
-    if (!case_run(run))
+    if (!case_run(run) || case_is_sampled(run))
         return;
     for (long i = 0; i < n; i++)
         if (in[i] != 0)
@@ -113,7 +116,10 @@ static const Case cases[] = {
     {"compact", check_compact, .sizes = {1025, LAST_DROPPED}},
     {"compact", check_compact, .sizes = {20011, LAST_KEPT}, .use = USE_LARGE,
      .technique = check_compacted_on_device},
-    {"scan", check_scan, .sizes = {17000023, ANY_VALUES}, .use = USE_HARDWARE},
+    {"compact", check_compact, .sizes = {1 << 30, NONE_KEPT}, .use = USE_LIMIT},
+    {"scan in place", check_scan, .sizes = {17000023, ANY_VALUES}, .use = USE_HUGE},
+    {"scan", check_scan, .sizes = {(1 << 30) - 1}, .use = USE_LIMIT},
+    {"scan", check_scan, .sizes = {1 << 30}, .use = USE_LIMIT},
     {"scan", check_scan, .sizes = {1 << 17, ANY_VALUES}, .use = USE_MODELLED},
     {"scan", check_scan, .sizes = {24 << 20, ANY_VALUES}, .use = USE_TIMED},
 };

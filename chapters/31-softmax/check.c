@@ -72,6 +72,9 @@ static void check_softmax(Run *run, const long *sizes) {
     case_moves_bytes(run, 2.0 * rows * columns * sizeof *in);
     if (!case_run(run))
         return;
+    case_expect_filled(run, out);
+    if (case_is_sampled(run))
+        return;
     Summary summary = {0};
     long row = -1;
     bool advised = false;
@@ -120,7 +123,10 @@ static const Case cases[] = {
     {"softmax", check_softmax, .sizes = {5, 8192, EXTREME}, .use = USE_LARGE},
     {"softmax", check_softmax, .sizes = {19, 3001, MILD}, .use = USE_LARGE,
      .technique = check_one_trip},
-    {"softmax", check_softmax, .sizes = {70001, 7, EXTREME}, .use = USE_HARDWARE},
+    {"softmax", check_softmax, .sizes = {70001, 7, EXTREME}, .use = USE_HUGE},
+    {"softmax", check_softmax, .sizes = {1 << 17, 8192}, .use = USE_LIMIT},
+    {"softmax", check_softmax, .sizes = {(1 << 30) / 1001, 1001}, .use = USE_LIMIT},
+    {"softmax", check_softmax, .sizes = {1 << 30, 1}, .use = USE_LIMIT},
     {"softmax", check_softmax, .sizes = {32, 4096, MILD}, .use = USE_MODELLED},
     {"softmax", check_softmax, .sizes = {6000, 4096, MILD}, .use = USE_TIMED},
 };

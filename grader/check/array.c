@@ -2,10 +2,31 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // This is NaN as a float, and two of it are NaN as a double. As an int it is -678491.
 static const uint32_t poison = 0xfff5a5a5;
 static const unsigned char byte_poison = 0xa5;
+
+void *array_reserve_blank(size_t bytes) {
+    void *items = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return items != MAP_FAILED ? items : NULL;
+}
+
+// A loop that fills an array starts with its first page.
+bool array_blank_was_touched(const Array *array) {
+    const unsigned char *first = array->items;
+    for (size_t i = 0; array->is_reserved && i < 4096; i++)
+        if (first[i] != 0)
+            return true;
+    return false;
+}
+
+void array_release_blank(const Array *array) {
+    if (array->is_reserved)
+        munmap(array->items, call_array_bytes(array->slot));
+}
 
 void array_fill_with_poison(const Array *array) {
     size_t bytes = call_array_bytes(array->slot);

@@ -12,11 +12,19 @@ typedef struct {
     const CallArray *slot;
     ItemType type;
     long rows, columns;
-    void *items;  // The check's own copy, which the learner's process cannot reach.
-    void *before; // An update as it was given, unless the case is timed.
+    void *items;      // The check's own copy, which the learner's process cannot reach.
+    void *before;     // An update as it was given, unless the case is timed or huge.
+    bool is_reserved; // `items` came from array_reserve_blank.
     ExpectedCell *expected;
     size_t expected_count, wrong_count;
 } Array;
+
+// The items of a blank array: addresses with no memory behind them, or NULL if the machine refuses
+// even those.
+void *array_reserve_blank(size_t bytes);
+// These two accept any array.
+bool array_blank_was_touched(const Array *array);
+void array_release_blank(const Array *array);
 
 void array_fill_with_poison(const Array *array);
 double array_item(const Array *array, const void *items, long index);

@@ -15,8 +15,13 @@ static const size_t item_sizes[] = {
 
 static void *add_array(Run *run, const char *name, ItemType type, long rows, long columns,
                        Role role) {
-    void *items = case_scratch(run, rows * columns, item_sizes[type]);
     Call *call = &run->call;
+    size_t bytes = rows * columns * item_sizes[type];
+    bool is_blank = call->mode == MODE_SAMPLED && bytes > CALL_BLANK_BYTES;
+    void *reserved = is_blank ? array_reserve_blank(bytes) : NULL;
+    void *items = reserved != NULL
+                      ? reserved
+                      : case_scratch(run, is_blank ? 1 : rows * columns, item_sizes[type]);
     if (call->array_count == CALL_MOST_ARRAYS || strlen(name) >= CALL_NAME_BYTES) {
         run_misuse(run, "the array \"%s\" is one too many, or its name is too long", name);
         return items;
@@ -24,16 +29,18 @@ static void *add_array(Run *run, const char *name, ItemType type, long rows, lon
     CallArray *slot = &call->arrays[call->array_count];
     *slot = (CallArray){.role = role,
                         .place = run->place,
+                        .is_blank = is_blank,
                         .item_bytes = item_sizes[type],
                         .count = rows * columns,
                         .offset = call->shared_bytes};
     snprintf(slot->name, sizeof slot->name, "%s", name);
     // Arrays start on a cache line, but not all at the same place in a page, where they would
     // compete for the same sets of the cache.
-    call->shared_bytes += (call_array_bytes(slot) + 63) / 64 * 64 + 320;
+    call->shared_bytes += is_blank ? 0 : (bytes + 63) / 64 * 64 + 320;
     Array *array = &run->arrays[call->array_count++];
     *array = (Array){.slot = slot, .type = type, .rows = rows, .columns = columns, .items = items};
-    if (role == ROLE_OUTPUT)
+    array->is_reserved = reserved != NULL;
+    if (role == ROLE_OUTPUT && !is_blank)
         array_fill_with_poison(array);
     return items;
 }
@@ -67,7 +74,7 @@ void case_number(Run *run, const char *name, double value) {
 void case_fill_random(Run *run, void *items, double low, double high) {
     const Array *array = run_array(run, items);
     Random random = run->random; // A copy that the compiler can keep in a register.
-    for (size_t i = 0; array != NULL && i < array->slot->count; i++) {
+    for (size_t i = 0; array != NULL && !array->slot->is_blank && i < array->slot->count; i++) {
         if (array->type == ITEM_FLOAT)
             ((float *)items)[i] = (float)(low + (high - low) * random_fraction(&random));
         else if (array->type == ITEM_DOUBLE)

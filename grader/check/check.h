@@ -34,6 +34,10 @@ typedef enum {
     USE_HARDWARE,  // A real GPU only.
     USE_TIMED,     // Timed in turns with the reference, on the CPU or a real GPU.
     USE_MODELLED,  // Stands in for USE_TIMED where there is no GPU, on a scaled-down H100.
+    // These two come last, and have no technique function. Of the simulator's checks, they keep
+    // those for accesses outside an array and for the calls in host code.
+    USE_HUGE,  // In full, on all cores of the simulator, and on a GPU: millions of elements.
+    USE_LIMIT, // A sample of each grid's blocks, on the simulator: any size. See case_is_sampled.
 } Use;
 
 enum { CASE_MOST_SIZES = 6 };
@@ -107,6 +111,11 @@ const char *case_name(const Run *run);
 bool case_is_simulated(const Run *run);
 // Whether case_count may be called. It always may in a technique function.
 bool case_is_counted(const Run *run);
+// Whether this is a USE_LIMIT case. Its arrays of over 1 MiB hold zeros, which must be a valid
+// input. The check must neither read nor write those, and case_fill_random leaves them alone. No
+// value that a kernel computes can be judged. case_run also returns false where the sample could
+// not follow the program to its end.
+bool case_is_sampled(const Run *run);
 // The size of the OpenMP team that the program was told to use.
 int case_threads(const Run *run);
 
@@ -114,6 +123,10 @@ int case_threads(const Run *run);
 
 // Cell `index` of an output should be within `tolerance` of `right`. NaN never is.
 void case_expect(Run *run, const void *array, long index, double right, double tolerance);
+
+// In a sampled case, fails the output if the grids are too small to write every cell of this array.
+// Use it only where blocks write about equal shares. In any other case it does nothing.
+void case_expect_filled(Run *run, const void *array);
 
 // The index after this one. It is index + 1, except in a timed or huge case, where it skips ahead
 // by secret steps, so that a few thousand of the `count` cells are checked, the last among them.

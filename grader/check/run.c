@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLED_CELLS = 2000, MOST_CHECKED_CELLS = 1 << 22 };
+enum { SAMPLED_CELLS = 2000, HUGE_CASE_CELLS = 50000, MOST_CHECKED_CELLS = 1 << 22 };
 
 void run_misuse(Run *run, const char *format, ...) {
     va_list arguments;
@@ -43,12 +43,18 @@ void case_does_flops(Run *run, double flops) {
 bool case_run(Run *run) {
     if (run->executed)
         run_misuse(run, "it called case_run twice in one case");
+    for (int i = 0; i < run->call.array_count; i++)
+        if (array_blank_was_touched(&run->arrays[i]))
+            run_misuse(run,
+                       "it filled the large array \"%s\" of a USE_LIMIT case; test "
+                       "case_is_sampled first",
+                       run->arrays[i].slot->name);
     if (run->misuse != NULL)
         return false;
     for (int i = 0; i < run->call.array_count && !run->timed; i++) {
         Array *array = &run->arrays[i];
         size_t bytes = call_array_bytes(array->slot);
-        if (array->slot->role == ROLE_BOTH)
+        if (array->slot->role == ROLE_BOTH && !use_is_last(run->test->use))
             array->before = memcpy(case_scratch(run, (long)bytes, 1), array->items, bytes);
     }
     run->executed = true;
@@ -69,7 +75,7 @@ bool case_is_simulated(const Run *run) {
 }
 
 bool case_is_counted(const Run *run) {
-    return run->counts != NULL;
+    return run->counts != NULL && !use_is_last(run->test->use);
 }
 
 int case_threads(const Run *run) {
@@ -80,6 +86,10 @@ void case_expect(Run *run, const void *items, long index, double right, double t
     Array *array = run_array(run, items);
     if (array == NULL)
         return;
+    if (run->test->use == USE_LIMIT) {
+        run_misuse(run, "it called case_expect in a USE_LIMIT case; test case_is_sampled first");
+        return;
+    }
     if (index < 0 || (size_t)index >= array->slot->count) {
         run_misuse(run, "it expects something of %s[%ld], past its end", array->slot->name, index);
         return;
@@ -91,10 +101,12 @@ void case_expect(Run *run, const void *items, long index, double right, double t
 }
 
 long case_next(Run *run, long index, long count) {
-    bool sampled = run->timed || count > MOST_CHECKED_CELLS;
-    if (!sampled || count <= SAMPLED_CELLS || index >= count - 1)
+    bool is_huge = run->test != NULL && run->test->use == USE_HUGE;
+    long cells = is_huge ? HUGE_CASE_CELLS : SAMPLED_CELLS;
+    bool sampled = run->timed || is_huge || count > MOST_CHECKED_CELLS;
+    if (!sampled || count <= cells || index >= count - 1)
         return index + 1;
-    long next = index + random_between(&run->random, 1, 2 * count / SAMPLED_CELLS);
+    long next = index + random_between(&run->random, 1, 2 * count / cells);
     return next < count ? next : count - 1;
 }
 
@@ -185,8 +197,10 @@ void run_forget_failures(Run *run, size_t kept) {
 }
 
 void run_free(Run *run) {
-    for (int i = 0; i < run->call.array_count; i++)
+    for (int i = 0; i < run->call.array_count; i++) {
         free(run->arrays[i].expected);
+        array_release_blank(&run->arrays[i]);
+    }
     for (size_t i = 0; i < run->scratch_count; i++)
         free(run->scratch[i]);
     run_forget_failures(run, 0);

@@ -39,6 +39,11 @@ struct Run {
     char *misuse; // A mistake in check.c, or NULL.
 };
 
+// Whether such a case runs after the others, with the simulator in its results-only mode.
+static inline bool use_is_last(Use use) {
+    return use == USE_HUGE || use == USE_LIMIT;
+}
+
 void run_free(Run *run);
 // Drops all but the first `kept` failures.
 void run_forget_failures(Run *run, size_t kept);

@@ -101,7 +101,13 @@ static void compile_sanitized_with_simcc(StringList *command, const Platform *pl
 
 static void add_simulator_environment(StringList *environment, const Platform *platform,
                                       RunPurpose purpose) {
-    strings_add(environment, "SIM_DEVICE=%s", platform->profile);
+    // A contract's limits are set for today's GPUs, whichever profile was asked for.
+    strings_add(environment, "SIM_DEVICE=%s",
+                purpose.results_only ? DEFAULT_PROFILE : platform->profile);
+    if (purpose.results_only) {
+        strings_add(environment, "SIM_FAST=1");
+        strings_add(environment, "SIM_CORES=%d", platform->cores);
+    }
     strings_add(environment, "SIM_CHECKS=%d", !purpose.trusted);
     if (purpose.timed)
         strings_add(environment, "SIM_SCALED=1");
@@ -205,12 +211,26 @@ static const Build simcc_debug = {
     .add_environment = add_sanitized_environment,
 };
 
+// The simulator runs them even where there is a GPU, which may hide an overrun. Samples are quick,
+// so only the huge cases wait for the technique to pass. Returns how many were judged.
+static int run_largest_cases(Grading *grading) {
+    int cases = pass_run_last(grading, &simulated, USE_LIMIT);
+    if (verdict_failed(grading->verdict, CRITERION_TECHNIQUE))
+        return cases;
+    cases += pass_run_last(grading, &simulated, USE_HUGE);
+    if (grading->platform.gpu.usable)
+        pass_run_last(grading, &gpu, USE_HUGE);
+    return cases;
+}
+
 static void run_cases(Grading *grading) {
     Pass debug_pass = pass_run(grading, &debug, false);
     Pass simulated_pass = pass_run(grading, &simulated, false);
     Pass deciding = grading->platform.gpu.usable ? pass_run(grading, &gpu, false) : simulated_pass;
     if (deciding.cases == 0 && deciding.complete)
         deciding = simulated_pass; // The chapter is about profiles that only the simulator has.
+    if (deciding.complete && debug_pass.complete && simulated_pass.complete)
+        deciding.cases += run_largest_cases(grading);
     passes_conclude(grading, deciding, debug_pass.complete && simulated_pass.complete,
                     "no race, no stray access, no failed call, no leak");
 }

@@ -22,7 +22,8 @@ typedef struct {
 // What a run is for.
 typedef struct {
     bool timed;
-    bool trusted; // The program is our own, such as the reference, and needs no checking.
+    bool trusted;      // The program is our own, such as the reference, and needs no checking.
+    bool results_only; // The case is too large for the checks and the counts.
 } RunPurpose;
 
 // One way to build and run a program.

@@ -16,5 +16,7 @@ typedef struct {
     Launcher launcher; // NULL runs things directly.
     // Called once, before the first run that is timed by a real clock. May be NULL.
     void (*await_quiet)(void *context);
-    void *context; // For both.
+    // Called before each function's largest cases, which may take a few seconds. May be NULL.
+    void (*announce_large_cases)(void *context);
+    void *context; // For all three.
 } GradeOptions;

@@ -30,26 +30,37 @@ static bool send_arrays(const TestProcess *tested, const Run *run) {
                                               ftruncate(file, (off_t)run->call.shared_bytes) == 0);
     for (int i = 0; i < run->call.array_count && sent; i++) {
         const CallArray *slot = &run->call.arrays[i];
-        size_t bytes = call_array_bytes(slot);
+        size_t bytes = slot->is_blank ? 0 : call_array_bytes(slot);
         sent = pwrite(file_of(tested, slot), run->arrays[i].items, bytes, (off_t)slot->offset) ==
                (ssize_t)bytes;
     }
     return sent;
 }
 
+static bool input_is_unchanged(int file, const Array *array) {
+    char piece[1 << 16];
+    size_t bytes = call_array_bytes(array->slot);
+    for (size_t at = 0; at < bytes; at += sizeof piece) {
+        size_t count = bytes - at < sizeof piece ? bytes - at : sizeof piece;
+        if (pread(file, piece, count, (off_t)(array->slot->offset + at)) != (ssize_t)count ||
+            memcmp(piece, (const char *)array->items + at, count) != 0)
+            return false;
+    }
+    return true;
+}
+
 static void fetch_arrays(TestProcess *tested, Run *run) {
     for (int i = 0; i < run->call.array_count; i++) {
-        const CallArray *slot = &run->call.arrays[i];
-        size_t bytes = call_array_bytes(slot);
-        if (slot->role == ROLE_INPUT && run->call.mode != MODE_CHECKED)
-            continue;
-        void *into = slot->role == ROLE_INPUT ? memory_new(bytes, 1) : run->arrays[i].items;
-        if (pread(file_of(tested, slot), into, bytes, (off_t)slot->offset) != (ssize_t)bytes)
-            memset(into, 0xff, bytes);
-        if (slot->role == ROLE_INPUT && memcmp(into, run->arrays[i].items, bytes) != 0)
+        const Array *array = &run->arrays[i];
+        const CallArray *slot = array->slot;
+        size_t bytes = slot->is_blank ? 0 : call_array_bytes(slot);
+        int file = file_of(tested, slot);
+        if (slot->role != ROLE_INPUT) {
+            if (pread(file, array->items, bytes, (off_t)slot->offset) != (ssize_t)bytes)
+                memset(array->items, 0xff, bytes);
+        } else if (run->call.mode == MODE_CHECKED && !input_is_unchanged(file, array)) {
             tested->changed_input = slot;
-        if (slot->role == ROLE_INPUT)
-            free(into);
+        }
     }
 }
 

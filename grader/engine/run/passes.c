@@ -31,6 +31,31 @@ Pass pass_run(Grading *grading, const Build *build, bool one_thread) {
     return pass;
 }
 
+static bool has_stopped(const Verdict *verdict) {
+    return verdict->abandoned || verdict_failed(verdict, CRITERION_OUTPUT) ||
+           verdict_failed(verdict, CRITERION_SAFETY);
+}
+
+int pass_run_last(Grading *grading, const Build *build, Use use) {
+    const GradeOptions *options = grading->options;
+    TestProcess tested = test_process_of_learner(grading, build);
+    tested.results_only = build->simulated;
+    tested.sampled = use == USE_LIMIT;
+    int cases = 0;
+    for (int i = 0; i < grading->chapter->case_count && !has_stopped(grading->verdict); i++) {
+        const Case *test = &grading->chapter->cases[i];
+        if (test->use != use || !grading_includes(grading, test))
+            continue;
+        if (options->announce_large_cases != NULL)
+            options->announce_large_cases(options->context);
+        test_case_run(grading, &tested, test, 0);
+        cases += !tested.undecided;
+    }
+    test_process_free(&tested);
+    verdict_lead_with(grading->verdict, "out-of-bounds");
+    return cases;
+}
+
 void passes_conclude(Grading *grading, Pass deciding, bool checked, const char *safe) {
     Verdict *verdict = grading->verdict;
     char *cases = text_format(

@@ -14,6 +14,9 @@ typedef struct {
 // With `one_thread`, a case runs on one thread, or not at all if it names a larger team.
 Pass pass_run(Grading *grading, const Build *build, bool one_thread);
 
+// Runs the function's USE_HUGE or USE_LIMIT cases until one fails. Returns how many were judged.
+int pass_run_last(Grading *grading, const Build *build, Use use);
+
 // Passes the criteria that have not failed. `deciding` is the pass that judges the output,
 // `checked` says whether the checking passes were complete, and `safe` is what the report then
 // says.

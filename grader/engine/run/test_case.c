@@ -10,6 +10,7 @@
 #include "grader/engine/run/abnormal_exit.h"
 #include "grader/engine/run/case_exchange.h"
 #include "grader/engine/run/known_good_run.h"
+#include "grader/engine/run/sampled_case.h"
 
 enum { MOST_PRINTED_BYTES = 1500 };
 
@@ -34,6 +35,11 @@ static bool execute(Run *run) {
     bool finished = tested->build->counts_match_clocks != NULL && run->test->technique != NULL
                         ? execute_and_compare_clocks(tested, run)
                         : case_exchange_run(tested, run);
+    // A huge case that is only slow to simulate shows nothing. The simulator finds endless loops.
+    tested->undecided = tested->results_only && tested->status == PROCESS_TIME_LIMIT;
+    if (tested->sampled)
+        sampled_case_review(tested);
+    finished &= !tested->undecided;
     run->printed = text_chars(&tested->process.streams[STREAM_OUTPUT]);
     if (finished && tested->build->counts) {
         const Counts *more = &tested->grading->compiler_counts;
@@ -56,7 +62,8 @@ static Run new_run(const Grading *grading, TestProcess *tested, const Case *test
     run.random.state = random_next(&mixer) + (test - grading->chapter->cases) * 1000003 + round;
     run.random.state = random_next(&run.random);
     snprintf(run.call.name, sizeof run.call.name, "%s", test->name);
-    run.call.mode = !run.timed              ? MODE_CHECKED
+    run.call.mode = test->use == USE_LIMIT  ? MODE_SAMPLED
+                    : !run.timed            ? MODE_CHECKED
                     : tested->build->on_gpu ? MODE_TIMED_GPU
                                             : MODE_TIMED_CPU;
     return run;
@@ -141,6 +148,8 @@ static void judge(Run *run, const TestProcess *tested) {
     if (run->failure_count == 0 && case_is_wrong(run) && uncollected)
         case_advise(run, "A CUDA call or launch failed: %s.", tested->reply.error);
     wrong_output_report(run);
+    if (tested->sampled)
+        sampled_case_judge(tested, run);
 }
 
 // An unsafe function hears only of its fault, unless it is also no better than the skeleton's.
@@ -158,12 +167,13 @@ static void record_learners(Grading *grading, TestProcess *tested, Run *run,
                             const CaseResult *result) {
     Verdict *verdict = grading->verdict;
     bool was_right = !verdict_failed(verdict, CRITERION_OUTPUT);
-    if (result->right && was_right && run->counts != NULL && run->test->technique != NULL)
+    if (result->right && was_right && case_is_counted(run) && run->test->technique != NULL)
         judge_technique(verdict, run, result->unsafe || verdict_failed(verdict, CRITERION_SAFETY));
     if (run->misuse != NULL)
         return;
     add_evidence(verdict, tested, run, result->right);
-    if (!result->finished && !result->unsupported)
+    bool is_explained = tested->undecided || (tested->sampled && has_failed(run, CRITERION_OUTPUT));
+    if (!result->finished && !result->unsupported && !is_explained)
         abnormal_exit_report(grading, tested, run);
     if (verdict->abandoned)
         return;

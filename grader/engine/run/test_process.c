@@ -26,11 +26,15 @@ int test_process_threads(const TestProcess *tested, const Case *test) {
                : TEAM_SIZE;
 }
 
+// A sample that needs more than this is given up.
+static const double sampled_cpu_seconds = 1, sampled_memory_bytes = 3e8;
+
 Limits test_process_limits(const TestProcess *tested) {
-    return (Limits){.cpu_seconds = tested->build->cpu_seconds,
-                    .idle_seconds = tested->build->idle_seconds,
+    const Build *build = tested->build;
+    return (Limits){.cpu_seconds = tested->sampled ? sampled_cpu_seconds : build->cpu_seconds,
+                    .idle_seconds = build->idle_seconds,
                     .wall_seconds = 300,
-                    .memory_bytes = tested->build->memory_bytes,
+                    .memory_bytes = tested->sampled ? sampled_memory_bytes : build->memory_bytes,
                     .printed_bytes = 1 << 20};
 }
 
@@ -39,7 +43,9 @@ static StringList make_environment(const TestProcess *tested, const Case *test) 
     StringList environment = platform_environment(".");
     strings_split(&environment, test->environment);
     run_environment_add(&environment, &tested->grading->platform, tested->build,
-                        (RunPurpose){.timed = tested->for_speed, .trusted = tested->trusted},
+                        (RunPurpose){.timed = tested->for_speed,
+                                     .trusted = tested->trusted,
+                                     .results_only = tested->results_only},
                         tested->grading->files->file_name, test_process_threads(tested, test));
     if (tested->build->has_evidence_file)
         evidence_file_announce(&environment);

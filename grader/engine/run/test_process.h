@@ -18,8 +18,10 @@ typedef struct {
     bool whole_program; // It has a main() of its own, and no harness.
     bool trusted;       // It is our own program, not the learner's.
     bool for_speed;
-    bool is_plain;   // Its imbalance may be the very gain on offer, so none of it is excused.
-    bool one_thread; // A team of one, unless the case names a size.
+    bool is_plain;     // Its imbalance may be the very gain on offer, so none of it is excused.
+    bool one_thread;   // A team of one, unless the case names a size.
+    bool results_only; // For USE_HUGE and USE_LIMIT cases.
+    bool sampled;      // For USE_LIMIT cases.
 
     // About the last case.
     ProcessStatus status;
@@ -29,6 +31,7 @@ typedef struct {
     Counts counts;
     const CallArray *changed_input;
     double seconds; // What one call cost, in a timed case.
+    bool undecided; // It did not end well, or could not be followed, but that shows no fault.
     bool clocks_disagree;
     bool counts_are_doubted; // In some case so far, they disagreed with the threads' clocks.
 

@@ -15,7 +15,12 @@
 
 static void show_waiting(const char *words) {
     if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r%-12s\r", words);
+        fprintf(stderr, "\r%-32s\r", words);
+}
+
+static void announce_large_cases(void *context) {
+    (void)context;
+    show_waiting("checking the largest sizes...");
 }
 
 // How much of a result may be kept.
@@ -86,7 +91,8 @@ static void print_with_next(const ChapterFiles *chapter, const Text *report) {
 
 int command_check(const ChapterFiles *chapter, const Request *request) {
     GradeOptions options = {.seed = request->has_seed ? request->seed : grade_draw_seed(),
-                            .device = request->device};
+                            .device = request->device,
+                            .announce_large_cases = announce_large_cases};
     ScoringRules rules;
     Text error = {0};
     if (!scoring_rules_apply(chapter->root, &rules, &options, &error)) {
