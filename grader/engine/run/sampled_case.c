@@ -42,8 +42,8 @@ void sampled_case_judge(const TestProcess *tested, Run *run) {
         return;
     run_forget_failures(run, 0); // They are symptoms of the fault.
     char *title = run_title(run);
-    case_fail(run, CRITERION_OUTPUT, "fails-at-limit", "%s fails, because of the fault below",
+    case_fail(run, CRITERION_OUTPUT, "fails-at-limit", "%s fails, although the smaller cases pass",
               title);
-    case_advise(run, "The smaller cases pass, but the README allows this size too.");
+    case_advise(run, "The README allows this size too. The cause is the fault shown for safety.");
     free(title);
 }
