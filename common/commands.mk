@@ -9,6 +9,7 @@ FRESH :=
 YES :=
 ARGS :=
 MESSAGE :=
+PRIVATE :=
 
 quoted = $(if $(1),'$(subst ','\'',$(1))')
 switch = $(if $(filter-out 0 no,$(1)),$(2))
@@ -16,6 +17,7 @@ workbook = sh $(TOP)/common/workbook.sh
 chapter = $(call quoted,$(or $(CHAPTER),$(THIS_CHAPTER)))
 device = $(if $(DEVICE),--device $(call quoted,$(DEVICE)))
 seed = $(if $(SEED),--seed $(call quoted,$(SEED)))
+private_folder = $(if $(PRIVATE),--private $(call quoted,$(PRIVATE)))
 
 COMMANDS := check run hint watch profile inspect skip reset solution verify progress submit doctor \
     update
@@ -23,7 +25,8 @@ COMMANDS := check run hint watch profile inspect skip reset solution verify prog
 
 check: ## grade a chapter: this one, CHAPTER=14, or else the first unfinished
 	@$(if $(FILE),$(if $(chapter),,$(error FILE needs a chapter too, as in CHAPTER=14)))
-	@$(workbook) check $(chapter) $(call quoted,$(FILE)) $(device) $(seed) $(call switch,$(FRESH),--fresh)
+	@$(workbook) check $(chapter) $(call quoted,$(FILE)) $(device) $(seed) $(call switch,$(FRESH),--fresh) \
+	    $(private_folder)
 
 run: ## build it and run it without the grader
 	@$(workbook) run $(chapter) $(device) -- $(ARGS)
@@ -50,7 +53,8 @@ solution: ## show the reference beside your file
 	@$(workbook) solution $(chapter) $(call switch,$(YES),--yes)
 
 verify: ## for authors: test that a chapter works, or its cases with MUTANTS=1
-	@$(workbook) verify $(chapter) $(device) $(seed) $(call switch,$(MUTANTS),--mutants)
+	@$(workbook) verify $(chapter) $(device) $(seed) $(call switch,$(MUTANTS),--mutants) \
+	    $(private_folder)
 
 progress: ## list the chapters with your scores
 	@$(workbook) progress

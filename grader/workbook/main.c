@@ -24,8 +24,9 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-    {"check", "[CHAPTER [FILE]] [--device DEVICE] [--seed N] [--fresh]", "grade a chapter", 0, 2, 2,
-     TAKES_DEVICE | TAKES_SEED | TAKES_FRESH, .on_chapter = command_check},
+    {"check", "[CHAPTER [FILE]] [--device DEVICE] [--seed N] [--fresh] [--private FOLDER]",
+     "grade a chapter", 0, 2, 2, TAKES_DEVICE | TAKES_SEED | TAKES_FRESH | TAKES_PRIVATE,
+     .on_chapter = command_check},
     {"run", "[CHAPTER] [--device DEVICE] [-- ARGUMENTS]", "build and run it without the grader", 0,
      1, NEVER, TAKES_DEVICE | TAKES_ARGUMENTS, .on_chapter = command_run_chapter},
     {"hint", "[CHAPTER]", "show one more hint", 0, 1, NEVER, 0, .on_chapter = command_hint},
@@ -54,13 +55,14 @@ static const Command commands[] = {
      .on_workbook = command_init},
     {"import", "FOLDER", "bring your work from another workbook", 1, 1, NEVER, 0,
      .on_workbook = command_import},
-    {"new-chapter", "NN-NAME [--cuda]", "write a small chapter that works, to make your own from",
-     1, 1, NEVER, TAKES_CUDA, .on_workbook = command_new_chapter},
-    {"verify", "[CHAPTER] [--device DEVICE] [--seed N] [--mutants [NAME...] [--survivors]]",
-     "test that a chapter works", 0, MANY, 1,
-     TAKES_DEVICE | TAKES_SEED | TAKES_MUTANTS | TAKES_SURVIVORS, .on_chapter = command_verify},
-    {"prepare", "[CHAPTER]", "build a chapter's grading files ahead of time", 0, 1, 1, 0,
-     .on_chapter = command_prepare},
+    {"new-chapter", "NN-NAME [--cuda] [--private FOLDER]",
+     "write a small chapter that works, to make your own from", 1, 1, NEVER,
+     TAKES_CUDA | TAKES_PRIVATE, .on_workbook = command_new_chapter},
+    {"verify", "[CHAPTER] [--device DEVICE] [--seed N] [--private FOLDER] [--mutants [NAME...] [--survivors]]",
+     "test that a chapter works", 0, MANY, 1, TAKES_DEVICE | TAKES_SEED | TAKES_PRIVATE | TAKES_MUTANTS | TAKES_SURVIVORS,
+     .on_chapter = command_verify},
+    {"prepare", "[CHAPTER] [--private FOLDER]", "build a chapter's grading files ahead of time", 0,
+     1, 1, TAKES_PRIVATE, .on_chapter = command_prepare},
     {"bench", "[CHAPTER...] [--device DEVICE]", "grade and time the reference solutions", 0, MANY,
      0, TAKES_DEVICE, .on_workbook = command_bench},
 };
@@ -141,7 +143,9 @@ static int run_command(const Command *command, const char *root, const Request *
     if (command->on_workbook != NULL)
         return command->on_workbook(root, request);
     ChapterFiles chapter;
-    if (!location_find_chapter(root, request_word(request, 0), &chapter))
+    const char *wanted = request_word(request, 0), *private = request->private_folder;
+    if (private != NULL ? !location_find_with_private(root, private, wanted, &chapter)
+                        : !location_find_chapter(root, wanted, &chapter))
         return EXIT_ERROR;
     if (chapter.cuda)
         require_cuda_tools(root, typed);

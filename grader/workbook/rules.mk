@@ -41,8 +41,9 @@ demo: ## see a wrong and a right answer graded
 import: ## after an update, bring your work: FROM=../old-workbook
 	@$(workbook) import $(call quoted,$(FROM))
 
-new-chapter: ## start a chapter of your own: NAME=33-stencil, and CUDA=1 for CUDA
-	@$(workbook) new-chapter $(call quoted,$(NAME)) $(if $(filter 1,$(CUDA)),--cuda)
+new-chapter: ## start a chapter of your own: NAME=33-stencil [CUDA=1] [PRIVATE=../exams]
+	@$(workbook) new-chapter $(call quoted,$(NAME)) $(if $(filter 1,$(CUDA)),--cuda) \
+	    $(private_folder)
 
 bench: ## grade and time every solution, then run the other benchmarks
 	@status=0; $(workbook) bench $(chapter) $(device) || status=1; \

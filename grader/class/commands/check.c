@@ -27,6 +27,7 @@ static bool describe_job(const ExerciseList *exercises, const CommandOptions *op
     }
     const Exercise *exercise = exercises_find(exercises, options->operands.items[0]);
     *job = (Job){.chapter = exercise != NULL ? exercise->name : NULL,
+                 .private_folder = exercises->private_folder,
                  .file = options->operands.items[1],
                  .seed = course->has_seed ? course->seed : grade_draw_seed(),
                  .device = options->device != NULL ? options->device : course->scoring.device,
@@ -82,15 +83,19 @@ static int check(const ExerciseList *exercises, const CommandOptions *options, c
 int command_check(const ExerciseList *exercises, int count, char **arguments) {
     CommandOptions options;
     Course course = {0};
+    ExerciseList with_private = {0};
     Job job;
     Text error = {0};
     int code = GRADER_REFUSED;
     if (options_read(count, arguments, "json autolab course device seed no-sandbox", &options,
                      &error) &&
-        course_file_read(exercises->root, options.course, &course, &error) &&
-        describe_job(exercises, &options, &course, &job, &error) &&
-        options_check_sandbox(&options, exercises->root, (const char *[]){NULL}, &error))
-        code = check(exercises, &options, &course, &job);
+        course_file_read(exercises->root, options.course, &course, &error)) {
+        with_private = exercises_load_with(exercises->root, course.private_folder);
+        if (describe_job(&with_private, &options, &course, &job, &error) &&
+            options_check_sandbox(&options, exercises->root, (const char *[]){NULL}, &error))
+            code = check(&with_private, &options, &course, &job);
+    }
+    exercises_free(&with_private);
     course_free(&course);
     options_free(&options);
     return options_report_error(code, &error);

@@ -94,9 +94,12 @@ static bool read_course(ClassCommand *command) {
         free(command->store.ledger.course_path);
         command->store.ledger.course_path = absolute;
     }
-    return path ? course_file_read(command->store.exercises->root, path, &command->course,
-                                   &command->error)
-                : store_read_course(&command->store, &command->course, &command->error);
+    if (path == NULL)
+        return store_read_course(&command->store, &command->course, &command->error);
+    bool valid =
+        course_file_read(command->store.exercises->root, path, &command->course, &command->error);
+    store_add_private_chapters(&command->store, &command->course);
+    return valid;
 }
 
 // Returns the worksheet from --worksheet, from the course file or from an earlier run, in that

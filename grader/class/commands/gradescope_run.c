@@ -14,6 +14,7 @@
 #include "grader/class/intake/submission.h"
 #include "grader/class/ledger/record.h"
 #include "grader/class/ledger/record_json.h"
+#include "grader/class/policy/flags.h"
 #include "grader/class/reports/autograder_json.h"
 #include "grader/class/schedule/job.h"
 #include "grader/class/schedule/worker_pool.h"
@@ -48,9 +49,11 @@ static void limit_cores(void) {
     sched_setaffinity(0, sizeof cores, &cores);
 }
 
+// Students read the output, so it has no note that is a suspicion.
 static void add_notes(Text *output, const NoteList *notes) {
     for (size_t i = 0; i < notes->count; i++)
-        text_add(output, "%s\n", notes->items[i].text);
+        if (flag_descriptions[notes->items[i].kind].is_for_student)
+            text_add(output, "%s\n", notes->items[i].text);
 }
 
 // Points that were not graded are left out of max_score, so they are neither earned nor lost.
@@ -88,6 +91,7 @@ static VerdictRecord grade_file(const Autograder *autograder, const ChosenFile *
     char *record_path = text_format("%s/files/%s.json", autograder->scratch, exercise->name);
     // A student sees the seed and may submit again, so it is new unless the course fixes it.
     Job job = {.chapter = exercise->name,
+               .private_folder = exercise->private_folder,
                .file = file,
                .seed = course->has_seed ? course->seed : grade_draw_seed(),
                .device = course->scoring.device,
@@ -202,19 +206,23 @@ int command_gradescope_run(const ExerciseList *exercises, int count, char **argu
         return GRADER_REFUSED;
     }
     limit_cores();
-    Autograder autograder = {.exercises = exercises,
+    ExerciseList with_private = {0};
+    Autograder autograder = {.exercises = &with_private,
                              .results_path = arguments[2],
                              .metadata_path =
                                  text_format("%s/../submission_metadata.json", arguments[1]),
                              .allow_no_sandbox = allow_no_sandbox};
     Text error = {0};
     char *course_file = text_format("%s/course.ini", exercises->root);
-    if (course_file_read(exercises->root, course_file, &autograder.course, &error) &&
-        read_submission(&autograder, arguments[1], &error))
-        grade_all(&autograder, &error);
+    if (course_file_read(exercises->root, course_file, &autograder.course, &error)) {
+        with_private = exercises_load_with(exercises->root, autograder.course.private_folder);
+        if (read_submission(&autograder, arguments[1], &error))
+            grade_all(&autograder, &error);
+    }
     if (autograder.scratch != NULL)
         folder_remove(autograder.scratch);
     submission_free(&autograder.submission);
+    exercises_free(&with_private);
     course_free(&autograder.course);
     text_free(&autograder.message);
     free(autograder.metadata_path);

@@ -131,6 +131,7 @@ static void regrade_file(Regrade *regrade, const Exercise *exercise, const FileV
     char *file = store_file_path(&regrade->store, &version->file);
     // A record that includes speed must go on including it, in case speed is given a weight again.
     Job job = {.chapter = exercise->name,
+               .private_folder = exercise->private_folder,
                .file = file,
                .seed = has_old ? old.seed : store_seed(&regrade->store, course),
                .device = has_old ? old.device : course->scoring.device,

@@ -80,6 +80,7 @@ void store_close(ResultsStore *store) {
     if (store->lock != NULL)
         fclose(store->lock);
     ledger_free(&store->ledger);
+    exercises_free(&store->with_private);
     free(store->files_folder);
     free(store->folder);
     *store = (ResultsStore){0};
@@ -101,13 +102,21 @@ bool store_load_record(const ResultsStore *store, const Sha256 *key, VerdictReco
     return loaded;
 }
 
-bool store_read_course(const ResultsStore *store, Course *course, Text *error) {
+void store_add_private_chapters(ResultsStore *store, const Course *course) {
+    if (course->private_folder == NULL || store->exercises == &store->with_private)
+        return;
+    store->with_private = exercises_load_with(store->exercises->root, course->private_folder);
+    store->exercises = &store->with_private;
+}
+
+bool store_read_course(ResultsStore *store, Course *course, Text *error) {
     const char *path = store->ledger.course_path;
     bool valid = course_file_read(store->exercises->root, path, course, error);
     if (!valid && !file_exists(path))
         text_add(
             error,
             ". These results were graded by it; name its new place with `grader class --course`.");
+    store_add_private_chapters(store, course);
     return valid;
 }
 

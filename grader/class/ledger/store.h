@@ -17,6 +17,7 @@
 
 typedef struct {
     const ExerciseList *exercises; // Of the workbook that grades the folder.
+    ExerciseList with_private;     // What `exercises` points to if the course has a private folder.
     char *folder;                  // DIR, as an absolute path.
     char *files_folder;
     Ledger ledger;
@@ -38,7 +39,9 @@ bool store_load_record(const ResultsStore *store, const Sha256 *key, VerdictReco
                        Text *error);
 
 // Reads the course file that the folder was last graded by, or gives the default rules.
-bool store_read_course(const ResultsStore *store, Course *course, Text *error);
+bool store_read_course(ResultsStore *store, Course *course, Text *error);
+// Adds the course's private chapters to the store's exercises. store_read_course calls it.
+void store_add_private_chapters(ResultsStore *store, const Course *course);
 
 // The course's seed, or the one that was drawn when the folder was made.
 uint64_t store_seed(const ResultsStore *store, const Course *course);

@@ -25,7 +25,8 @@ bool package_has_chapter(const Package *package, const char *name) {
 
 static bool add_chapter(Package *package, const char *wanted, Text *error) {
     ChapterFiles chapter;
-    if (!catalogue_find(package->root, wanted, &chapter, error))
+    if (!catalogue_find_with(package->root, package->course.private_folder, wanted, &chapter,
+                             error))
         return false;
     if (package_has_chapter(package, chapter.name)) {
         catalogue_free(&chapter);

@@ -79,14 +79,22 @@ static VerdictRecord grade_chapter(const Job *job, const ChapterFiles *chapter,
     return record;
 }
 
+static bool open_sandbox(Sandbox *sandbox, const Job *job, const JobContext *context,
+                         Text *message) {
+    return sandbox_open(sandbox, context->root, context->allow_no_sandbox, message) &&
+           (job->private_folder == NULL || sandbox->isolation == ISOLATION_NONE ||
+            sandbox_hides(sandbox, job->private_folder, message));
+}
+
 VerdictRecord job_grade(const Job *job, const JobContext *context) {
     EngineCallbacks callbacks = {.context = context};
     ChapterFiles chapter;
     Text message = {0};
     VerdictRecord record;
-    if (!sandbox_open(&callbacks.sandbox, context->root, context->allow_no_sandbox, &message)) {
+    if (!open_sandbox(&callbacks.sandbox, job, context, &message)) {
         record = job_failure(job, CAUSE_MACHINE, text_chars(&message));
-    } else if (!catalogue_find(context->root, job->chapter, &chapter, &message)) {
+    } else if (!catalogue_find_with(context->root, job->private_folder, job->chapter, &chapter,
+                                    &message)) {
         record = job_failure(job, CAUSE_GRADER, text_chars(&message));
     } else {
         record = grade_chapter(job, &chapter, &callbacks);

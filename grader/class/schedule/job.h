@@ -8,8 +8,9 @@
 #include "grader/engine/score/verdict.h"
 
 typedef struct {
-    const char *chapter; // Its folder's name.
-    const char *file;    // May have any name.
+    const char *chapter;        // Its folder's name.
+    const char *private_folder; // The course's, or NULL.
+    const char *file;           // May have any name.
     uint64_t seed;
     const char *device; // As for --device.
     bool skip_speed;    // The other criteria then share the chapter's points.

@@ -56,6 +56,7 @@ static void queue_job(JobSearch *search, Job job, const FileVersion *version) {
 static void check_work(JobSearch *search, const Exercise *exercise, ChapterWork *work) {
     const Course *course = search->course;
     Job job = {.chapter = exercise->name,
+               .private_folder = exercise->private_folder,
                .seed = store_seed(search->store, course),
                .device = course->scoring.device};
     // A record that includes speed is usable even if speed has no weight, so it is tried first.

@@ -31,11 +31,13 @@ static void add_hashes(Text *all, const ChapterFiles *chapter, const char *folde
 static Sha256 revision_of(const ChapterFiles *chapter) {
     Text all = {0};
     text_add(&all, "%s", WORKBOOK_VERSION);
-    char *solutions = text_format("%s/solutions/%s", chapter->root, chapter->name);
+    char *solutions = text_format("%s/solutions/%s", chapter->home, chapter->name);
     add_hashes(&all, chapter, chapter->folder, "{c,cu}");
     add_hashes(&all, chapter, chapter->headers, "{h,cuh}");
     add_hashes(&all, chapter, chapter->folder, "o");
     add_hashes(&all, chapter, solutions, "{c,cu,h,cuh,o}");
+    if (chapter->hidden_cases != NULL)
+        text_add(&all, "%s", sha256_of_file(chapter->hidden_cases).hex);
     Sha256 revision = sha256_of(all.chars, all.length);
     text_free(&all);
     free(solutions);
@@ -43,17 +45,26 @@ static Sha256 revision_of(const ChapterFiles *chapter) {
 }
 
 ExerciseList exercises_load(const char *root) {
-    StringList names = catalogue_list(root);
+    return exercises_load_with(root, NULL);
+}
+
+ExerciseList exercises_load_with(const char *root, const char *private_folder) {
+    StringList names = catalogue_list_with(root, private_folder);
     ExerciseList exercises = {.root = text_copy(root),
+                              .private_folder = private_folder ? text_copy(private_folder) : NULL,
                               .items = memory_new(names.count, sizeof(Exercise))};
     for (size_t i = 0; i < names.count; i++) {
         ChapterFiles chapter;
         Text ignored = {0};
-        if (catalogue_find(root, names.items[i], &chapter, &ignored)) {
+        if (catalogue_find_with(root, private_folder, names.items[i], &chapter, &ignored)) {
             exercises.items[exercises.count++] =
-                (Exercise){text_copy(chapter.name), text_copy(chapter.file_name),
-                           read_source(chapter.skeleton), read_source(chapter.solution),
-                           revision_of(&chapter)};
+                (Exercise){.name = text_copy(chapter.name),
+                           .file = text_copy(chapter.file_name),
+                           .skeleton = read_source(chapter.skeleton),
+                           .solution = read_source(chapter.solution),
+                           .revision = revision_of(&chapter),
+                           .is_private = chapter.is_private,
+                           .private_folder = exercises.private_folder};
             catalogue_free(&chapter);
         }
         text_free(&ignored);
@@ -70,6 +81,7 @@ void exercises_free(ExerciseList *exercises) {
         free(exercises->items[i].solution);
     }
     free(exercises->items);
+    free(exercises->private_folder);
     free(exercises->root);
 }
 
@@ -84,7 +96,8 @@ const Exercise *exercises_find(const ExerciseList *exercises, const char *name) 
     const Exercise *exercise = find_exactly(exercises, name);
     ChapterFiles chapter;
     Text ignored = {0};
-    if (exercise == NULL && catalogue_find(exercises->root, name, &chapter, &ignored)) {
+    if (exercise == NULL &&
+        catalogue_find_with(exercises->root, exercises->private_folder, name, &chapter, &ignored)) {
         exercise = find_exactly(exercises, chapter.name);
         catalogue_free(&chapter);
     }

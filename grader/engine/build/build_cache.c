@@ -106,7 +106,7 @@ static char *make_in_scratch(Grading *grading, Recipe *recipe) {
 
 // Frees the recipe's command.
 static char *fetch(Grading *grading, Recipe *recipe) {
-    char *folder = text_format("%s/build/chapters/%s", grading->files->root, grading->files->name);
+    const char *folder = grading->files->cache;
     char *path = text_format("%s/%s", folder, recipe->name);
     char *key_path = text_format("%s.key", path);
     char *lock_path = text_format("%s.lock", path);
@@ -133,7 +133,6 @@ static char *fetch(Grading *grading, Recipe *recipe) {
     free(key);
     free(lock_path);
     free(key_path);
-    free(folder);
     return path;
 }
 
@@ -200,7 +199,7 @@ static const char *baseline_source(const Grading *grading, CachedPart part) {
 
 // Where a handout has the object in place of its source.
 static char *shipped_object(const Grading *grading, CachedPart part) {
-    return text_format("%s/solutions/%s/%s.o", grading->files->root, grading->files->name,
+    return text_format("%s/solutions/%s/%s.o", grading->files->home, grading->files->name,
                        baseline_name(part));
 }
 

@@ -45,6 +45,23 @@ StringList catalogue_list(const char *root) {
     return names;
 }
 
+StringList catalogue_list_with(const char *root, const char *private_folder) {
+    StringList public = catalogue_list(root), names = {0};
+    StringList private = private_folder != NULL ? catalogue_list(private_folder) : (StringList){0};
+    for (size_t i = 0, j = 0; i < public.count || j < private.count;) {
+        bool public_is_next = j == private.count ||
+                              (i < public.count && atol(public.items[i]) <= atol(private.items[j]));
+        strings_add(&names, "%s", public_is_next ? public.items[i++] : private.items[j++]);
+    }
+    strings_free(&private);
+    strings_free(&public);
+    return names;
+}
+
+bool catalogue_names_clash(const char *one, const char *other) {
+    return atol(one) == atol(other) || strcmp(title_of(one), title_of(other)) == 0;
+}
+
 // "chapters/14-Vector_Add/" becomes "14-vector-add".
 static char *tidy_name(const char *wanted) {
     char *path = text_copy(wanted);
@@ -73,11 +90,26 @@ static bool has_file(const char *folder, const char *stem, const char *ending) {
     return found;
 }
 
-static ChapterFiles describe(const char *root, const char *name) {
+static void locate(ChapterFiles *chapter, const char *private_folder) {
+    if (private_folder != NULL) {
+        char *folder = text_format("%s/chapters/%s", private_folder, chapter->name);
+        char *hidden_cases = text_format("%s/hidden/%s.c", private_folder, chapter->name);
+        chapter->is_private = file_exists(folder);
+        chapter->hidden_cases = file_exists(hidden_cases) ? text_copy(hidden_cases) : NULL;
+        free(hidden_cases);
+        free(folder);
+    }
+    bool has_private_parts = chapter->is_private || chapter->hidden_cases != NULL;
+    chapter->home = text_copy(chapter->is_private ? private_folder : chapter->root);
+    chapter->cache = text_format("%s/build/chapters/%s",
+                                 has_private_parts ? private_folder : chapter->root, chapter->name);
+}
+
+static ChapterFiles describe(const char *root, const char *private_folder, const char *name) {
     ChapterFiles chapter = {.name = text_copy(name), .root = realpath(root, NULL)};
-    root = chapter.root;
-    chapter.folder = text_format("%s/chapters/%s", root, name);
-    char *solutions = text_format("%s/solutions/%s", root, name);
+    locate(&chapter, private_folder);
+    chapter.folder = text_format("%s/chapters/%s", chapter.home, name);
+    char *solutions = text_format("%s/solutions/%s", chapter.home, name);
     char *stem = text_copy(title_of(name));
     for (char *dash = strchr(stem, '-'); dash != NULL; dash = strchr(dash, '-'))
         *dash = '_';
@@ -101,14 +133,19 @@ static ChapterFiles describe(const char *root, const char *name) {
 }
 
 bool catalogue_find(const char *root, const char *wanted, ChapterFiles *chapter, Text *error) {
-    StringList names = catalogue_list(root), matches = {0};
+    return catalogue_find_with(root, NULL, wanted, chapter, error);
+}
+
+bool catalogue_find_with(const char *root, const char *private_folder, const char *wanted,
+                         ChapterFiles *chapter, Text *error) {
+    StringList names = catalogue_list_with(root, private_folder), matches = {0};
     char *tidy = tidy_name(wanted);
     for (size_t i = 0; i < names.count; i++)
         if (answers_to(names.items[i], tidy))
             strings_add(&matches, "%s", names.items[i]);
     bool found = matches.count == 1;
     if (found)
-        *chapter = describe(root, matches.items[0]);
+        *chapter = describe(root, private_folder, matches.items[0]);
     else if (matches.count > 1)
         text_add(error, "\"%s\" could mean %s or %s", wanted, matches.items[0], matches.items[1]);
     else if (names.count == 0)
@@ -125,7 +162,8 @@ bool catalogue_find(const char *root, const char *wanted, ChapterFiles *chapter,
 void catalogue_free(ChapterFiles *chapter) {
     char *strings[] = {chapter->root,   chapter->name,     chapter->folder,   chapter->file_name,
                        chapter->file,   chapter->skeleton, chapter->solution, chapter->plain,
-                       chapter->driver, chapter->headers};
+                       chapter->driver, chapter->headers,  chapter->home,     chapter->hidden_cases,
+                       chapter->cache};
     for (size_t i = 0; i < sizeof strings / sizeof *strings; i++)
         free(strings[i]);
     *chapter = (ChapterFiles){0};

@@ -1,5 +1,8 @@
 // Where a workbook keeps things. Chapters are found by looking in chapters/: there is no list.
 // `root` is the top of a workbook, which holds chapters/, solutions/, common/ and build/.
+//
+// An instructor may also have a private folder. It has chapters of its own, laid out as the
+// workbook's are, and hidden/NAME.c for each chapter that has hidden cases.
 #pragma once
 
 #include <stdbool.h>
@@ -10,16 +13,20 @@ enum { SOURCE_LIMIT_BYTES = 1 << 20 };
 
 typedef struct {
     char *root;
-    char *name;      // "13-memcpy-directions"
-    char *folder;    // ROOT/chapters/NAME
-    char *file_name; // "memcpy_directions.cu"
-    char *file;      // The learner's file.
-    char *skeleton;  // Its untouched copy.
-    char *headers;   // The folder with the original headers: .headers, else `folder` itself.
-    char *solution;  // Missing from a handout.
-    char *plain;     // Exists only in a timed chapter.
-    char *driver;    // NULL where the learner writes a whole program.
+    char *home;         // What holds its chapters/ and solutions/: `root`, or the private folder.
+    char *name;         // "13-memcpy-directions"
+    char *folder;       // HOME/chapters/NAME
+    char *file_name;    // "memcpy_directions.cu"
+    char *file;         // The learner's file.
+    char *skeleton;     // Its untouched copy.
+    char *headers;      // The folder with the original headers: .headers, else `folder` itself.
+    char *solution;     // Missing from a handout.
+    char *plain;        // Exists only in a timed chapter.
+    char *driver;       // NULL where the learner writes a whole program.
+    char *hidden_cases; // NULL if it has none.
+    char *cache;        // Where its built parts are kept. Private ones stay in the private folder.
     bool cuda;
+    bool is_private;
 } ChapterFiles;
 
 // The workbook of this program, which is ROOT/build/bin/NAME. The caller frees it.
@@ -32,6 +39,14 @@ StringList catalogue_list(const char *root);
 // in any letter case. On failure `error` says why, and there is nothing to free.
 bool catalogue_find(const char *root, const char *wanted, ChapterFiles *chapter, Text *error);
 void catalogue_free(ChapterFiles *chapter);
+
+// The same two, with the chapters and hidden cases of a private folder, which may be NULL.
+StringList catalogue_list_with(const char *root, const char *private_folder);
+bool catalogue_find_with(const char *root, const char *private_folder, const char *wanted,
+                         ChapterFiles *chapter, Text *error);
+
+// Whether two chapters' names share their number or their words, by which a chapter is found.
+bool catalogue_names_clash(const char *one, const char *other);
 
 // The nvcc that the workbook was built with, or NULL. The caller frees it.
 char *catalogue_nvcc(const char *root);

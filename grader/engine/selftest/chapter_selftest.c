@@ -17,7 +17,7 @@ static int is_patch(const struct dirent *entry) {
 }
 
 static void add_patch_names(StringList *names, const ChapterFiles *chapter) {
-    char *folder = text_format("%s/tests/mistakes/%s", chapter->root, chapter->name);
+    char *folder = text_format("%s/tests/mistakes/%s", chapter->home, chapter->name);
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_patch, alphasort);
     for (int i = 0; i < count; i++) {
@@ -30,7 +30,7 @@ static void add_patch_names(StringList *names, const ChapterFiles *chapter) {
 }
 
 static char *faster_path(const ChapterFiles *chapter) {
-    return text_format("%s/solutions/%s/faster.%s", chapter->root, chapter->name,
+    return text_format("%s/solutions/%s/faster.%s", chapter->home, chapter->name,
                        chapter->cuda ? "cu" : "c");
 }
 
@@ -46,7 +46,7 @@ StringList selftest_list(const ChapterFiles *chapter) {
 }
 
 static char *patch_path(const ChapterFiles *chapter, const char *name) {
-    return text_format("%s/tests/mistakes/%s/%s.patch", chapter->root, chapter->name, name);
+    return text_format("%s/tests/mistakes/%s/%s.patch", chapter->home, chapter->name, name);
 }
 
 static bool read_expectation(const ChapterFiles *chapter, const char *name,
@@ -65,7 +65,7 @@ static bool read_expectation(const ChapterFiles *chapter, const char *name,
 // times.
 static void require(const ChapterFiles *chapter, const char *folder, const char *ending,
                     const char *wanted, int times, Text *why) {
-    char *path = text_format("%s/%s/%s%s", chapter->root, folder, chapter->name, ending);
+    char *path = text_format("%s/%s/%s%s", chapter->home, folder, chapter->name, ending);
     char *text = file_read(path, SOURCE_LIMIT_BYTES, NULL);
     int found = 0;
     for (const char *at = text; at != NULL && (at = strstr(at, wanted)) != NULL; at++)

@@ -4,9 +4,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "grader/engine/core/private_folder.h"
 #include "grader/engine/grade.h"
 #include "grader/workbook/cli/commands.h"
 #include "grader/workbook/cli/screen.h"
@@ -60,13 +63,13 @@ static char *fill(const char *pattern, const StringList *values) {
     return text_take(&text);
 }
 
-// Pairs of paths: a template, then the file to make of it.
-static StringList plan(const char *root, const StringList *values) {
+// Pairs of paths: a template, then the file to make of it under `home`.
+static StringList plan(const char *root, const char *home, const StringList *values) {
     StringList paths = {0};
     for (size_t i = 0; i < COUNT_OF(layout); i++) {
         char *from = fill(layout[i][0], values), *to = fill(layout[i][1], values);
         strings_add(&paths, "%s/grader/workbook/author/templates/%s", root, from);
-        strings_add(&paths, "%s/%s", root, to);
+        strings_add(&paths, "%s/%s", home, to);
         free(from);
         free(to);
     }
@@ -77,7 +80,7 @@ static StringList plan(const char *root, const StringList *values) {
         if (!text_ends_with(entry->d_name, ".patch"))
             continue;
         strings_add(&paths, "%s/%s", folder, entry->d_name);
-        strings_add(&paths, "%s/tests/mistakes/%s/%s", root, values->items[0], entry->d_name);
+        strings_add(&paths, "%s/tests/mistakes/%s/%s", home, values->items[0], entry->d_name);
     }
     if (mistakes != NULL)
         closedir(mistakes);
@@ -107,11 +110,20 @@ static int write_all(const StringList *paths, const StringList *values) {
             return screen_error("cannot make %s: %s", paths->items[i], strerror(errno));
         screen_print(STYLE_PLAIN, "  %s\n", screen_path(paths->items[i]));
     }
-    screen_print(STYLE_BOLD,
-                 "This chapter works as it is. Test it with: make verify CHAPTER=%s\n"
-                 "book/appendix-writing-a-chapter.md shows how to make it your own.\n",
-                 values->items[0]);
     return EXIT_OK;
+}
+
+static void print_next_steps(const char *name, const char *private_folder) {
+    screen_print(STYLE_BOLD, "This chapter works as it is. Test it with: make verify CHAPTER=%s",
+                 name);
+    if (private_folder != NULL)
+        screen_print(STYLE_BOLD, " PRIVATE='%s'", private_folder);
+    screen_print(STYLE_BOLD,
+                 "\nbook/appendix-writing-a-chapter.md shows how to make it your own.\n");
+    if (private_folder == NULL)
+        screen_print(STYLE_PLAIN,
+                     "It is public: installs and `workbook init` copy it, with its solution. For "
+                     "an exam,\nadd PRIVATE=FOLDER, as book/appendix-private.md describes.\n");
 }
 
 static bool is_well_formed(const char *name) {
@@ -122,7 +134,7 @@ static bool is_well_formed(const char *name) {
 }
 
 // A chapter is found by its number or its words, so both must be its own.
-static int validate_name(const char *root, const char *name) {
+static int validate_name(const char *root, const char *private_folder, const char *name) {
     static const char *const taken_stems[] = {"check", "driver", "plain", "faster", "reference"};
     if (!is_well_formed(name))
         return screen_error(
@@ -133,24 +145,41 @@ static int validate_name(const char *root, const char *name) {
         if (strcmp(name + 3, taken_stems[i]) == 0)
             return screen_error("every chapter has a file called %s. Choose another name.",
                                 name + 3);
-    StringList names = catalogue_list(root);
+    StringList names = catalogue_list_with(root, private_folder);
     int code = EXIT_OK;
     for (size_t i = 0; i < names.count && code == EXIT_OK; i++)
-        if (atol(names.items[i]) == atol(name) ||
-            strcmp(strchr(names.items[i], '-'), name + 2) == 0)
+        if (catalogue_names_clash(names.items[i], name))
             code = screen_error("%s already has that number or name", names.items[i]);
     strings_free(&names);
     return code;
 }
 
-int command_new_chapter(const char *root, const Request *request) {
+static int write_chapter(const char *root, const char *private_folder, const Request *request) {
     const char *name = request_word(request, 0);
-    if (validate_name(root, name) != EXIT_OK)
+    if (validate_name(root, private_folder, name) != EXIT_OK)
         return EXIT_ERROR;
     StringList values = values_for(name, request->cuda);
-    StringList paths = plan(root, &values);
+    StringList paths = plan(root, private_folder != NULL ? private_folder : root, &values);
     int code = write_all(&paths, &values);
+    if (code == EXIT_OK)
+        print_next_steps(name, private_folder);
     strings_free(&paths);
     strings_free(&values);
+    return code;
+}
+
+int command_new_chapter(const char *root, const Request *request) {
+    const char *path = request->private_folder;
+    if (path == NULL)
+        return write_chapter(root, NULL, request);
+    bool is_new = mkdir(path, S_IRWXU) == 0; // If this fails, private_folder_open reports it.
+    Text error = {0};
+    char *folder = private_folder_open(root, path, &error);
+    int code = folder != NULL ? write_chapter(root, folder, request)
+                              : screen_error("%s", text_chars(&error));
+    if (code != EXIT_OK && is_new)
+        rmdir(path);
+    text_free(&error);
+    free(folder);
     return code;
 }

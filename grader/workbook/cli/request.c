@@ -20,6 +20,7 @@ static const CommandOption options[] = {
     {"--timeout", TAKES_TIMEOUT, true},  {"--fresh", TAKES_FRESH, false},
     {"--yes", TAKES_YES, false},         {"--cuda", TAKES_CUDA, false},
     {"--mutants", TAKES_MUTANTS, false}, {"--survivors", TAKES_SURVIVORS, false},
+    {"--private", TAKES_PRIVATE, true},
 };
 
 static bool read_number(const char *text, uint64_t *number) {
@@ -38,6 +39,8 @@ static bool set_value(Request *request, unsigned bit, const char *value, Text *e
                      "there is no device '%s': use auto, gpu, sim, or a profile from "
                      "`simcc --help`",
                      value);
+    } else if (bit == TAKES_PRIVATE) {
+        request->private_folder = value;
     } else if (bit == TAKES_SEED) {
         request->seed = number;
         request->has_seed = true;

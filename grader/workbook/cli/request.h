@@ -11,6 +11,7 @@ typedef struct {
     StringList flags;     // -I, -D, -L and -l, for the compiler.
     StringList arguments; // Those after "--", for the learner's program.
     const char *device;
+    const char *private_folder; // As it was typed, or NULL.
     uint64_t seed;
     bool has_seed;
     int timeout_seconds;
@@ -28,6 +29,7 @@ enum {
     TAKES_ARGUMENTS = 1 << 7,
     TAKES_MUTANTS = 1 << 8,
     TAKES_SURVIVORS = 1 << 9,
+    TAKES_PRIVATE = 1 << 10,
 };
 
 // `typed` ends in NULL and must outlive the request. `takes` is the TAKES_ bits that the command

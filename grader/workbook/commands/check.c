@@ -103,20 +103,22 @@ int command_check(const ChapterFiles *chapter, const Request *request) {
     const char *named = request_word(request, 1);
     const char *file = named != NULL ? named : screen_path(chapter->file);
     bool is_own = (named == NULL || file_is_same(named, chapter->file)) &&
-                  !location_is_installed(chapter->root);
+                  !location_is_installed(chapter->root) && request->private_folder == NULL;
+    // A report on private material is never kept, because reports are kept inside the workbook.
+    bool uses_cache = !request->has_seed && request->private_folder == NULL;
     bool colour = report_wants_colour(stdout);
     uint64_t file_hash = file_hash_contents(HASH_START, file);
     uint64_t key = report_cache_key(chapter, file, request->device, colour);
 
     CachedReport cached = {0};
     Retention retention = KEEP_PROGRESS;
-    if (!request->fresh && !request->has_seed && report_cache_load(chapter, key, &cached))
+    if (!request->fresh && uses_cache && report_cache_load(chapter, key, &cached))
         fputs("Unchanged, so this is the last report. To grade afresh: make check FRESH=1\n",
               stderr);
     else
         retention = grade_into(&cached, chapter, file, &options);
     // The key is computed again, in case the file was saved during the grading.
-    if (retention == KEEP_REPORT && !request->has_seed &&
+    if (retention == KEEP_REPORT && uses_cache &&
         key == report_cache_key(chapter, file, request->device, colour))
         report_cache_save(chapter, key, &cached);
     if (is_own && retention != KEEP_NOTHING)

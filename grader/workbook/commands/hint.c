@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/file.h"
 #include "grader/workbook/cli/commands.h"
 #include "grader/workbook/cli/lines.h"
 #include "grader/workbook/cli/screen.h"
@@ -52,9 +53,14 @@ static int give_hint(const ChapterFiles *chapter, const StringList *lines) {
 int command_hint(const ChapterFiles *chapter, const Request *request) {
     (void)request;
     char *path = text_format("%s/hints.md", chapter->folder);
-    StringList lines;
-    int code = lines_read(path, &lines) ? give_hint(chapter, &lines)
-                                        : screen_error("cannot read %s: %s", path, strerror(errno));
+    StringList lines = {0};
+    int code = EXIT_OK;
+    if (!file_exists(path))
+        screen_print(STYLE_PLAIN, "This copy of %s has no hints.\n", chapter->name);
+    else if (lines_read(path, &lines))
+        code = give_hint(chapter, &lines);
+    else
+        code = screen_error("cannot read %s: %s", path, strerror(errno));
     strings_free(&lines);
     free(path);
     return code;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "grader/engine/core/private_folder.h"
 #include "grader/workbook/cli/screen.h"
 #include "grader/workbook/state/progress.h"
 
@@ -65,5 +66,21 @@ bool location_find_chapter(const char *root, const char *wanted, ChapterFiles *c
         screen_error("%s", text_chars(&error));
     text_free(&error);
     free(name);
+    return found;
+}
+
+bool location_find_with_private(const char *root, const char *private_path, const char *wanted,
+                                ChapterFiles *chapter) {
+    if (wanted == NULL) {
+        screen_error("with a private folder, name the chapter too, as in CHAPTER=33");
+        return false;
+    }
+    Text error = {0};
+    char *folder = private_folder_open(root, private_path, &error);
+    bool found = folder != NULL && catalogue_find_with(root, folder, wanted, chapter, &error);
+    if (!found)
+        screen_error("%s", text_chars(&error));
+    text_free(&error);
+    free(folder);
     return found;
 }

@@ -12,3 +12,7 @@ char *location_enclosing_root(void);
 // The chapter called `wanted`; with NULL, the one whose folder we are in, else the first
 // unfinished one, else the last. Says on standard error why it fails.
 bool location_find_chapter(const char *root, const char *wanted, ChapterFiles *chapter);
+
+// The same for a chapter that must be named, with an instructor's private folder.
+bool location_find_with_private(const char *root, const char *private_path, const char *wanted,
+                                ChapterFiles *chapter);
