@@ -41,6 +41,7 @@ static const GraderCommand commands[] = {
      "  --course FILE      use this class's weights, device and seed\n"
      "  --device NAME      auto, gpu, sim or a simulated profile (default: sim)\n"
      "  --seed N           repeat an earlier grading\n"
+     "  --show-hidden      say what a hidden case found, which students are never told\n"
      "  --no-sandbox       go on even where the code cannot be isolated\n"},
     {"handout", command_handout, "[CHAPTER...] --out FOLDER|FILE.zip",
      "Makes the students' copy of the workbook, with no solution's source and no debrief.\n"

@@ -37,7 +37,7 @@ void course_free(Course *course) {
     }
     void *owned[] = {course->name,        course->roster,          course->encoding,
                      course->assignments, course->chapter_weights, course->extensions,
-                     course->aliases};
+                     course->aliases,     course->private_folder};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     *course = (Course){0};

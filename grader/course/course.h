@@ -29,6 +29,7 @@ typedef struct {
     time_t cut_off;         // Later files do not count. If it is 0, the course's rule applies.
     bool has_seed;
     uint64_t seed;
+    bool hides_hints; // Its handout has no hints.
     TeamRule teams;
     int dropped_chapters; // How many of the lowest are left out of its total.
     HandItem *items;
@@ -55,8 +56,10 @@ typedef struct {
 
 typedef struct {
     char *name;
-    char *roster;   // A path, or NULL.
-    char *encoding; // Of the roster, the worksheet and the overrides.
+    char *roster;         // A path, or NULL.
+    char *private_folder; // An absolute path, or NULL. See grader/engine/core/catalogue.h.
+    char *encoding;       // Of the roster, the worksheet and the overrides.
+    bool shares_reports;  // The group that owns the results folder may read its reports.
     bool has_seed;
     uint64_t seed;
     ScoringRules scoring;

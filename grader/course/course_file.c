@@ -12,6 +12,7 @@
 #include "grader/course/date.h"
 #include "grader/course/number.h"
 #include "grader/course/setting.h"
+#include "grader/engine/core/private_folder.h"
 
 enum { MOST_SETTINGS = 20000, LARGEST_COUNT = 1000 };
 
@@ -19,9 +20,10 @@ typedef struct {
     Course *course;
     const char *root;
     const char *path;
-    StringList chapters; // The workbook's, in order.
-    char *section_name;  // Of the current setting: "lab-1" in [assignment lab-1].
-    const char *comment; // Likewise, as in IniSetting.
+    const StringList *graded; // As for course_file_read_graded.
+    StringList chapters;      // Those, the workbook's and the private folder's, in order.
+    char *section_name;       // Of the current setting: "lab-1" in [assignment lab-1].
+    const char *comment;      // Likewise, as in IniSetting.
     Text problem;
 } CourseReader;
 
@@ -107,6 +109,38 @@ static bool set_device(CourseReader *reader, const char *value) {
     return scoring_rules_set_device(&reader->course->scoring, value, &reader->problem);
 }
 
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void list_chapters(CourseReader *reader) {
+    StringList *chapters = &reader->chapters;
+    strings_free(chapters);
+    *chapters = catalogue_list_with(reader->root, reader->course->private_folder);
+    for (size_t i = 0; i < reader->graded->count; i++)
+        if (strings_find(chapters, reader->graded->items[i]) < 0)
+            strings_add(chapters, "%s", reader->graded->items[i]);
+    if (chapters->count > 0)
+        qsort(chapters->items, chapters->count, sizeof(char *), by_name);
+}
+
+static bool set_private_folder(CourseReader *reader, const char *value) {
+    Course *course = reader->course;
+    char *path;
+    set_path(reader, &path, value);
+    free(course->private_folder);
+    course->private_folder = private_folder_open(reader->root, path, &reader->problem);
+    free(path);
+    list_chapters(reader);
+    return course->private_folder != NULL;
+}
+
+static bool set_readers(CourseReader *reader, const char *value) {
+    reader->course->shares_reports = setting_key_is(value, "group");
+    return reader->course->shares_reports || setting_key_is(value, "owner") ||
+           refuse(reader, "expected owner or group, got \"%s\".", value);
+}
+
 static bool is_time_zone(const char *key) {
     return setting_key_is(key, "timezone") || setting_key_is(key, "time zone");
 }
@@ -116,6 +150,10 @@ static bool read_course(CourseReader *reader, const char *key, const char *value
         return set_text(&reader->course->name, value);
     if (setting_key_is(key, "roster"))
         return set_path(reader, &reader->course->roster, value);
+    if (setting_key_is(key, "private"))
+        return set_private_folder(reader, value);
+    if (setting_key_is(key, "readable by"))
+        return set_readers(reader, value);
     if (setting_key_is(key, "device"))
         return set_device(reader, value);
     if (setting_key_is(key, "seed"))
@@ -127,8 +165,8 @@ static bool read_course(CourseReader *reader, const char *key, const char *value
     if (is_time_zone(key))
         return set_time_zone(reader, value);
     return refuse(reader,
-                  "[course] has no \"%s\". It has name, device, roster, seed, timezone, "
-                  "encoding and drop lowest.",
+                  "[course] has no \"%s\". It has name, device, roster, private, seed, timezone, "
+                  "encoding, readable by and drop lowest.",
                   key);
 }
 
@@ -138,16 +176,9 @@ static bool read_criteria(CourseReader *reader, const char *key, const char *val
 
 // Returns the chapter's index in reader->chapters, or -1.
 static long find_chapter(CourseReader *reader, const char *name) {
-    ChapterFiles chapter;
-    Text ignored = {0};
-    long index = strings_find(&reader->chapters, name);
-    if (catalogue_find(reader->root, name, &chapter, &ignored)) {
-        index = strings_find(&reader->chapters, chapter.name);
-        catalogue_free(&chapter);
-    }
+    long index = catalogue_match(&reader->chapters, name);
     if (index < 0)
         refuse(reader, "there is no chapter \"%s\". `make progress` lists them.", name);
-    text_free(&ignored);
     return index;
 }
 
@@ -253,6 +284,12 @@ static bool set_teams(CourseReader *reader, Assignment *assignment, const char *
            refuse(reader, "expected yes or no, got \"%s\".", value);
 }
 
+static bool set_hints(CourseReader *reader, Assignment *assignment, const char *value) {
+    assignment->hides_hints = setting_key_is(value, "no");
+    return assignment->hides_hints || setting_key_is(value, "yes") ||
+           refuse(reader, "expected yes or no, got \"%s\".", value);
+}
+
 static Assignment *ensure_assignment(Course *course, const char *name) {
     Assignment *assignment = (Assignment *)course_find_assignment(course, name);
     if (assignment == NULL) {
@@ -280,13 +317,15 @@ static bool read_assignment(CourseReader *reader, const char *key, const char *v
         return set_canvas_column(reader, assignment, value);
     if (setting_key_is(key, "seed"))
         return set_seed(reader, &assignment->has_seed, &assignment->seed, value);
+    if (setting_key_is(key, "hints"))
+        return set_hints(reader, assignment, value);
     if (setting_key_is(key, "teams"))
         return set_teams(reader, assignment, value);
     if (setting_key_is(key, "drop lowest"))
         return set_count(reader, &assignment->dropped_chapters, value);
     return refuse(reader,
                   "an assignment has no \"%s\". It has chapters, deadline, cut-off, teams, seed, "
-                  "drop lowest, canvas column and moodle worksheet.",
+                  "hints, drop lowest, canvas column and moodle worksheet.",
                   key);
 }
 
@@ -360,15 +399,19 @@ static bool read_setting(CourseReader *reader, const Ini *ini, const IniSetting 
                   setting->key, setting->section);
 }
 
-// Returns the first invalid setting, or NULL. Dates depend on the time zone, so it is read first,
-// wherever it is in the file.
+// Dates depend on the time zone, and chapters on the private folder.
+static bool is_read_first(const char *key) {
+    return is_time_zone(key) || setting_key_is(key, "private");
+}
+
+// Returns the first invalid setting, or NULL.
 static const IniSetting *read_settings(CourseReader *reader, const Ini *ini) {
     if (ini->count > MOST_SETTINGS) {
         refuse(reader, "the file has more than %d settings.", MOST_SETTINGS);
         return &ini->settings[MOST_SETTINGS];
     }
     for (size_t i = 0; i < ini->count; i++)
-        if (is_time_zone(ini->settings[i].key) && !read_setting(reader, ini, &ini->settings[i]))
+        if (is_read_first(ini->settings[i].key) && !read_setting(reader, ini, &ini->settings[i]))
             return &ini->settings[i];
     for (const IniSetting *each = ini->settings; each < ini->settings + ini->count; each++) {
         if (!read_setting(reader, ini, each))
@@ -379,24 +422,10 @@ static const IniSetting *read_settings(CourseReader *reader, const Ini *ini) {
     return NULL;
 }
 
-static int by_name(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static StringList list_chapters(const char *root, const StringList *graded) {
-    StringList chapters = catalogue_list(root);
-    for (size_t i = 0; i < graded->count; i++)
-        if (strings_find(&chapters, graded->items[i]) < 0)
-            strings_add(&chapters, "%s", graded->items[i]);
-    if (chapters.count > 0)
-        qsort(chapters.items, chapters.count, sizeof(char *), by_name);
-    return chapters;
-}
-
 static bool parse(const char *root, const char *path, const char *text, const StringList *graded,
                   Course *course, Text *error) {
-    CourseReader reader = {
-        .course = course, .root = root, .path = path, .chapters = list_chapters(root, graded)};
+    CourseReader reader = {.course = course, .root = root, .path = path, .graded = graded};
+    list_chapters(&reader);
     Ini ini = ini_parse(text);
     const IniSetting *invalid = read_settings(&reader, &ini);
     bool valid = invalid == NULL;

@@ -7,6 +7,10 @@
 
 enum { LARGEST_COURSE_FILE_BYTES = 1 << 20, LARGEST_WEIGHT = 1000 };
 
+// The first line of a course file that `grader handout` wrote, and that students may see.
+#define HANDOUT_COURSE_HEADING                                                                     \
+    "; Your class's rules. `make check` scores by its device and its criteria's weights.\n"
+
 typedef struct {
     char device[32];          // In lower case. Empty if the file names none.
     double weights[CRITERIA]; // As for score_weigh. 1 unless the file says otherwise.

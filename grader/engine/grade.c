@@ -48,6 +48,10 @@ static bool load_check(Grading *grading) {
         return false;
     void *library = dlopen(path, RTLD_NOW);
     const Chapter *chapter = library != NULL ? dlsym(library, "chapter") : NULL;
+    if (chapter != NULL && grading->files->hidden_cases != NULL) {
+        grading->hidden_cases = dlsym(library, "hidden_cases");
+        chapter = grading->hidden_cases != NULL ? chapter : NULL;
+    }
     char *error = chapter == NULL ? text_copy(dlerror()) : NULL;
     MachineFault fault = {0};
     if (chapter == NULL && machine_fault_in_scratch(&fault, &grading->platform))

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "common/base/file.h"
+#include "grader/engine/hidden_cases.h"
 #include "grader/engine/timing/benchmark.h"
 
 static void list_functions(Grading *grading) {
-    char *skeleton = file_read(grading->files->skeleton, SOURCE_LIMIT_BYTES, NULL);
-    grading->functions = function_list_of(grading->chapter, skeleton != NULL ? skeleton : "");
+    grading->functions = function_list_of(grading->chapter, grading->skeleton);
     StringList unsafe = {0};
     strings_split(&unsafe, grading->chapter->unsafe_at_first);
     for (size_t i = 0; i < grading->functions.count; i++) {
@@ -17,7 +17,11 @@ static void list_functions(Grading *grading) {
         function->verdict.unsafe_at_first = strings_find(&unsafe, function->name) >= 0;
     }
     strings_free(&unsafe);
-    free(skeleton);
+}
+
+static void run_cases(Grading *grading) {
+    grading->backend->run_cases(grading);
+    hidden_cases_run(grading);
 }
 
 static void judge_speed(Grading *grading) {
@@ -49,11 +53,14 @@ static bool for_each_function(Grading *grading, void (*step)(Grading *grading)) 
 // All timing comes last, because a class waits for a quiet machine before it.
 void grade_functions(Grading *grading) {
     Verdict *file = grading->verdict;
+    char *skeleton = file_read(grading->files->skeleton, SOURCE_LIMIT_BYTES, NULL);
+    grading->skeleton = skeleton != NULL ? skeleton : "";
     list_functions(grading);
-    if (for_each_function(grading, grading->backend->run_cases))
+    if (hidden_cases_are_valid(grading) && for_each_function(grading, run_cases))
         for_each_function(grading, judge_speed);
     grading->verdict = file;
     functions_settle(file, grading->functions.items, grading->functions.count,
                      grading->options->weights);
     function_list_free(&grading->functions);
+    free(skeleton);
 }

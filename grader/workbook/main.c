@@ -58,8 +58,11 @@ static const Command commands[] = {
     {"new-chapter", "NN-NAME [--cuda] [--private FOLDER]",
      "write a small chapter that works, to make your own from", 1, 1, NEVER,
      TAKES_CUDA | TAKES_PRIVATE, .on_workbook = command_new_chapter},
-    {"verify", "[CHAPTER] [--device DEVICE] [--seed N] [--private FOLDER] [--mutants [NAME...] [--survivors]]",
-     "test that a chapter works", 0, MANY, 1, TAKES_DEVICE | TAKES_SEED | TAKES_PRIVATE | TAKES_MUTANTS | TAKES_SURVIVORS,
+    {"verify",
+     "[CHAPTER] [--device DEVICE] [--seed N] [--private FOLDER] [--mutants [NAME...] "
+     "[--survivors]]",
+     "test that a chapter works", 0, MANY, 1,
+     TAKES_DEVICE | TAKES_SEED | TAKES_PRIVATE | TAKES_MUTANTS | TAKES_SURVIVORS,
      .on_chapter = command_verify},
     {"prepare", "[CHAPTER] [--private FOLDER]", "build a chapter's grading files ahead of time", 0,
      1, 1, TAKES_PRIVATE, .on_chapter = command_prepare},

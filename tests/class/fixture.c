@@ -104,6 +104,29 @@ const char *listing(const char *archive) {
     return text_take(&names);
 }
 
+static bool unpack_item(const UnpackItem *item, void *folder) {
+    size_t length;
+    Text error = {0};
+    char *bytes = unpack_read(item, 1 << 26, &length, &error);
+    char *path = text_format("%s/%s", (const char *)folder, item->path);
+    put(path, "");
+    cr_assert(bytes != NULL && file_write(path, bytes, length));
+    free(path);
+    free(bytes);
+    return true;
+}
+
+void unzip(const char *zip, const char *folder) {
+    Text error = {0};
+    cr_assert(unpack_walk(zip, unpack_item, (void *)folder, &error), "%s", text_chars(&error));
+}
+
+int mode_of(const char *path) {
+    struct stat status;
+    cr_assert_eq(stat(path, &status), 0, "there is no %s", path);
+    return (int)(status.st_mode & ACCESSPERMS);
+}
+
 static CriterionResult fake_result(double points, double earned) {
     return (CriterionResult){.outcome = earned == points ? OUTCOME_PASS : OUTCOME_FAIL,
                              .points = points,

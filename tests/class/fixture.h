@@ -37,6 +37,10 @@ void pack(const char *archive, const Entry *entries);
 #define PACK(archive, ...) pack(archive, (const Entry[]){__VA_ARGS__, {0}})
 // The names in an archive, one a line.
 const char *listing(const char *archive);
+void unzip(const char *zip, const char *folder);
+
+// A file's permissions, such as 0644.
+int mode_of(const char *path);
 
 // Replaces the engine where a test is about everything else. It reads "earns N" in the file,
 // and adds a line to graded.log. While a file called "outage" exists, it grades nothing.

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "grader/class/intake/unpack.h"
 #include "grader/class/support/exercises.h"
 #include "tests/class/fixture.h"
 #include "tests/class/real_answers.h"
@@ -26,23 +25,6 @@ static void set_up(void) {
 }
 
 TestSuite(handout, .init = set_up, .fini = fixture_close, .timeout = 1200);
-
-static bool unpack_item(const UnpackItem *item, void *folder) {
-    size_t length;
-    Text error = {0};
-    char *bytes = unpack_read(item, 1 << 26, &length, &error);
-    char *path = text_format("%s/%s", (const char *)folder, item->path);
-    put(path, "");
-    cr_assert(bytes != NULL && file_write(path, bytes, length));
-    free(path);
-    free(bytes);
-    return true;
-}
-
-static void unzip(const char *zip, const char *folder) {
-    Text error = {0};
-    cr_assert(unpack_walk(zip, unpack_item, (void *)folder, &error), "%s", text_chars(&error));
-}
 
 static const char *half_done(void) {
     return solution_with("04", "#pragma omp parallel for reduction(max", "//");

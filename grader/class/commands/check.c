@@ -27,6 +27,7 @@ static bool describe_job(const ExerciseList *exercises, const CommandOptions *op
     }
     const Exercise *exercise = exercises_find(exercises, options->operands.items[0]);
     *job = (Job){.chapter = exercise != NULL ? exercise->name : NULL,
+                 .shows_private = options->show_hidden,
                  .private_folder = exercises->private_folder,
                  .file = options->operands.items[1],
                  .seed = course->has_seed ? course->seed : grade_draw_seed(),
@@ -87,8 +88,8 @@ int command_check(const ExerciseList *exercises, int count, char **arguments) {
     Job job;
     Text error = {0};
     int code = GRADER_REFUSED;
-    if (options_read(count, arguments, "json autolab course device seed no-sandbox", &options,
-                     &error) &&
+    if (options_read(count, arguments, "json autolab course device seed no-sandbox show-hidden",
+                     &options, &error) &&
         course_file_read(exercises->root, options.course, &course, &error)) {
         with_private = exercises_load_with(exercises->root, course.private_folder);
         if (describe_job(&with_private, &options, &course, &job, &error) &&

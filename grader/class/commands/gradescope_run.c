@@ -84,16 +84,23 @@ static VerdictRecord run_job(const Autograder *autograder, const Job *job) {
     return job_failure(job, CAUSE_MACHINE, "the scratch folder cannot be written");
 }
 
+// A student sees the seed and may submit again, so it is new unless the course file fixes it.
+static uint64_t seed_for(const Course *course, const char *chapter) {
+    const Assignment *assignment = course_assignment_of(course, chapter);
+    if (assignment != NULL && assignment->has_seed)
+        return assignment->seed;
+    return course->has_seed ? course->seed : grade_draw_seed();
+}
+
 static VerdictRecord grade_file(const Autograder *autograder, const ChosenFile *chosen) {
     const Course *course = &autograder->course;
     const Exercise *exercise = chosen->exercise;
     char *file = text_format("%s/files/%s", autograder->scratch, chosen->file.sha256.hex);
     char *record_path = text_format("%s/files/%s.json", autograder->scratch, exercise->name);
-    // A student sees the seed and may submit again, so it is new unless the course fixes it.
     Job job = {.chapter = exercise->name,
                .private_folder = exercise->private_folder,
                .file = file,
-               .seed = course->has_seed ? course->seed : grade_draw_seed(),
+               .seed = seed_for(course, exercise->name),
                .device = course->scoring.device,
                .skip_speed = course->scoring.weights[CRITERION_SPEED] == 0 ||
                              !text_ends_with(exercise->file, ".cu"),

@@ -21,7 +21,7 @@ typedef struct {
 
 static bool start(PackageCommand *command, const char *root, int count, char **arguments,
                   const char *allowed) {
-    *command = (PackageCommand){.package.root = root, .bundle.root = root};
+    *command = (PackageCommand){.package.root = root};
     const CommandOptions *options = &command->options;
     Text *error = &command->bundle.error;
     if (!options_read(count, arguments, allowed, &command->options, error))
@@ -37,6 +37,8 @@ static bool start(PackageCommand *command, const char *root, int count, char **a
 }
 
 static int finish(PackageCommand *command) {
+    if (command->bundle.backup != NULL)
+        printf("The file that had this name is now %s.\n", command->bundle.backup);
     int code = options_report_error(GRADER_DONE, &command->bundle.error);
     bundle_free(&command->bundle);
     package_free(&command->package);
@@ -44,11 +46,23 @@ static int finish(PackageCommand *command) {
     return code;
 }
 
+// Only its owner may read an exam, until they upload it.
+static void mention_private_chapters(PackageCommand *command) {
+    const Package *package = &command->package;
+    for (size_t i = 0; i < package->chapter_count; i++) {
+        if (package->chapters[i].is_private) {
+            printf("This includes the private chapter %s.\n", package->chapters[i].name);
+            command->bundle.is_secret = true;
+        }
+    }
+}
+
 int command_handout(const ExerciseList *exercises, int count, char **arguments) {
     PackageCommand command;
     if (!start(&command, exercises->root, count, arguments, "out course assignment solutions"))
         return finish(&command);
     const CommandOptions *options = &command.options;
+    mention_private_chapters(&command);
     if (options->solutions)
         handout_add_solutions(&command.package, &command.bundle);
     else

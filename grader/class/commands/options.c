@@ -32,6 +32,7 @@ bool options_read(int count, char **arguments, const char *allowed, CommandOptio
         {"json", NULL, &options->json},
         {"autolab", NULL, &options->autolab},
         {"solutions", NULL, &options->solutions},
+        {"show-hidden", NULL, &options->show_hidden},
     };
     struct option table[COUNT_OF(known) + 1] = {0};
     for (size_t i = 0, used = 0; i < COUNT_OF(known); i++)

@@ -1,5 +1,6 @@
-// The contents of `grader gradescope`: a workbook with `grader` and the solutions, and the two
-// scripts in gradescope/, which build it and run `grader gradescope-run`.
+// The contents of `grader gradescope`: a workbook with `grader` and the solutions, any private
+// material for its chapters, and the two scripts in gradescope/, which build it and run `grader
+// gradescope-run`.
 #pragma once
 
 #include "grader/class/package/bundle.h"

@@ -12,6 +12,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "grader/class/support/atomic_file.h"
 #include "grader/class/support/zip_file.h"
 
 enum { LARGEST_FILE_BYTES = 64 << 20 };
@@ -29,7 +30,8 @@ static void add_bytes(Bundle *bundle, const char *path, const char *bytes, size_
                       int mode) {
     bundle->files = memory_grow(bundle->files, bundle->count, sizeof *bundle->files);
     BundleFile *file = &bundle->files[bundle->count++];
-    *file = (BundleFile){.path = text_copy(path), .mode = mode};
+    *file = (BundleFile){.path = text_format("%s%s", bundle->folder ? bundle->folder : "", path),
+                         .mode = mode};
     text_add_bytes(&file->bytes, bytes, length);
 }
 
@@ -51,19 +53,26 @@ static int by_name(const FTSENT **one, const FTSENT **other) {
     return strcmp((*one)->fts_name, (*other)->fts_name);
 }
 
-void bundle_add_part(Bundle *bundle, const char *format, ...) {
+static void add_once(Bundle *bundle, const char *path, const char *source) {
+    char *whole = text_format("%s%s", bundle->folder ? bundle->folder : "", path);
+    if (!bundle_has(bundle, whole))
+        bundle_add_file(bundle, path, source);
+    free(whole);
+}
+
+void bundle_add_part(Bundle *bundle, const char *home, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *part = text_format_list(format, arguments);
     va_end(arguments);
-    char *roots[] = {text_format("%s/%s", bundle->root, part), NULL};
+    char *roots[] = {text_format("%s/%s", home, part), NULL};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
     for (const FTSENT *entry; walk != NULL && (entry = fts_read(walk)) != NULL;) {
         errno = entry->fts_errno;
         if (entry->fts_info == FTS_DNR)
             fail(bundle, "read", entry->fts_path);
         if (entry->fts_info == FTS_F && fnmatch(file_kinds, entry->fts_name, FNM_EXTMATCH) == 0)
-            bundle_add_file(bundle, entry->fts_path + strlen(bundle->root) + 1, entry->fts_path);
+            add_once(bundle, entry->fts_path + strlen(home) + 1, entry->fts_path);
     }
     if (walk != NULL)
         fts_close(walk);
@@ -96,14 +105,34 @@ static bool make_parent(const char *path) {
     return made;
 }
 
+// lab-1.zip becomes lab-1.backup-1.zip, or takes the next free number.
+static bool move_earlier_zip(Bundle *bundle, const char *out) {
+    struct stat status;
+    if (lstat(out, &status) != 0 || S_ISDIR(status.st_mode))
+        return true;
+    int stem = (int)(strlen(out) - strlen(".zip"));
+    for (int number = 1; bundle->backup == NULL || file_exists(bundle->backup); number++) {
+        free(bundle->backup);
+        bundle->backup = text_format("%.*s.backup-%d.zip", stem, out, number);
+    }
+    return rename(out, bundle->backup) == 0;
+}
+
 static void write_zip(Bundle *bundle, const char *out) {
     char *copy = text_copy(out);
-    ZipFile zip;
-    if (zip_file_open(&zip, dirname(copy), file_name(out), &bundle->error)) {
+    AtomicFile whole;
+    if (atomic_file_open_with_mode(&whole, dirname(copy), file_name(out),
+                                   bundle->is_secret ? 0600 : 0666, &bundle->error)) {
+        ZipFile zip = zip_file_start(whole.stream);
         for (const BundleFile *file = bundle->files; file < bundle->files + bundle->count; file++)
             zip_file_add(&zip, file->path, text_chars(&file->bytes), file->bytes.length,
                          file->mode);
-        zip_file_close(&zip, &bundle->error);
+        if (zip_file_finish(&zip) && move_earlier_zip(bundle, out)) {
+            atomic_file_commit(&whole, &bundle->error);
+        } else {
+            fail(bundle, "write", out);
+            atomic_file_discard(&whole);
+        }
     }
     free(copy);
 }
@@ -114,6 +143,8 @@ static void write_folder(Bundle *bundle, const char *out) {
     while (length > 1 && out[length - 1] == '/')
         length--;
     char *partial = text_format("%.*s.%d.part", length, out, getpid());
+    if (mkdir(partial, bundle->is_secret ? S_IRWXU : ACCESSPERMS) != 0)
+        fail(bundle, "make a new folder", out);
     for (size_t i = 0; i < bundle->count && bundle->error.length == 0; i++) {
         const BundleFile *file = &bundle->files[i];
         char *path = text_format("%s/%s", partial, file->path);
@@ -146,5 +177,6 @@ void bundle_free(Bundle *bundle) {
         text_free(&bundle->files[i].bytes);
     }
     free(bundle->files);
+    free(bundle->backup);
     text_free(&bundle->error);
 }

@@ -1,6 +1,5 @@
 #include "grader/class/package/handout.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,12 +7,9 @@
 
 #include "common/base/command.h"
 #include "common/base/file.h"
-#include "common/base/memory.h"
+#include "grader/class/package/book_pages.h"
 #include "grader/class/package/redact.h"
 #include "grader/engine/grade.h"
-
-static const char *const book_parts[] = {".devcontainer", "book/rules.mk", "book/site",
-                                         "book/figures", "book/data"};
 
 static const char front_page[] =
     "# %s\n\n"
@@ -31,24 +27,12 @@ static const char front_page[] =
     "help`\n"
     "lists the other commands.\n";
 
-static bool is_lesson_left_out(const Package *package, const char *page) {
-    char *folder = text_format("%s/chapters/%.*s", package->root, (int)strlen(page) - 3, page);
-    bool left_out = file_exists(folder) && !package_has_chapter(package, file_name(folder));
-    free(folder);
-    return left_out;
-}
-
-static void add_book(const Package *package, Bundle *bundle) {
-    for (size_t i = 0; i < COUNT_OF(book_parts); i++)
-        bundle_add_part(bundle, "%s", book_parts[i]);
-    char *path = text_format("%s/book", package->root);
-    DIR *book = opendir(path);
-    for (const struct dirent *page; book != NULL && (page = readdir(book)) != NULL;)
-        if (text_ends_with(page->d_name, ".md") && !is_lesson_left_out(package, page->d_name))
-            bundle_add_part(bundle, "book/%s", page->d_name);
-    if (book != NULL)
-        closedir(book);
-    free(path);
+static void add_sources(const Package *package, Bundle *bundle) {
+    package_add_programs(package, bundle);
+    for (size_t i = 0; i < package->chapter_count; i++)
+        package_add_chapter(package, &package->chapters[i], bundle);
+    book_add_manual(package, bundle);
+    book_add_lessons(package, bundle, false);
 }
 
 // Debugging information would reveal every name and line of the source.
@@ -59,8 +43,7 @@ static void add_stripped(Bundle *bundle, const ChapterFiles *chapter, const char
     StringList command = {0};
     Text output = {0};
     strings_split(&command, "objcopy --strip-unneeded");
-    strings_add(&command, "%s/build/chapters/%s/%s", chapter->root, chapter->name, name);
-
+    strings_add(&command, "%s/%s", chapter->cache, name);
     strings_add(&command, "%s", stripped);
     if (command_run(&command, &output) != 0)
         text_add(&bundle->error, "objcopy failed on %s: %s", path, text_chars(&output));
@@ -83,7 +66,8 @@ static void add_references(const Package *package, Bundle *bundle) {
         if (!file_exists(chapter->plain))
             continue; // Only a timed chapter is compared with its reference.
         fprintf(stderr, "Compiling the reference of %s\n", chapter->name);
-        if (!grade_prepare(chapter, &(GradeOptions){.device = "sim"}, &bundle->error))
+        if (!grade_prepare(chapter, &(GradeOptions){.device = "sim", .shows_private = true},
+                           &bundle->error))
             break;
         add_stripped(bundle, chapter, "reference.o", scratch);
         add_stripped(bundle, chapter, "plain.o", scratch);
@@ -105,8 +89,7 @@ static void redact_pages(Bundle *bundle, const Bundle *present, bool keep_debrie
 }
 
 void handout_add_workbook(const Package *package, Bundle *bundle) {
-    package_add_workbook(package, bundle);
-    add_book(package, bundle);
+    add_sources(package, bundle);
     add_references(package, bundle);
     char *course_file = package_course_file(package, false);
     char *readme = text_format(front_page, package->course.name);
@@ -117,15 +100,17 @@ void handout_add_workbook(const Package *package, Bundle *bundle) {
     free(course_file);
 }
 
+static void add_solutions(const Package *package, Bundle *bundle) {
+    for (size_t i = 0; i < package->chapter_count; i++)
+        package_add_solution(&package->chapters[i], bundle);
+    book_add_lessons(package, bundle, true);
+}
+
 void handout_add_solutions(const Package *package, Bundle *bundle) {
-    Bundle present = {.root = package->root}; // What the students are sure to have afterwards.
-    package_add_workbook(package, &present);
-    add_book(package, &present);
-    for (size_t i = 0; i < package->chapter_count; i++) {
-        bundle_add_part(&present, "solutions/%s", package->chapters[i].name);
-        bundle_add_part(bundle, "solutions/%s", package->chapters[i].name);
-        bundle_add_part(bundle, "book/%s.md", package->chapters[i].name);
-    }
+    Bundle present = {0}; // What the students are sure to have afterwards.
+    add_sources(package, &present);
+    add_solutions(package, &present);
+    add_solutions(package, bundle);
     redact_pages(bundle, &present, true);
     bundle_free(&present);
 }

@@ -1,6 +1,5 @@
 #include "grader/class/package/package.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "grader/course/scoring_rules.h"
 #include "grader/engine/core/headers.h"
 #include "grader/engine/score/verdict.h"
 
@@ -23,12 +23,12 @@ bool package_has_chapter(const Package *package, const char *name) {
     return false;
 }
 
-static bool add_chapter(Package *package, const char *wanted, Text *error) {
+static bool add_chapter(Package *package, const char *wanted, bool may_be_private, Text *error) {
     ChapterFiles chapter;
     if (!catalogue_find_with(package->root, package->course.private_folder, wanted, &chapter,
                              error))
         return false;
-    if (package_has_chapter(package, chapter.name)) {
+    if (package_has_chapter(package, chapter.name) || (chapter.is_private && !may_be_private)) {
         catalogue_free(&chapter);
         return true;
     }
@@ -37,9 +37,10 @@ static bool add_chapter(Package *package, const char *wanted, Text *error) {
     return true;
 }
 
-static bool add_chapters(Package *package, const StringList *wanted, Text *error) {
+static bool add_chapters(Package *package, const StringList *wanted, bool may_be_private,
+                         Text *error) {
     for (size_t i = 0; i < wanted->count; i++)
-        if (!add_chapter(package, wanted->items[i], error))
+        if (!add_chapter(package, wanted->items[i], may_be_private, error))
             return false;
     return true;
 }
@@ -47,24 +48,33 @@ static bool add_chapters(Package *package, const StringList *wanted, Text *error
 bool package_choose_chapters(Package *package, const StringList *named, const char *assignment_name,
                              Text *error) {
     const Course *course = &package->course;
-    bool good = add_chapters(package, named, error);
+    bool good = add_chapters(package, named, true, error);
     if (good && assignment_name != NULL) {
         const Assignment *assignment = course_find_assignment(course, assignment_name);
         if (assignment == NULL)
             text_add(error, "no assignment is called \"%s\" in the file that --course names.",
                      assignment_name);
-        return assignment != NULL && add_chapters(package, &assignment->chapters, error);
+        return assignment != NULL && add_chapters(package, &assignment->chapters, true, error);
     }
     if (!good || named->count > 0)
         return good;
 
     for (size_t i = 0; good && i < course->assignment_count; i++)
-        good = add_chapters(package, &course->assignments[i].chapters, error);
+        good = add_chapters(package, &course->assignments[i].chapters, false, error);
     StringList all =
         course->assignment_count == 0 ? catalogue_list(package->root) : (StringList){0};
-    good = good && add_chapters(package, &all, error);
+    good = good && add_chapters(package, &all, false, error);
     strings_free(&all);
-    return good;
+    if (good && package->chapter_count == 0)
+        text_add(error, "the course has only private chapters. Name them, or their --assignment.");
+    return good && package->chapter_count > 0;
+}
+
+bool package_has_private_parts(const Package *package) {
+    for (size_t i = 0; i < package->chapter_count; i++)
+        if (package->chapters[i].is_private || package->chapters[i].hidden_cases != NULL)
+            return true;
+    return false;
 }
 
 void package_free(Package *package) {
@@ -99,24 +109,33 @@ static void add_headers(const ChapterFiles *chapter, Bundle *bundle) {
 }
 
 // Files are taken by name: any other file in the folder may be the instructor's own answer.
-static void add_chapter_files(const ChapterFiles *chapter, Bundle *bundle) {
-    static const char *const names[] = {"README.md", "hints.md", "Makefile", ".skeleton",
+void package_add_chapter(const Package *package, const ChapterFiles *chapter, Bundle *bundle) {
+    static const char *const names[] = {"README.md", "Makefile", ".skeleton",
                                         "check.c",   "driver.c", "driver.cu"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        bundle_add_part(bundle, "chapters/%s/%s", chapter->name, names[i]);
+        bundle_add_part(bundle, chapter->home, "chapters/%s/%s", chapter->name, names[i]);
+    const Assignment *assignment = course_assignment_of(&package->course, chapter->name);
+    if (assignment == NULL || !assignment->hides_hints)
+        bundle_add_part(bundle, chapter->home, "chapters/%s/hints.md", chapter->name);
     add_to_chapter(bundle, chapter, "", chapter->file_name, chapter->skeleton);
     add_headers(chapter, bundle);
 }
 
-void package_add_workbook(const Package *package, Bundle *bundle) {
+void package_add_solution(const ChapterFiles *chapter, Bundle *bundle) {
+    const char *names[] = {chapter->file_name, file_name(chapter->plain),
+                           chapter->cuda ? "faster.cu" : "faster.c"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        bundle_add_part(bundle, chapter->home, "solutions/%s/%s", chapter->name, names[i]);
+}
+
+void package_add_programs(const Package *package, Bundle *bundle) {
     for (size_t i = 0; i < COUNT_OF(workbook_parts); i++)
-        bundle_add_part(bundle, "%s", workbook_parts[i]);
-    for (size_t i = 0; i < package->chapter_count; i++)
-        add_chapter_files(&package->chapters[i], bundle);
+        bundle_add_part(bundle, package->root, "%s", workbook_parts[i]);
 }
 
 // A course file may name only chapters that its workbook has.
-static void add_assignment(Text *file, const Package *package, const Assignment *assignment) {
+static void add_assignment(Text *file, const Package *package, const Assignment *assignment,
+                           bool with_seed) {
     Text chapters = {0};
     for (size_t i = 0; i < assignment->chapters.count; i++)
         if (package_has_chapter(package, assignment->chapters.items[i]))
@@ -128,17 +147,21 @@ static void add_assignment(Text *file, const Package *package, const Assignment 
         strftime(date, sizeof date, "%F %T %z", localtime(&assignment->deadline));
         text_add(file, "deadline = %s\n", date);
     }
+    if (chapters.length > 0 && with_seed && assignment->has_seed)
+        text_add(file, "seed = %" PRIu64 "\n", assignment->seed);
     text_free(&chapters);
 }
 
-char *package_course_file(const Package *package, bool with_seed) {
+char *package_course_file(const Package *package, bool for_autograder) {
     const Course *course = &package->course;
     Text file = {0};
     text_add(&file,
-             "; Your class's rules. `make check` scores by its device and its criteria's weights.\n"
-             "; Changing this file changes no grade.\n\n[course]\nname = %s\ndevice = %s\n",
+             HANDOUT_COURSE_HEADING
+             "; Changing this file changes no grade.\n\n[course]\nname = \"%s\"\ndevice = %s\n",
              course->name, course->scoring.device);
-    if (with_seed && course->has_seed)
+    if (for_autograder && package_has_private_parts(package))
+        text_add(&file, "private = ../private\n");
+    if (for_autograder && course->has_seed)
         text_add(&file, "seed = %" PRIu64 "\n", course->seed);
     text_add(&file, "\n[criteria]\n");
     for (int i = 0; i < CRITERIA; i++)
@@ -151,6 +174,6 @@ char *package_course_file(const Package *package, bool with_seed) {
         text_add(&file, "\n[late]\npercent a day = %.10g\nmost = %.10g\ngrace = %ld minutes\n",
                  course->late_percent_a_day, course->late_percent_most, course->grace_seconds / 60);
     for (size_t i = 0; i < course->assignment_count; i++)
-        add_assignment(&file, package, &course->assignments[i]);
+        add_assignment(&file, package, &course->assignments[i], for_autograder);
     return text_take(&file);
 }

@@ -17,6 +17,8 @@ typedef struct {
 
 // `target` is relative to the page, and ends at the first of `ends`.
 static bool is_missing(const Redaction *redaction, const char *target, const char *ends) {
+    if (redaction->bundle == NULL)
+        return false;
     int length = strcspn(target, ends);
     if (memchr(target, '.', length) == NULL || memchr(target, ':', length) != NULL)
         return false; // A place on this page, a web address, or code such as calls[i](x).

@@ -6,5 +6,6 @@
 #include "grader/class/package/bundle.h"
 
 // Returns the Markdown page at `path` without its Debrief section, unless `keep_debrief`, and with
-// no listing of, or link to, a file that the bundle lacks. The caller frees it.
+// no listing of, or link to, a file that the bundle lacks. With a NULL bundle they all stay. The
+// caller frees it.
 char *redact_page(const char *page, const char *path, const Bundle *bundle, bool keep_debrief);

@@ -1,12 +1,9 @@
 #include "grader/class/reports/publish.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "common/base/file.h"
 #include "grader/class/intake/identity.h"
 #include "grader/class/ledger/ledger.h"
 #include "grader/class/policy/flags.h"
@@ -19,49 +16,35 @@
 #include "grader/class/support/atomic_file.h"
 #include "grader/class/support/escape.h"
 #include "grader/class/support/notes.h"
-#include "grader/class/support/string_map.h"
+#include "grader/class/support/output_folder.h"
 #include "grader/class/support/zip_file.h"
 
 typedef struct {
     const Gradebook *book;
-    const char *folder;
-    StringList written; // The files' names.
-    Text *error;
+    OutputFolder output;
 } Publisher;
 
 static bool write_report(Publisher *publisher, const char *name,
                          void (*write)(const Gradebook *, FILE *)) {
     AtomicFile file;
-    if (!atomic_file_open(&file, publisher->folder, name, publisher->error))
+    if (!output_folder_start_file(&publisher->output, name, &file))
         return false;
     write(publisher->book, file.stream);
-    strings_add(&publisher->written, "%s", name);
-    return atomic_file_commit(&file, publisher->error);
-}
-
-static bool write_page(Publisher *publisher, const Student *student) {
-    char *file = feedback_file_name(student), *name = text_format("feedback/%s", file);
-    char *path = text_format("%s/%s", publisher->folder, name),
-         *page = feedback_page(publisher->book, student, NULL);
-    bool written = file_write(path, page, strlen(page));
-    if (!written)
-        text_add(publisher->error, "cannot write %s: %s", path, strerror(errno));
-    strings_add(&publisher->written, "%s", name);
-    free(page);
-    free(path);
-    free(name);
-    free(file);
-    return written;
+    return output_folder_commit(&publisher->output, name, &file);
 }
 
 static bool write_pages(Publisher *publisher) {
-    char *folder = text_format("%s/feedback", publisher->folder);
-    folder_make(folder);
-    free(folder);
-    for (size_t i = 0; i < publisher->book->student_count; i++)
-        if (!write_page(publisher, publisher->book->sorted[i]))
-            return false;
-    return true;
+    bool good = true;
+    for (size_t i = 0; good && i < publisher->book->student_count; i++) {
+        const Student *student = publisher->book->sorted[i];
+        char *file = feedback_file_name(student), *name = text_format("feedback/%s", file);
+        char *page = feedback_page(publisher->book, student, NULL);
+        good = output_folder_write(&publisher->output, name, page);
+        free(page);
+        free(name);
+        free(file);
+    }
+    return good;
 }
 
 // canvas.csv, or canvas-lab-1.csv where assignments have names.
@@ -79,13 +62,11 @@ static bool write_import(Publisher *publisher, const char *system,
                          bool (*write)(const Gradebook *, const LedgerAssignment *, FILE *)) {
     char *name = name_for(system, assignment->name, "csv");
     AtomicFile file;
-    bool good = atomic_file_open(&file, publisher->folder, name, publisher->error);
-    if (good && write(publisher->book, assignment, file.stream)) {
-        strings_add(&publisher->written, "%s", name);
-        good = atomic_file_commit(&file, publisher->error);
-    } else if (good) {
+    bool good = output_folder_start_file(&publisher->output, name, &file);
+    if (good && write(publisher->book, assignment, file.stream))
+        good = output_folder_commit(&publisher->output, name, &file);
+    else if (good)
         atomic_file_discard(&file);
-    }
     free(name);
     return good;
 }
@@ -106,19 +87,23 @@ static char *name_in_zip(const Student *student, const char *assignment) {
 static bool write_zip(Publisher *publisher, const LedgerAssignment *assignment) {
     const Gradebook *book = publisher->book;
     char *name = name_for("feedback", assignment->name, "zip");
-    ZipFile zip;
-    bool good = zip_file_open(&zip, publisher->folder, name, publisher->error);
-    strings_add(&publisher->written, "%s", name);
-    free(name);
-    for (size_t i = 0; good && i < book->student_count; i++) {
-        char *entry = name_in_zip(book->sorted[i], assignment->name);
-        char *page = entry ? feedback_page(book, book->sorted[i], assignment) : NULL;
-        if (page != NULL)
-            zip_file_add(&zip, entry, page, strlen(page), 0644);
-        free(page);
-        free(entry);
+    AtomicFile file;
+    bool good = output_folder_start_file(&publisher->output, name, &file);
+    if (good) {
+        ZipFile zip = zip_file_start(file.stream);
+        for (size_t i = 0; i < book->student_count; i++) {
+            char *entry = name_in_zip(book->sorted[i], assignment->name);
+            char *page = entry ? feedback_page(book, book->sorted[i], assignment) : NULL;
+            if (page != NULL)
+                zip_file_add(&zip, entry, page, strlen(page), 0644);
+            free(page);
+            free(entry);
+        }
+        zip_file_finish(&zip); // A failure to write shows in the stream too.
+        good = output_folder_commit(&publisher->output, name, &file);
     }
-    return good && zip_file_close(&zip, publisher->error);
+    free(name);
+    return good;
 }
 
 static bool write_all(Publisher *publisher) {
@@ -135,20 +120,15 @@ static bool write_all(Publisher *publisher) {
     return good;
 }
 
-// A new roster renames pages, and a course file renames import files. The old ones are deleted, so
-// that nobody uploads them by mistake.
-static void remove_outdated(const ResultsStore *store, const StringList *written) {
-    StringMap current = {0};
-    for (size_t i = 0; i < written->count; i++)
-        string_map_set(&current, written->items[i], 0);
-    for (size_t i = 0; i < store->ledger.published.count; i++) {
-        const char *name = store->ledger.published.items[i];
-        char *path = text_format("%s/%s", store->folder, name);
-        if (!string_map_has(&current, name) && strstr(name, "../") == NULL)
-            unlink(path);
-        free(path);
-    }
-    string_map_free(&current);
+static void print_backups(const OutputFolder *output) {
+    size_t count = output->backed_up.count;
+    if (count == 0)
+        return;
+    printf("%s", output->backed_up.items[0]);
+    if (count > 1)
+        printf(" and %zu more", count - 1);
+    printf(" had been edited, or did not come from this version of the grader.\nKept in: %s\n",
+           output->backup_folder);
 }
 
 static void print_example(const Gradebook *book, NoteKind kind) {
@@ -185,15 +165,13 @@ static void print_summary(const Gradebook *book) {
 }
 
 static bool write_and_save(ResultsStore *store, const Gradebook *book, Text *error) {
-    Publisher publisher = {.book = book, .folder = store->folder, .error = error};
-    if (!write_all(&publisher)) {
-        strings_free(&publisher.written);
-        return false;
-    }
-    remove_outdated(store, &publisher.written);
-    strings_free(&store->ledger.published);
-    store->ledger.published = publisher.written;
-    return store_save(store, error);
+    Publisher publisher = {.book = book};
+    OutputFolder *output = &publisher.output;
+    bool good = output_folder_open(output, store->folder, book->course->shares_reports, error) &&
+                write_all(&publisher) && output_folder_finish(output);
+    print_backups(output);
+    output_folder_free(output);
+    return good && store_save(store, error);
 }
 
 PublishResult publish(ResultsStore *store, const Course *course, Text *error) {

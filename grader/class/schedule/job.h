@@ -14,6 +14,7 @@ typedef struct {
     uint64_t seed;
     const char *device; // As for --device.
     bool skip_speed;    // The other criteria then share the chapter's points.
+    bool shows_private; // As in GradeOptions. Such a record must not be stored.
     const char *record_path;
 } Job;
 

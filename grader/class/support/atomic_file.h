@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "common/base/text.h"
 
@@ -10,10 +11,15 @@ typedef struct {
     FILE *stream;
     char *path;
     char *partial_path;
+    bool skips_sync; // For a file that can be made again, should the power fail.
 } AtomicFile;
 
-// Both return false, and add the cause to `error`, on failure.
+// These return false, and add the cause to `error`, on failure.
+// Only its owner can read the file.
 bool atomic_file_open(AtomicFile *file, const char *folder, const char *name, Text *error);
+// `mode` is as for open(), so the umask applies.
+bool atomic_file_open_with_mode(AtomicFile *file, const char *folder, const char *name, mode_t mode,
+                                Text *error);
 bool atomic_file_commit(AtomicFile *file, Text *error);
 
 // Leaves the old file in place.

@@ -4,15 +4,16 @@
 #include <archive_entry.h>
 #include <time.h>
 
-bool zip_file_open(ZipFile *zip, const char *folder, const char *name, Text *error) {
-    *zip = (ZipFile){0};
-    if (!atomic_file_open(&zip->file, folder, name, error))
-        return false;
-    zip->archive = archive_write_new();
-    archive_write_set_format_zip(zip->archive);
-    archive_write_set_bytes_in_last_block(zip->archive, 1);
-    zip->failed = archive_write_open_FILE(zip->archive, zip->file.stream) != ARCHIVE_OK;
-    return true;
+ZipFile zip_file_start(FILE *stream) {
+    return zip_file_start_like(stream, ".zip");
+}
+
+ZipFile zip_file_start_like(FILE *stream, const char *name) {
+    ZipFile zip = {.archive = archive_write_new()};
+    archive_write_set_format_filter_by_ext_def(zip.archive, name, ".zip");
+    archive_write_set_bytes_in_last_block(zip.archive, 1);
+    zip.failed = archive_write_open_FILE(zip.archive, stream) != ARCHIVE_OK;
+    return zip;
 }
 
 void zip_file_add(ZipFile *zip, const char *path, const void *bytes, size_t length, int mode) {
@@ -26,12 +27,8 @@ void zip_file_add(ZipFile *zip, const char *path, const void *bytes, size_t leng
     archive_entry_free(entry);
 }
 
-bool zip_file_close(ZipFile *zip, Text *error) {
+bool zip_file_finish(ZipFile *zip) {
     zip->failed |= archive_write_close(zip->archive) != ARCHIVE_OK;
     archive_write_free(zip->archive);
-    if (!zip->failed)
-        return atomic_file_commit(&zip->file, error);
-    text_add(error, "cannot write %s: is the disk full?", zip->file.path);
-    atomic_file_discard(&zip->file);
-    return false;
+    return !zip->failed;
 }

@@ -1,15 +1,18 @@
-// Writes a zip file. It is an AtomicFile, so it appears only when it is complete.
+// Writes a zip file to a stream.
 #pragma once
 
-#include "grader/class/support/atomic_file.h"
+#include <stdbool.h>
+#include <stdio.h>
 
 typedef struct {
-    AtomicFile file;
     struct archive *archive;
     bool failed;
 } ZipFile;
 
-bool zip_file_open(ZipFile *zip, const char *folder, const char *name, Text *error);
-// `mode` is as for chmod. A failure is reported by zip_file_close.
+ZipFile zip_file_start(FILE *stream);
+// The same in the format that the name's ending stands for, such as .tar.gz, or else as a zip.
+ZipFile zip_file_start_like(FILE *stream, const char *name);
+// `mode` is as for chmod. A failure is reported by zip_file_finish.
 void zip_file_add(ZipFile *zip, const char *path, const void *bytes, size_t length, int mode);
-bool zip_file_close(ZipFile *zip, Text *error);
+// Leaves the stream open. Returns whether everything was written.
+bool zip_file_finish(ZipFile *zip);

@@ -29,6 +29,7 @@ typedef struct {
     const char *failure; // What to say if it does not build.
     // A file that is copied beside the chapter's original headers and compiled there, or NULL.
     const char *source;
+    const char *included; // A file other than a header that the source includes, or NULL.
     StringList command;
 } Recipe;
 
@@ -46,6 +47,8 @@ static char *cache_key(const Grading *grading, const Recipe *recipe) {
     }
     if (recipe->source != NULL)
         hash = file_hash_contents(hash, recipe->source);
+    if (recipe->included != NULL)
+        hash = file_hash_contents(hash, recipe->included);
     hash = headers_hash(hash, grading->files->headers);
     const char *folders[] = {"common/demo", "common/evidence", "common/harness", "grader/check"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
@@ -142,6 +145,9 @@ static char *fetch_compiled(Grading *grading, Recipe *recipe, const char *flags)
                                         file_name(recipe->source), OUTPUT);
     strings_add(&recipe->command, "-I%s", grading->files->folder);
     strings_add(&recipe->command, "-I%s", grading->files->root);
+    // A chapter includes "../../common/...", which needs a folder two levels inside the workbook.
+    if (grading->files->is_private)
+        strings_add(&recipe->command, "-I%s/common/demo", grading->files->root);
     return fetch(grading, recipe);
 }
 
@@ -158,6 +164,11 @@ char *build_cache_check(Grading *grading) {
                      .name = "check.so",
                      .failure = "the chapter's check.c does not load",
                      .source = source};
+    if (grading->files->hidden_cases != NULL) {
+        recipe.failure = "the chapter's check.c or its hidden cases do not load";
+        recipe.source = grading->files->hidden_cases;
+        recipe.included = source;
+    }
     char *path = fetch_compiled(grading, &recipe, "-Wl,--no-as-needed -lm");
     free(source);
     return path;

@@ -12,7 +12,7 @@
 
 typedef enum { CACHED_DRIVER, CACHED_REFERENCE, CACHED_PLAIN } CachedPart;
 
-// check.c as a library to load. This needs no `chapter` in the grading.
+// check.c, with any hidden cases, as a library to load. This needs no `chapter` in the grading.
 char *build_cache_check(Grading *grading);
 
 char *build_cache_driver(Grading *grading, const Build *build);

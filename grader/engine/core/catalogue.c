@@ -132,6 +132,16 @@ static ChapterFiles describe(const char *root, const char *private_folder, const
     return chapter;
 }
 
+long catalogue_match(const StringList *names, const char *wanted) {
+    char *tidy = tidy_name(wanted);
+    long found = -1, count = 0;
+    for (size_t i = 0; i < names->count; i++)
+        if (answers_to(names->items[i], tidy))
+            found = (long)i, count++;
+    free(tidy);
+    return count == 1 ? found : -1;
+}
+
 bool catalogue_find(const char *root, const char *wanted, ChapterFiles *chapter, Text *error) {
     return catalogue_find_with(root, NULL, wanted, chapter, error);
 }

@@ -38,6 +38,8 @@ StringList catalogue_list(const char *root);
 // `wanted` is a number ("4", "04"), a name ("reduction", "vector_add") or a folder's name or path,
 // in any letter case. On failure `error` says why, and there is nothing to free.
 bool catalogue_find(const char *root, const char *wanted, ChapterFiles *chapter, Text *error);
+// The index of the only one of these folder names that `wanted` means, or -1.
+long catalogue_match(const StringList *names, const char *wanted);
 void catalogue_free(ChapterFiles *chapter);
 
 // The same two, with the chapters and hidden cases of a private folder, which may be NULL.

@@ -11,6 +11,12 @@ bool grading_includes(const Grading *grading, const Case *test) {
     return grading->functions.of_case[test - grading->chapter->cases] == grading->function;
 }
 
+// A compiler's error about one of the chapter's own files quotes that file.
+static bool may_quote_private_file(const Grading *grading, Cause cause) {
+    return cause == CAUSE_GRADER && !grading->options->shows_private &&
+           (grading->files->is_private || grading->files->hidden_cases != NULL);
+}
+
 void grading_abandon(Grading *grading, Cause cause, const char *summary, const char *detail) {
     grading->verdict->abandoned = true;
     if (cause > grading->verdict->cause)
@@ -18,6 +24,8 @@ void grading_abandon(Grading *grading, Cause cause, const char *summary, const c
     for (int i = 0; i < CRITERIA; i++)
         if (grading->verdict->criteria[i].outcome == OUTCOME_WAITING)
             verdict_skip(grading->verdict, i, cause, summary);
+    if (may_quote_private_file(grading, cause))
+        detail = "Your instructor can see the details with `make verify`.";
     Text advice = {0};
     if (detail != NULL && detail[0] != '\0')
         text_add(&advice, "%s%s", detail, text_ends_with(detail, "\n") ? "" : "\n");

@@ -1,6 +1,7 @@
 // One grading in progress: what the engine's files share. Front ends use grade.h instead.
 #pragma once
 
+#include "grader/check/hidden.h"
 #include "grader/engine/core/backend.h"
 #include "grader/engine/core/catalogue.h"
 #include "grader/engine/core/function_list.h"
@@ -13,6 +14,8 @@ struct Grading {
     const Backend *backend;
     Platform platform;
     const Chapter *chapter;
+    const HiddenCases *hidden_cases; // NULL if there are none.
+    const char *skeleton;            // Its text, while the functions are graded.
     Verdict *verdict; // While cases run, that of the function in hand. Otherwise the file's.
     FunctionList functions;
     size_t function;             // The index of the function in hand.

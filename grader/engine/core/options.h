@@ -11,6 +11,7 @@ typedef struct {
     const char *device; // "auto" (or NULL), "gpu", "sim" or a profile of the simulator.
     bool skip_speed;    // Leaves speed not graded, with no cause.
     bool run_skeleton;  // Builds and runs an untouched skeleton too, to test that it fails.
+    bool shows_private; // The report is for the instructor, and may quote private files.
     // A course's weight for each criterion, or NULL. The chapter is scaled back to ten points.
     const double *weights;
     Launcher launcher; // NULL runs things directly.

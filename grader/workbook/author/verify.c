@@ -23,7 +23,8 @@ int command_verify(const ChapterFiles *chapter, const Request *request) {
                             "mutants need --mutants.",
                             request_word(request, 1));
     GradeOptions options = {.seed = request->has_seed ? request->seed : grade_draw_seed(),
-                            .device = request->device};
+                            .device = request->device,
+                            .shows_private = true};
     screen_print(STYLE_BOLD, "%s, seed %llu\n", chapter->name, (unsigned long long)options.seed);
     StringList names = selftest_list(chapter);
     int counts[3] = {0};
@@ -54,7 +55,7 @@ int command_verify(const ChapterFiles *chapter, const Request *request) {
 int command_prepare(const ChapterFiles *chapter, const Request *request) {
     (void)request;
     Text error = {0};
-    int code = grade_prepare(chapter, &(GradeOptions){0}, &error)
+    int code = grade_prepare(chapter, &(GradeOptions){.shows_private = true}, &error)
                    ? EXIT_OK
                    : screen_error("cannot prepare %s: %s", chapter->name, text_chars(&error));
     text_free(&error);

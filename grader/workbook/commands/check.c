@@ -92,7 +92,8 @@ static void print_with_next(const ChapterFiles *chapter, const Text *report) {
 int command_check(const ChapterFiles *chapter, const Request *request) {
     GradeOptions options = {.seed = request->has_seed ? request->seed : grade_draw_seed(),
                             .device = request->device,
-                            .announce_large_cases = announce_large_cases};
+                            .announce_large_cases = announce_large_cases,
+                            .shows_private = true};
     ScoringRules rules;
     Text error = {0};
     if (!scoring_rules_apply(chapter->root, &rules, &options, &error)) {

@@ -10,15 +10,16 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "grader/course/scoring_rules.h"
 #include "grader/engine/core/headers.h"
 #include "grader/workbook/cli/commands.h"
 #include "grader/workbook/cli/screen.h"
 #include "grader/workbook/state/location.h"
 
 static const char *const parts[] = {
-    "Makefile",      "README.md",   "LICENSE",       "course.ini",     "book",       "chapters",
-    "common",        "grader",      "solutions",     "tests",          ".ci",        ".clangd",
-    ".clang-format", ".clang-tidy", ".devcontainer", ".gitattributes", ".gitignore",
+    "Makefile",    "README.md",     "LICENSE",        "book",       "chapters", "common",
+    "grader",      "solutions",     "tests",          ".ci",        ".clangd",  ".clang-format",
+    ".clang-tidy", ".devcontainer", ".gitattributes", ".gitignore",
 };
 
 // What running, compiling by hand and editing leave behind.
@@ -105,6 +106,39 @@ static bool restore_skeletons(const char *root) {
     return restored;
 }
 
+static char *describe_rules(const ScoringRules *rules) {
+    Text text = {0};
+    text_add(&text, HANDOUT_COURSE_HEADING);
+    if (rules->device[0] != '\0')
+        text_add(&text, "\n[course]\ndevice = %s\n", rules->device);
+    text_add(&text, "\n[criteria]\n");
+    for (int i = 0; i < CRITERIA; i++)
+        text_add(&text, "%s = %.10g\n", criterion_names[i], rules->weights[i]);
+    return text_take(&text);
+}
+
+// An instructor's own course file has seeds, students' names and the names of exams. So unless it
+// is a handout's, the copy gets only the settings that `make check` reads.
+static bool copy_course_file(const char *root, const char *folder) {
+    char *from = text_format("%s/course.ini", root), *to = text_format("%s/course.ini", folder);
+    char *text = file_read(from, LARGEST_COURSE_FILE_BYTES, NULL);
+    bool copied = text == NULL && errno == ENOENT;
+    if (text != NULL) {
+        ScoringRules rules;
+        Text ignored = {0}; // `make check` reports an invalid setting in the original.
+        scoring_rules_parse(text, &rules, &ignored);
+        char *copy = text_starts_with(text, HANDOUT_COURSE_HEADING) ? text_copy(text)
+                                                                    : describe_rules(&rules);
+        copied = file_write(to, copy, strlen(copy));
+        free(copy);
+        text_free(&ignored);
+    }
+    free(text);
+    free(to);
+    free(from);
+    return copied;
+}
+
 static bool is_empty(const char *path) {
     DIR *folder = opendir(path);
     if (folder == NULL)
@@ -146,7 +180,7 @@ int command_init(const char *root, const Request *request) {
     bool copied = true;
     for (size_t i = 0; copied && i < COUNT_OF(parts); i++)
         copied = copy_entry(root, folder, parts[i]);
-    if (!copied || !restore_skeletons(folder))
+    if (!copied || !copy_course_file(root, folder) || !restore_skeletons(folder))
         return screen_error("cannot copy the workbook into %s: %s", folder, strerror(errno));
     screen_print(STYLE_PLAIN, "Your workbook is in %s. Go there and run: make check\n", folder);
     return EXIT_OK;

@@ -15,6 +15,7 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
+#include "grader/class/support/atomic_file.h"
 #include "grader/class/support/zip_file.h"
 
 enum { MOST_MB = 200, ONE_RIGHT_IN = 20, LEAST_BUSY_PERCENT = 90 };
@@ -28,11 +29,12 @@ typedef struct {
 // Every student's file is different, so that each is graded and compared with the rest.
 // Most fail to compile: that is quick, and so leaves any cost of the class's size nowhere to hide.
 static bool write_download(const char *folder, const char *solution, int students) {
-    ZipFile zip;
+    AtomicFile file;
     Text error = {0};
     Random random = {1};
-    if (!zip_file_open(&zip, folder, "download.zip", &error))
+    if (!atomic_file_open(&file, folder, "download.zip", &error))
         return false;
+    ZipFile zip = zip_file_start(file.stream);
     for (int i = 1; i <= students; i++) {
         Text source = {0};
         text_add(&source, "long scribble(long x) {\n");
@@ -44,7 +46,7 @@ static bool write_download(const char *folder, const char *solution, int student
         free(name);
         text_free(&source);
     }
-    return zip_file_close(&zip, &error);
+    return zip_file_finish(&zip) && atomic_file_commit(&file, &error);
 }
 
 static char *read_proc(const char *format, long pid) {

@@ -4,9 +4,12 @@ set -eu
 cd "${AUTOGRADER:-/autograder}/source/workbook"
 
 # An assignment with no CUDA chapter needs no toolkit.
-ls chapters/*/*.cu >/dev/null 2>&1 || export NVCC=none
+[ -n "$(find .. -path '../*/chapters/*.cu')" ] || export NVCC=none
 sh common/setup.sh grader
 make all build/bin/grader
-for chapter in chapters/*/; do
-    build/bin/workbook prepare "$chapter"
+
+set --
+[ ! -d ../private ] || set -- --private ../private
+for chapter in ../*/chapters/*/; do
+    build/bin/workbook prepare "$chapter" "$@"
 done
