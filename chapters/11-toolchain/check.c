@@ -12,6 +12,37 @@ static int count_in(const char *text, const char *words) {
     return count;
 }
 
+static bool has_right_launch(Run *run) {
+    return case_count(run, "largest_grid_blocks") == BLOCKS &&
+           case_count(run, "largest_block_threads") == BLOCK_THREADS;
+}
+
+static void explain_no_greetings(Run *run) {
+    if (!case_is_counted(run))
+        return;
+    if (case_count(run, "launches") == 0)
+        case_advise(run, "No kernel ran. A launch is written greet<<<blocks, threads>>>().");
+    else if (case_count(run, "waits") == 0)
+        case_advise(run, "The kernel was launched, but what it prints appears only when the host "
+                         "waits for it.\nCall cudaDeviceSynchronize() after the launch.");
+    else
+        case_advise(run,
+                    "The kernel ran, and the host waited. Compare the kernel's printf with the "
+                    "README's lines.");
+}
+
+static void explain_wrong_greeting(Run *run, const char *line) {
+    if (case_is_counted(run) && case_count(run, "launches") > 1)
+        case_advise(run, "Expected 1 launch, got %.0f.", case_count(run, "launches"));
+    else if (case_is_counted(run) && case_count(run, "launches") == 1 && !has_right_launch(run))
+        case_advise(run,
+                    "Expected a launch with <<<%d, %d>>>, got <<<%.0f, %.0f>>>.\nThe order is "
+                    "<<<blocks, threads in a block>>>.",
+                    BLOCKS, BLOCK_THREADS, case_count(run, "largest_grid_blocks"),
+                    case_count(run, "largest_block_threads"));
+    case_advise(run, "The line must be exactly: %.*s", (int)strlen(line) - 1, line);
+}
+
 static bool check_each_greeting(Run *run, const char *text) {
     for (int i = 0; i < GREETINGS; i++) {
         int block = i / BLOCK_THREADS, thread = i % BLOCK_THREADS;
@@ -20,50 +51,62 @@ static bool check_each_greeting(Run *run, const char *text) {
                  thread, thread * thread);
         if (count_in(text, line) != 1) {
             case_fail(run, CRITERION_OUTPUT, "wrong-greeting",
-                      "the right greeting of block %d, thread %d comes %d times, not once", block,
+                      "expected the greeting of block %d, thread %d once, got it %d times", block,
                       thread, count_in(text, line));
-            case_advise(run,
-                        "It is: %sLaunch 2 blocks of 4 threads. The order is <<<blocks, threads in "
-                        "a block>>>.",
-                        line);
+            explain_wrong_greeting(run, line);
             return false;
         }
     }
     return true;
 }
 
+static void check_other_lines(Run *run, const char *text) {
+    if (!text_starts_with(text, "before\n")) {
+        case_fail(run, CRITERION_OUTPUT, "wrong-lines",
+                  "expected `before` as the first line, got `%.*s`", (int)strcspn(text, "\n"),
+                  text);
+    } else if (strstr(text, "after\nhello") != NULL) {
+        case_fail(run, CRITERION_OUTPUT, "wrong-lines",
+                  "expected `after` as the last line, got it before a greeting");
+        case_advise(run, "A launch is asynchronous. The wait must come before `after` is printed.");
+    } else if (!text_ends_with(text, "\nafter\n") ||
+               count_in(text, "\nhello from block") != GREETINGS ||
+               count_in(text, "\n") != GREETINGS + 2) {
+        case_fail(run, CRITERION_OUTPUT, "wrong-lines",
+                  "expected `before`, %d greetings and `after`, got other lines", GREETINGS);
+        case_advise(run, "End each line with \\n, and print nothing else on standard output.");
+    }
+}
+
+// The simulator's -G build is checked for safety alone. It has no counts to explain a failure with.
 static void check_hello(Run *run, const long *sizes) {
     (void)sizes;
-    if (!case_run(run))
+    if (!case_run(run) || (case_is_simulated(run) && !case_is_counted(run)))
         return;
     const char *text = case_printed(run);
     if (count_in(text, "hello") == 0) {
-        case_fail(run, CRITERION_OUTPUT, "no-greetings", "the program printed no greeting");
-        case_advise(run, "Launch the kernel with greet<<<blocks, threads>>>(), and then call "
-                         "cudaDeviceSynchronize().\nWhat a kernel prints appears only when the "
-                         "host waits for it.");
-    } else if (check_each_greeting(run, text) &&
-               (!text_starts_with(text, "before\n") || !text_ends_with(text, "\nafter\n") ||
-                count_in(text, "\nhello from block") != GREETINGS ||
-                count_in(text, "\n") != GREETINGS + 2)) {
-        case_fail(run, CRITERION_OUTPUT, "wrong-lines", "the lines are not the ones asked for");
-        case_advise(run, "Print `before`, eight greetings, `after`, and nothing else. If `after` "
-                         "comes too early,\nwait for the kernel before you print it.");
+        case_fail(run, CRITERION_OUTPUT, "no-greetings", "expected %d greetings, got none",
+                  GREETINGS);
+        explain_no_greetings(run);
+    } else if (check_each_greeting(run, text)) {
+        check_other_lines(run, text);
     }
 }
 
 // Each block has a warp of its own, so if they share the work, neither does nearly all of it.
 static void check_on_device(Run *run, const long *sizes) {
     (void)sizes;
-    if (case_count(run, "printf_calls") < GREETINGS) {
+    size_t greeting_bytes = strlen(case_printed(run)) - strlen("before\nafter\n");
+    if (case_count(run, "printf_bytes") < (double)greeting_bytes) {
         case_fail(run, CRITERION_TECHNIQUE, "printed-on-host",
-                  "the lines are right, but they do not come from eight GPU threads");
-        case_advise(run, "A loop on the host can print the same text. Launch greet, and let its "
-                         "printf do it.");
-    } else if (case_count(run, "largest_grid_blocks") != BLOCKS ||
-               case_count(run, "largest_block_threads") != BLOCK_THREADS ||
-               case_count(run, "longest_warp_instructions") >
-                   0.75 * case_count(run, "instructions")) {
+                  "the lines are right, but the host printed greetings that the GPU should");
+        case_advise(run,
+                    "Expected %zu bytes from the printf in greet, got %.0f. Remove the host's "
+                    "greetings.",
+                    greeting_bytes, case_count(run, "printf_bytes"));
+        case_no_progress(run);
+    } else if (!has_right_launch(run) || case_count(run, "longest_warp_instructions") >
+                                             0.75 * case_count(run, "instructions")) {
         case_fail(run, CRITERION_TECHNIQUE, "loop-in-kernel",
                   "the lines are right, but 2 blocks of 4 threads did not share them");
         case_advise(run, "The kernel needs no loop. It prints one greeting, and the launch does "
@@ -76,7 +119,7 @@ static const Case cases[] = {{"toolchain", check_hello, .technique = check_on_de
 const Chapter chapter = {
     .points = {[CRITERION_OUTPUT] = 5, [CRITERION_SAFETY] = 2, [CRITERION_TECHNIQUE] = 3},
     .first_step = "This file is meant not to build. Run `make run`, read the compiler's first "
-                  "error, and mend\nthat one. Then run `make check` again.",
+                  "error, and fix\nthat one. Then run `make check` again.",
     .technique = "eight GPU threads printed the greetings",
     .cases = cases,
     .case_count = COUNT_OF(cases),

@@ -42,6 +42,7 @@ void driver_call(const Call *call) {
     memset(&facts, -1, sizeof facts); // So that a member that is never set shows.
     if (call_is(call, "choose_shape")) {
         facts = {"a device", 1, 0, 2, 1 << 28, 32, 0, 0, 0};
+        facts.warp_threads = call_integer(call, "warp_threads");
         facts.most_block_threads = call_integer(call, "most_block_threads");
         facts.most_grid_blocks = call_integer(call, "most_grid_blocks");
         *(Shape *)call_array(call, "shape") = choose_shape(&facts, call_integer(call, "n"));

@@ -6,8 +6,11 @@
 // As in memory_latency.h, which needs CUDA's headers.
 enum { REGISTERS, SHARED, CONSTANT, LOCAL, L1_CACHE, L2_CACHE, DRAM, MEMORIES };
 enum { RING_SLOTS = 256, TABLE_SLOTS = 1024 };
-enum { HOPS = 1000, DRAM_SLOTS = 2048, DRAM_SPACING = 64 };
+enum { DRAM_SLOTS = 2048, DRAM_SPACING = 64 };
 enum { H100, ION, REAL };
+
+// Both ends of the README's range. Neither is a whole number of laps.
+static const long hops_on[] = {[H100] = 2000, [ION] = 500, [REAL] = 2000};
 
 static const struct {
     const char *name, *count, *advice;
@@ -64,7 +67,7 @@ static unsigned follow(const unsigned *ring, unsigned at, long hops) {
     return at;
 }
 
-static bool ends_rightly(Run *run, unsigned end, unsigned right) {
+static bool ends_rightly(Run *run, long hops, unsigned end, unsigned right) {
     if (end == right)
         return true;
     if (end == UINT_MAX) {
@@ -74,19 +77,19 @@ static bool ends_rightly(Run *run, unsigned end, unsigned right) {
                          "compiler deletes the loop, and the clock times nothing.");
     } else {
         case_fail(run, CRITERION_OUTPUT, "wrong-end",
-                  "%s stops at index %u, but %d hops from index 0 lead to %u", case_name(run), end,
-                  HOPS, right);
+                  "%s after %ld hops from index 0: expected index %u, got %u", case_name(run), hops,
+                  right, end);
         case_advise(run, "A hop is `at = ring[at]`. A warm-up must be whole laps of RING_SLOTS "
                          "hops, to end at 0 again.\nThe DRAM ring takes no warm-up.");
     }
     return false;
 }
 
-static bool times_the_right_loads(Run *run, long memory) {
-    if (memory == REGISTERS || case_count(run, memories[memory].count) >= 0.99 * HOPS)
+static bool times_the_right_loads(Run *run, long memory, long hops) {
+    if (memory == REGISTERS || case_count(run, memories[memory].count) >= 0.99 * hops)
         return true;
-    case_fail(run, CRITERION_OUTPUT, "wrong-memory", "%s does not time %d loads from %s",
-              case_name(run), HOPS, memories[memory].name);
+    case_fail(run, CRITERION_OUTPUT, "wrong-memory", "%s does not time %ld loads from %s",
+              case_name(run), hops, memories[memory].name);
     double timed = 0;
     for (int other = SHARED; other < MEMORIES; other++) {
         double loads = case_count(run, memories[other].count);
@@ -110,9 +113,9 @@ static void judge_figure(Run *run, long memory, long device, double cycles) {
     static const char *const devices[] = {"the simulated H100", "the simulated ION", "this GPU"};
     if (cycles >= least && cycles <= most)
         return;
-    case_fail(run, CRITERION_OUTPUT, "wrong-figure", "%s reports %.1f cycles a hop on %s",
-              case_name(run), cycles, devices[device]);
-    case_advise(run, "A true measurement there gives %.0f to %.0f.", least, most);
+    case_fail(run, CRITERION_OUTPUT, "wrong-figure",
+              "%s on %s: expected %.0f to %.0f cycles a hop, got %.1f", case_name(run),
+              devices[device], least, most, cycles);
     case_advise(run, "%s",
                 isnan(cycles) ? "Is chase->cycles ever stored?"
                               : "Report the difference of two clock64() reads, divided by hops. "
@@ -120,11 +123,11 @@ static void judge_figure(Run *run, long memory, long device, double cycles) {
 }
 
 static void check_chase(Run *run, const long *sizes) {
-    long memory = sizes[0], device = sizes[1];
+    long memory = sizes[0], device = sizes[1], hops = hops_on[device];
     long slots = memory == DRAM ? DRAM_SLOTS : RING_SLOTS,
          spacing = memory == DRAM ? DRAM_SPACING : 1;
     case_number(run, "memory", memory);
-    case_number(run, "hops", HOPS);
+    case_number(run, "hops", hops);
     case_number(run, "real", device == REAL);
     int *error = case_output(run, "error", ITEM_INT, 1, 1);
     float *cycles = case_output(run, "cycles", ITEM_FLOAT, 1, 1);
@@ -133,12 +136,12 @@ static void check_chase(Run *run, const long *sizes) {
     unsigned *ring = case_input(run, "ring", ITEM_UNSIGNED, 1, slots * spacing);
     fill_ring(run, ring, slots, spacing);
     if (!case_run(run) || !kernel_returned_success(run, *error) ||
-        !ends_rightly(run, *end, follow(memory == REGISTERS ? NULL : ring, 0, HOPS)))
+        !ends_rightly(run, hops, *end, follow(memory == REGISTERS ? NULL : ring, 0, hops)))
         return;
     // Unoptimised code is checked for safety alone: its hops are several times slower.
     if (device != REAL && !case_is_counted(run))
         return;
-    if (device != H100 || times_the_right_loads(run, memory))
+    if (device != H100 || times_the_right_loads(run, memory, hops))
         judge_figure(run, memory, device, *cycles);
 }
 
@@ -160,25 +163,43 @@ static void check_walk(Run *run, const long *sizes) {
         case_expect(run, ends, i, follow(table, starts[i], hops), 0);
 }
 
+// Any global load but those of `starts` counts, so a copy of the table in global memory does too.
 static void check_staging(Run *run, const long *sizes) {
     double hops = (double)sizes[0] * sizes[1], bytes = 4.0 * sizes[0];
-    double reads = case_count(run, "table.load_bytes") / sizeof(unsigned);
-    double allowed = TABLE_SLOTS * case_count(run, "blocks");
-    if (!kernel_does_the_work(run, bytes, bytes) || !kernel_uses_warps(run, 8) ||
-        (reads <= allowed && case_count(run, "shared_loads") >= hops))
+    if (!kernel_does_the_work(run, bytes, bytes))
         return;
-    case_fail(run, CRITERION_TECHNIQUE, "not-staged",
-              "walk_staged reads %.0f words of the table from global memory", reads);
-    case_blame(run, "table.load_bytes");
-    case_advise(
-        run,
-        "One copy for each block is %.0f. Of %.0f hops, %.0f went through shared memory.\nShare "
-        "the copying among a block's threads, and then hop through the copy alone.",
-        allowed, hops, fmin(hops, case_count(run, "shared_loads")));
+    double reads = (case_count(run, "global_load_bytes") - case_count(run, "starts.load_bytes")) /
+                   sizeof(unsigned);
+    double allowed = TABLE_SLOTS * case_count(run, "blocks");
+    double shared_hops = case_count(run, "shared_loads");
+    if (shared_hops < hops) {
+        case_fail(run, CRITERION_TECHNIQUE, "not-staged",
+                  "walk_staged: expected %.0f hops through shared memory, got %.0f", hops,
+                  shared_hops);
+        case_blame(run, "global_load_bytes");
+        case_advise(run, "%s",
+                    case_count(run, "shared_stores") > 0
+                        ? "Shared memory is filled, but the hops must read that copy."
+                        : "Have each block copy the table into a __shared__ array, and hop through "
+                          "the copy.");
+        if (shared_hops < hops / 2)
+            case_no_progress(run);
+    } else if (reads > allowed) {
+        case_fail(
+            run, CRITERION_TECHNIQUE, "not-staged",
+            "walk_staged: expected at most %.0f reads of the table from global memory, got %.0f",
+            allowed, reads);
+        case_blame(run, "global_load_bytes");
+        case_advise(run, "The target is one copy for each block. Each word should be read by one "
+                         "thread of the block.");
+    } else {
+        kernel_uses_warps(run, 8);
+    }
 }
 
 static void check_reads(Run *run, const long *sizes) {
-    static const int planted[][2] = {{29, 696}, {29, 39}, {20, 40}, {30, 30}, {39, 29}};
+    static const int planted[][2] = {{29, 696}, {29, 39},   {20, 40},     {30, 30},
+                                     {39, 29},  {1, 10000}, {9999, 10000}};
     long pairs = sizes[0];
     case_number(run, "pairs", pairs);
     int *near = case_input(run, "near_cycles", ITEM_INT, 1, pairs);
@@ -203,22 +224,30 @@ static void check_reads(Run *run, const long *sizes) {
             run, "Find the least r for which far + near + r * near < r * far. A tie does not pay.");
 }
 
-#define CHASES(device, ...)                                                                        \
-    {"chase_registers", check_chase, .sizes = {REGISTERS, device}, __VA_ARGS__},                   \
-        {"chase_shared", check_chase, .sizes = {SHARED, device}, __VA_ARGS__},                     \
-        {"chase_constant", check_chase, .sizes = {CONSTANT, device}, __VA_ARGS__},                 \
-        {"chase_local", check_chase, .sizes = {LOCAL, device}, __VA_ARGS__},                       \
-        {"chase_l1", check_chase, .sizes = {L1_CACHE, device}, __VA_ARGS__},                       \
-        {"chase_l2", check_chase, .sizes = {L2_CACHE, device}, __VA_ARGS__}, {                     \
-        "chase_dram", check_chase, .sizes = {DRAM, device}, __VA_ARGS__                            \
+#define CHASE(name, memory, owner)                                                                 \
+    {name, check_chase, .sizes = {memory, H100}, .use = USE_SIMULATED, .function = owner},         \
+        {name,                                                                                     \
+         check_chase,                                                                              \
+         .sizes = {memory, ION},                                                                   \
+         .use = USE_SIMULATED,                                                                     \
+         .environment = "SIM_DEVICE=ion",                                                          \
+         .function = owner},                                                                       \
+    {                                                                                              \
+        name, check_chase, .sizes = {memory, REAL}, .use = USE_HARDWARE, .function = owner         \
     }
 
+// chase_registers is given, so it has no points of its own.
 static const Case cases[] = {
-    CHASES(H100, .use = USE_SIMULATED),
-    CHASES(ION, .use = USE_SIMULATED, .environment = "SIM_DEVICE=ion"),
-    CHASES(REAL, .use = USE_HARDWARE),
+    CHASE("chase_shared", SHARED, NULL),
+    CHASE("chase_registers", REGISTERS, "chase_shared"),
+    CHASE("chase_constant", CONSTANT, NULL),
+    CHASE("chase_local", LOCAL, NULL),
+    CHASE("chase_l1", L1_CACHE, NULL),
+    CHASE("chase_l2", L2_CACHE, NULL),
+    CHASE("chase_dram", DRAM, NULL),
     {"walk_staged", check_walk, .sizes = {256, 1}},
     {"walk_staged", check_walk, .sizes = {1, 5}},
+    {"walk_staged", check_walk, .sizes = {3, 0}},
     {"walk_staged", check_walk, .sizes = {1025, 3}},
     {"walk_staged", check_walk, .sizes = {4099, 64}, .use = USE_LARGE, .technique = check_staging},
     {"walk_staged", check_walk, .sizes = {1000003, 9}, .use = USE_HARDWARE},
