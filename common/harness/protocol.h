@@ -46,9 +46,8 @@ typedef struct {
     Place place;
     bool is_blank;
     size_t item_bytes, count;
-    size_t offset;     // In the shared file.
-    void *address;     // Filled in by the harness.
-    bool is_workspace; // An output that holds no result.
+    size_t offset; // In the shared file.
+    void *address; // Filled in by the harness.
 } CallArray;
 
 typedef struct {
@@ -59,7 +58,6 @@ typedef struct {
 struct Call {
     char name[CALL_NAME_BYTES];
     Mode mode;
-    bool is_traced; // The simulator finds the work that the results depend on.
     size_t shared_bytes;
     int array_count, number_count;
     CallArray arrays[CALL_MOST_ARRAYS];

@@ -3,11 +3,18 @@
 // the probe stands in for both of their libraries.
 #pragma once
 
+// From version 12, gcc can fill local variables with the byte that marks them as uninitialised.
+#if __GNUC__ >= 12
+#define PROBE_FILL_FLAG "-ftrivial-auto-var-init=pattern "
+#else
+#define PROBE_FILL_FLAG ""
+#endif
+
 // gcc calls the probe before each access to memory and at the top of each basic block. -O0 keeps
 // every access that the source makes, and the -fno flags keep copies and atomic updates of floats
 // where the probe can see them.
 #define PROBE_COMPILE_FLAGS                                                                        \
-    "-O0 -g -fopenmp -fsanitize=thread -fsanitize-coverage=trace-pc -Wno-tsan "                    \
+    "-O0 -g -fopenmp -fsanitize=thread -fsanitize-coverage=trace-pc -Wno-tsan " PROBE_FILL_FLAG    \
     "--param=tsan-instrument-func-entry-exit=0 "                                                   \
     "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-inline-atomics"
 

@@ -153,6 +153,8 @@ void case_blame(Run *run, const char *count_name);
 // Says that the last failure of technique leaves the function no better than the skeleton's: still
 // serial, on the host, or the plain version. It then earns no points for output or safety either.
 void case_no_progress(Run *run);
+// Takes that back, where a shared check has said it of a function that has made another step.
+void case_made_progress(Run *run);
 
 // Adds a line to what the report shows whether or not the case passes, such as a measurement.
 // Only the last case that shows anything is kept.

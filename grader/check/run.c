@@ -169,6 +169,10 @@ void case_no_progress(Run *run) {
     run->no_progress = true;
 }
 
+void case_made_progress(Run *run) {
+    run->no_progress = false;
+}
+
 void case_show(Run *run, const char *line, ...) {
     va_list arguments;
     va_start(arguments, line);

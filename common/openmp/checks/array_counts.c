@@ -27,9 +27,16 @@ static bool use_line(ThreadCache *cache, uintptr_t line) {
 
 void array_counts_access(ArrayCounts *arrays, uintptr_t address, size_t bytes, bool is_write,
                          CodeOffset code, int thread) {
-    CountedArray *counted = array_counts_find(arrays, address);
-    if (counted == NULL || bytes == 0)
+    if (bytes == 0)
         return;
+    CountedArray *counted = array_counts_find(arrays, address);
+    // Lines are numbered as if each array began on a page, so that its address changes no count.
+    uintptr_t offset = address;
+    if (counted != NULL)
+        offset =
+            ((uintptr_t)(counted - arrays->items + 1) << 56) + (address - counted->array.start);
+    else
+        counted = &arrays->scratch;
     *(is_write ? &counted->bytes_written : &counted->bytes_read) += bytes;
     counted->bytes_by_thread[thread] += bytes;
     uintptr_t *last = &arrays->last_address[code % TRACKED_EXPRESSIONS];
@@ -37,9 +44,6 @@ void array_counts_access(ArrayCounts *arrays, uintptr_t address, size_t bytes, b
         *last != 0 && (address > *last ? address - *last : *last - address) > CACHE_LINE_BYTES;
     *last = address;
 
-    // Lines are numbered as if each array began on a page, so that its address changes no count.
-    uintptr_t offset =
-        ((uintptr_t)(counted - arrays->items + 1) << 40) + (address - counted->array.start);
     uintptr_t last_line = (offset + bytes - 1) / CACHE_LINE_BYTES;
     ThreadCache *cache = &arrays->caches[thread];
     arrays->cache_is_used[thread] = true;
@@ -50,6 +54,7 @@ void array_counts_access(ArrayCounts *arrays, uintptr_t address, size_t bytes, b
 void array_counts_reset(ArrayCounts *arrays) {
     for (size_t i = 0; i < arrays->count; i++)
         arrays->items[i] = (CountedArray){.array = arrays->items[i].array};
+    arrays->scratch = (CountedArray){0};
     memset(arrays->last_address, 0, sizeof arrays->last_address);
     for (int i = 0; i < MOST_OMP_THREADS; i++)
         if (arrays->cache_is_used[i])
@@ -96,5 +101,7 @@ void array_counts_report(ArrayCounts *arrays, FindingLog *findings) {
     findings_send_count(findings, "busiest array accesses",
                         busiest_accesses(arrays->items, arrays->count), NULL);
     findings_send_count(findings, "cache misses", (double)all_misses, NULL);
+    findings_send_count(findings, "scratch misses", (double)arrays->scratch.misses, NULL);
+    findings_send_count(findings, "scratch jumps", (double)arrays->scratch.jumps, NULL);
     arrays->count = 0;
 }

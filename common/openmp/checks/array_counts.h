@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     CountedArray *items;
     size_t count;
+    CountedArray scratch; // All other memory, such as the program's own copy of an array.
     bool cache_is_used[MOST_OMP_THREADS];
     ThreadCache caches[MOST_OMP_THREADS];
     uintptr_t last_address[TRACKED_EXPRESSIONS]; // Indexed by the position of the access.
@@ -36,7 +37,7 @@ static inline CountedArray *array_counts_find(const ArrayCounts *arrays, uintptr
     return NULL;
 }
 
-// Does nothing if the address is in no array. `thread` chooses the cache.
+// `thread` chooses the cache.
 void array_counts_access(ArrayCounts *arrays, uintptr_t address, size_t bytes, bool is_write,
                          CodeOffset code, int thread);
 

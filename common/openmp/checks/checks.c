@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/openmp/checks/count_report.h"
+#include "common/openmp/checks/unset_reads.h"
 #include "common/openmp/runtime/steps.h"
 #include "common/openmp/support/private_memory.h"
 
@@ -113,9 +114,28 @@ void checks_access(OmpChecks *checks, const void *pointer, size_t bytes, unsigne
                             task->charged_thread);
 }
 
+NOT_INLINED static void read_unset(OmpChecks *checks, const void *pointer, size_t bytes,
+                                   CodeOffset code) {
+    if (!checks->found_unset_read &&
+        array_counts_find(&checks->arrays, (uintptr_t)pointer) == NULL) {
+        checks->found_unset_read = true;
+        unset_reads_report(&checks->findings, (uintptr_t)pointer, code);
+    }
+    checks_access(checks, pointer, bytes, 0, code);
+}
+
+void checks_read(OmpChecks *checks, const void *pointer, size_t bytes, CodeOffset code) {
+    if (!checks->ignores_accesses && !private_memory_holds((uintptr_t)pointer) &&
+        unset_reads_is_unset(pointer, bytes))
+        read_unset(checks, pointer, bytes, code);
+    else
+        checks_access(checks, pointer, bytes, 0, code);
+}
+
 void checks_begin_case(OmpChecks *checks) {
     checks->has_cases = true;
     checks->ignores_accesses = false;
+    checks->found_unset_read = false;
     work_counts_reset(&checks->work);
     array_counts_reset(&checks->arrays);
 }

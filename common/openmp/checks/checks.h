@@ -12,6 +12,7 @@ typedef struct {
     bool has_cases;           // The program runs under the harness.
     bool is_profiling;        // See PROFILE_VARIABLE in evidence_file.h.
     bool ignores_accesses;    // It is profiling, and the start of the case is over.
+    bool found_unset_read;    // Only the first is reported: the garbage then spreads.
     FindingLog findings;
     WorkCounts work;
     OmpNotes notes;
@@ -34,6 +35,9 @@ void checks_start(OmpChecks *checks, OmpRuntime *runtime, CheckSettings settings
 // The current task is about to access memory. access_record.h has the flags.
 void checks_access(OmpChecks *checks, const void *address, size_t bytes, unsigned flags,
                    CodeOffset code);
+
+// The same for a plain read of a number or a pointer, which should have been given a value.
+void checks_read(OmpChecks *checks, const void *address, size_t bytes, CodeOffset code);
 
 // Stops the program with a fault if the pointer is into the probe's private memory. For pointers
 // that the program passes to the probe or the C library. checks_access includes this check.

@@ -26,7 +26,8 @@ static inline void check_access(const void *address, size_t bytes, unsigned flag
 
 #define ACCESS_CALLS(kind, bytes)                                                                  \
     void __tsan_##kind##read##bytes(const void *address) {                                         \
-        check_access(address, bytes, 0, CALLER);                                                   \
+        if (probe_has_started())                                                                   \
+            checks_read(probe_checks(), address, bytes, CALLER);                                   \
     }                                                                                              \
     void __tsan_##kind##write##bytes(const void *address) {                                        \
         check_access(address, bytes, ACCESS_WRITE, CALLER);                                        \

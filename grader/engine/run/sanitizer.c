@@ -104,12 +104,16 @@ static void read_undefined(const char *words, SanitizerReport *report) {
     text_add(&report->summary, "%.*s", (int)strcspn(words, "\n"), words);
     bool stray = strstr(report->summary.chars, "out of bounds") != NULL;
     report->kind = stray ? "out-of-bounds" : "undefined-behaviour";
-    report->advice =
-        stray ? bounds_advice
-        : strstr(report->summary.chars, "overflow") != NULL
-            ? "An int holds up to about 2.1 billion, and C promises nothing past that.\n"
-              "Do this arithmetic in a long."
-            : "C gives this no meaning, so the optimiser may do anything with it.";
+    if (stray)
+        report->advice = bounds_advice;
+    else if (strstr(report->summary.chars, "in type 'int'") != NULL)
+        report->advice = "An int holds up to about 2.1 billion, and C promises nothing past that.\n"
+                         "Do this arithmetic in a long.";
+    else if (strstr(report->summary.chars, "in type 'long") != NULL)
+        report->advice = "A number this large is usually garbage. Was every variable on this line "
+                         "given a value first?\nIf it should wrap around, use an unsigned type.";
+    else
+        report->advice = "C gives this no meaning, so the optimiser may do anything with it.";
 }
 
 bool sanitizer_read(const char *errors, const char *file_name, const Call *call,

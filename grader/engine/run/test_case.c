@@ -107,6 +107,8 @@ static void add_evidence(Verdict *verdict, const TestProcess *tested, const Run 
                       // is needed.
         if (right && is_shortage(&finding))
             continue;
+        if (!right && strcmp(finding.kind, "uninitialised") == 0)
+            finding.severity = SEVERITY_FAULT; // The wrong output shows that the value was used.
         char *advice = text_format("This was in %s.\n%s", title, finding.advice);
         if (finding.severity == SEVERITY_FAULT)
             finding.advice = advice;
@@ -153,10 +155,9 @@ static void judge(Run *run, const TestProcess *tested) {
 }
 
 // An unsafe function hears only of its fault, unless it is also no better than the skeleton's.
-static void judge_technique(Verdict *verdict, Run *run, bool unsafe) {
+static void judge_technique(Run *run, bool unsafe) {
     size_t failures_before = run->failure_count;
     run->test->technique(run, run->test->sizes);
-    verdict->no_progress |= run->no_progress;
     if (unsafe && !run->no_progress) {
         run_forget_failures(run, failures_before);
         text_free(&run->shown);
@@ -168,9 +169,10 @@ static void record_learners(Grading *grading, TestProcess *tested, Run *run,
     Verdict *verdict = grading->verdict;
     bool was_right = !verdict_failed(verdict, CRITERION_OUTPUT);
     if (result->right && was_right && case_is_counted(run) && run->test->technique != NULL)
-        judge_technique(verdict, run, result->unsafe || verdict_failed(verdict, CRITERION_SAFETY));
+        judge_technique(run, result->unsafe || verdict_failed(verdict, CRITERION_SAFETY));
     if (run->misuse != NULL)
         return;
+    verdict->no_progress |= run->no_progress;
     add_evidence(verdict, tested, run, result->right);
     bool is_explained = tested->undecided || (tested->sampled && has_failed(run, CRITERION_OUTPUT));
     if (!result->finished && !result->unsupported && !is_explained)

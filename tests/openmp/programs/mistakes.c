@@ -221,3 +221,15 @@ void thread_of_its_own(void) {
     pthread_t thread;
     pthread_create(&thread, NULL, do_nothing, NULL); // finds not-checked: pthread_create
 }
+
+void counts_from_malloc(void) {
+    long *counts = malloc(N * sizeof *counts);
+    counts[3]++; // finds uninitialised: calloc
+    free(counts);
+}
+
+void counts_from_calloc(void) {
+    long *counts = calloc(N, sizeof *counts);
+    assert(++counts[3] == 1);
+    free(counts);
+}

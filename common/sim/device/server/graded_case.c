@@ -6,7 +6,6 @@
 #include "common/base/memory.h"
 #include "common/sim/device/operations/allocator.h"
 #include "common/sim/device/sample/sampler.h"
-#include "common/sim/device/server/case_dataflow.h"
 #include "common/sim/device/server/program_end.h"
 #include "common/sim/device/state/allocations.h"
 #include "common/sim/device/state/host_arrays.h"
@@ -47,7 +46,6 @@ void graded_case_begin(Simulator *sim, const ServerOrder *order) {
     sim->failed_call = (ApiCall){0};
     sim->failed_bytes = 0;
     model_begin(sim->model);
-    sim->dataflow = graded->call.is_traced ? dataflow_new(sim->heap) : NULL;
     if (graded->call.mode == MODE_SAMPLED && sim->stop_checks != NULL)
         sim->sampler = sampler_new(sim->heap, sim->stop_checks);
 }
@@ -122,8 +120,6 @@ static cudaError_t get_arrays(Simulator *sim, const ApiArguments *arguments) {
     for (int i = 0; i < call->array_count && sim->sampler != NULL; i++)
         sampler_add_array(sim->sampler, &call->arrays[i], addresses[i]);
     graded->has_arrays = true;
-    if (sim->dataflow != NULL)
-        case_dataflow_add_arrays(sim->dataflow, call, graded->arrays, graded->file);
     return handler_answer(sim, arguments, addresses, sizeof addresses);
 }
 
@@ -197,12 +193,8 @@ Reply graded_case_end(Simulator *sim, OrderKind order) {
         reply.device_failed = error != cudaSuccess;
         if (error != cudaSuccess)
             reply_set_error(&reply, cudaGetErrorString(error), cudaGetErrorName(error));
-        if (sim->dataflow != NULL)
-            case_dataflow_report(sim->dataflow, &graded->call, graded->file);
         remove_arrays(sim);
     }
-    dataflow_free(sim->dataflow);
-    sim->dataflow = NULL;
     if (sim->sampler != NULL)
         sampler_end(sim->sampler);
     sim->sampler = NULL;
