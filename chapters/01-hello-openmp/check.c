@@ -3,7 +3,7 @@
 
 #include "grader/check/check.h"
 
-enum { MOST_THREADS = 16 };
+enum { MOST_THREADS = 64 };
 
 typedef struct {
     int count;
@@ -31,7 +31,7 @@ static Greetings read_greetings(const char *text, int threads) {
 static void check_greetings(Run *run, const Greetings *greetings, int threads) {
     if (greetings->count != threads) {
         case_fail(run, CRITERION_OUTPUT, "wrong-team-size",
-                  "with OMP_NUM_THREADS=%d there should be %d greeting%s, not %d", threads, threads,
+                  "with OMP_NUM_THREADS=%d: expected %d greeting%s, got %d", threads, threads,
                   threads == 1 ? "" : "s", greetings->count);
         case_advise(
             run,
@@ -41,19 +41,19 @@ static void check_greetings(Run *run, const Greetings *greetings, int threads) {
                   "and do not loop: each thread of the team runs the block once.");
     } else if (greetings->wrong_size != 0) {
         case_fail(run, CRITERION_OUTPUT, "wrong-size-printed",
-                  "a thread in a team of %d says that the team has %d", threads,
+                  "the team's size in a greeting: expected %d, got %d", threads,
                   greetings->wrong_size);
         case_advise(run,
                     "omp_get_num_threads() tells the size of the team that calls it. Outside the "
-                    "region that is\nalways 1, so call it inside.");
+                    "region that is always 1, so call it inside.");
     }
     for (int id = 0; id < threads && greetings->count == threads; id++) {
         if (greetings->times[id] != 1) {
             case_fail(run, CRITERION_OUTPUT, "wrong-thread-number",
-                      "thread %d greets %d times, not once", id, greetings->times[id]);
+                      "thread %d: expected 1 greeting, got %d", id, greetings->times[id]);
             case_advise(run,
                         "Each thread should ask omp_get_thread_num() inside the region, and keep "
-                        "the answer in a\nvariable that is declared there. Numbers start at 0.");
+                        "the answer in a variable that is declared there. Numbers start at 0.");
             return;
         }
     }
@@ -80,7 +80,7 @@ static void check_hello(Run *run, const long *sizes) {
     case_advise(
         run,
         "Print `before` once, then each `hello from thread ID of SIZE`, then `after` "
-        "once. Only the\ngreeting belongs inside the region, and it should be a single printf.");
+        "once. Only the greeting belongs inside the region, and it should be a single printf.");
 }
 
 // A loop on one thread takes two steps a greeting, be it inside a team or beside an idle one.
@@ -94,20 +94,22 @@ static void check_team(Run *run, const long *sizes) {
               "the lines are right, but no team of threads printed them");
     case_advise(run,
                 "A loop on one thread can print the same text. Put `#pragma omp parallel` above "
-                "a block that\nprints one greeting, and let the team do the repeating.");
+                "a block that prints one greeting, and let the team do the repeating.");
+    case_no_progress(run);
 }
 
 static const Case cases[] = {
     {"hello_openmp", check_hello, .environment = "OMP_NUM_THREADS=1"},
     {"hello_openmp", check_hello, .environment = "OMP_NUM_THREADS=4"},
     {"hello_openmp", check_hello, .technique = check_team, .environment = "OMP_NUM_THREADS=7"},
+    {"hello_openmp", check_hello, .environment = "OMP_NUM_THREADS=33"},
 };
 
 const Chapter chapter = {
     .points = {[CRITERION_OUTPUT] = 5, [CRITERION_SAFETY] = 2, [CRITERION_TECHNIQUE] = 3},
     .first_step =
         "Run `make run` and see one greeting. Then put `#pragma omp parallel` on the line "
-        "above the\nblock that prints it, and run it again.",
+        "above the block that prints it, and run it again.",
     .technique = "a real team printed the greetings",
     .cases = cases,
     .case_count = COUNT_OF(cases),

@@ -3,14 +3,18 @@
 #include "chapters/05-synchronisation/synchronisation.h"
 #include "grader/check/team.h"
 
+enum { MOST_PIXELS = 10000000 };
+typedef enum { ALL_SHADES, MOSTLY_GREY } Picture;
+
 // Eight pixels come from each random number, which keeps the timed case cheap to make. The first
 // and last match, so that two threads surely meet on one count, and black and white both turn up.
-static unsigned char *make_pixels(Run *run, long n) {
+static unsigned char *make_pixels(Run *run, long n, Picture picture) {
     case_number(run, "n", n);
     unsigned char *pixels = case_input(run, "pixels", ITEM_BYTE, 1, n);
     Random *random = case_random(run);
     for (long i = 0; i < n; i += 8) {
-        uint64_t bits = random_next(random);
+        uint64_t bits =
+            picture == MOSTLY_GREY && i % 64 != 0 ? 0x8080808080808080 : random_next(random);
         memcpy(pixels + i, &bits, n - i < 8 ? n - i : 8);
     }
     if (n >= 3) {
@@ -29,25 +33,33 @@ static void advise_on_total(Run *run, const long *counts, long n) {
     double total = 0;
     for (int shade = 0; shade < SHADES; shade++)
         total += (double)counts[shade];
-    if (n > 0 && total == (double)n * case_threads(run))
+    bool once_a_thread = n > 0 && case_threads(run) > 1 && total == (double)n * case_threads(run);
+    if (once_a_thread && case_is_counted(run) && case_count(run, "pixels.reads") >= total)
         case_advise(run, "Every thread counted every pixel. Inside the region, the loop over the "
-                         "pixels needs\n`#pragma omp for`.");
+                         "pixels needs `#pragma omp for`.");
+    else if (once_a_thread)
+        case_advise(run,
+                    "Each pixel is counted once for each thread. Do the threads share the table "
+                    "that they add in?\nIt is private only if it is declared inside the "
+                    "region, without `static`.");
     else if (total >= 0 && total < n)
         case_advise(run,
-                    "The counts add up to %.0f, not %ld. Each thread must add (+=) all %d of its "
-                    "private counts to\nthe shared ones, in a loop with no `omp for`, and no two "
+                    "The total of the counts: expected %ld, got %.0f. Each thread must add (+=) "
+                    "all %d of its "
+                    "private counts to the shared ones, in a loop with no `omp for`, and no two "
                     "threads may do so at once.",
-                    total, n, SHADES);
+                    n, total, SHADES);
     else if (total != n)
-        case_advise(run,
-                    "The counts add up to %g, not %ld. Does every count start at 0? `counts` "
-                    "arrives holding\ngarbage, and so does a local array unless you write `= {0}`.",
-                    total, n);
+        case_advise(
+            run,
+            "The total of the counts: expected %ld, got %g. Does every count start at 0? `counts` "
+            "arrives holding garbage, and so does a local array unless you write `= {0}`.",
+            n, total);
 }
 
 static void check_counts(Run *run, const long *sizes) {
     long n = sizes[0], right[SHADES] = {0};
-    unsigned char *pixels = make_pixels(run, n);
+    unsigned char *pixels = make_pixels(run, n, (Picture)sizes[1]);
     long *counts = case_output(run, "counts", ITEM_LONG, 1, SHADES);
     if (!case_run(run))
         return;
@@ -59,7 +71,7 @@ static void check_counts(Run *run, const long *sizes) {
 
 static void check_equalise(Run *run, const long *sizes) {
     long n = sizes[0], new_shade[SHADES], up_to = 0;
-    unsigned char *pixels = make_pixels(run, n);
+    unsigned char *pixels = make_pixels(run, n, (Picture)sizes[1]);
     long *counts = case_input(run, "counts", ITEM_LONG, 1, SHADES);
     unsigned char *result = case_output(run, "result", ITEM_BYTE, 1, n);
     add_up(pixels, n, counts);
@@ -69,13 +81,16 @@ static void check_equalise(Run *run, const long *sizes) {
     }
     if (!case_run(run))
         return;
-    for (long i = 0; i < n; i++)
+    for (long i = 0; i < n; i = case_next(run, i, n))
         case_expect(run, result, i, new_shade[pixels[i]], 0);
 }
 
 static void check_sharing(Run *run, const long *sizes) {
-    if (team_does_the_work(run) && team_reads_once(run, "pixels", sizes[0]) &&
-        team_runs_freely(run, sizes[0]))
+    double serial_steps = 2.0 * sizes[0];
+    if (case_threads(run) > 4)
+        team_scales(run, serial_steps);
+    else if (team_does_the_work(run) && team_reads_once(run, "pixels", sizes[0]) &&
+             team_runs_freely(run, sizes[0]) && team_does_the_job(run, serial_steps))
         team_is_balanced(run, 1.3);
 }
 
@@ -84,11 +99,21 @@ static const Case cases[] = {
     {"count_shades", check_counts, .sizes = {0}},
     {"count_shades", check_counts, .sizes = {1}},
     {"count_shades", check_counts, .sizes = {1009}, .environment = "OMP_NUM_THREADS=7"},
+    {"count_shades", check_counts, .sizes = {101}, .environment = "OMP_NUM_THREADS=1"},
+    {"count_shades", check_counts, .sizes = {1009}, .environment = "OMP_NUM_THREADS=33"},
     {"count_shades", check_counts, .sizes = {100003}, .technique = check_sharing},
+    {"count_shades", check_counts, .sizes = {100003}, .technique = check_sharing,
+     .environment = "OMP_NUM_THREADS=16"},
     {"equalise", check_equalise, .sizes = {13}},
     {"equalise", check_equalise, .sizes = {1}},
+    {"equalise", check_equalise, .sizes = {101}, .environment = "OMP_NUM_THREADS=1"},
+    {"equalise", check_equalise, .sizes = {1009}, .environment = "OMP_NUM_THREADS=7"},
     {"equalise", check_equalise, .sizes = {50021}, .technique = check_sharing},
-    {"count_shades", check_counts, .sizes = {8000009}, .use = USE_TIMED},
+    {"equalise", check_equalise, .sizes = {50021}, .technique = check_sharing,
+     .environment = "OMP_NUM_THREADS=16"},
+    {"count_shades", check_counts, .sizes = {400009, MOSTLY_GREY}, .use = USE_LARGE},
+    {"equalise", check_equalise, .sizes = {MOST_PIXELS}, .use = USE_LARGE},
+    {"count_shades", check_counts, .sizes = {MOST_PIXELS}, .use = USE_TIMED},
 };
 
 const Chapter chapter = {
@@ -97,8 +122,9 @@ const Chapter chapter = {
                [CRITERION_TECHNIQUE] = 2,
                [CRITERION_SPEED] = 2},
     .first_step = "Run `make run` and look at the column of lost pixels. Then put `#pragma omp "
-                  "critical` above\n`counts[pixels[i]]++`, and run it again.",
-    .technique = "the team shares the pixels evenly, with no queue",
+                  "critical` above `counts[pixels[i]]++`, and run it again.",
+    .technique = "the team shares the pixels evenly, with little contention",
+    .unsafe_at_first = "count_shades equalise",
     .cases = cases,
     .case_count = COUNT_OF(cases),
 };

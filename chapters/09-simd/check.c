@@ -2,7 +2,7 @@
 
 #include "grader/check/check.h"
 
-enum { LEAST_SUMS = 8, MOST_SUMS_SEEN = 128 };
+enum { LEAST_SUMS = 8, MOST_SUMS_SEEN = 128, MOST_TERMS = 4000000 };
 
 static double dot(const float *a, const float *b, long n) {
     double sum = 0;
@@ -17,7 +17,7 @@ static void advise_on_tail(Run *run, const float *a, const float *b, long n, flo
         if (fabs(result - partial) <= case_float_tolerance(n, partial)) {
             case_advise(run,
                         "That is the sum of the first %ld of the %ld terms. What is left over "
-                        "after the even parts is the tail:\nadd it with a plain loop at the end.",
+                        "after the even parts is the tail: add it with a plain loop at the end.",
                         kept, n);
             return;
         }
@@ -62,6 +62,35 @@ static void check_sliding(Run *run, const long *sizes) {
                     "result[i] is dot_product(a + i, b, n). Does each call start its sums afresh?");
 }
 
+// Whole numbers this small add up exactly in any order, so even the longest sum has one right
+// answer.
+static void check_exact(Run *run, const long *sizes) {
+    long n = sizes[0];
+    case_number(run, "n", n);
+    float *a = case_input(run, "a", ITEM_FLOAT, 1, n);
+    float *b = case_input(run, "b", ITEM_FLOAT, 1, n);
+    float *result = case_output(run, "result", ITEM_FLOAT, 1, 1);
+    for (long i = 0; i < n; i++) {
+        uint64_t bits = random_next(case_random(run));
+        a[i] = (float)(1 + (bits & 1));
+        b[i] = (float)(1 + (bits >> 1 & 1));
+    }
+    if (case_run(run))
+        case_expect(run, result, 0, dot(a, b, n), 0);
+}
+
+static void fail_one_chain(Run *run) {
+    case_fail(run, CRITERION_TECHNIQUE, "one-accumulator",
+              "dot_product adds all its terms in one chain");
+    case_advise(
+        run,
+        "Its rounding shows it. Each addition waits for the one before, and the "
+        "compiler may not reorder floats unless you allow it. Spread the terms over at least %d "
+        "separate sums.",
+        LEAST_SUMS);
+    case_no_progress(run);
+}
+
 static void judge_sums(Run *run, long ones, double lost) {
     if (lost * MOST_SUMS_SEEN < ones) {
         case_show(run,
@@ -73,21 +102,15 @@ static void judge_sums(Run *run, long ones, double lost) {
     if (sums >= LEAST_SUMS) {
         case_show(run, "By its rounding, dot_product keeps about %ld separate sums.", sums);
     } else if (sums == 1) {
-        case_fail(run, CRITERION_TECHNIQUE, "one-accumulator",
-                  "dot_product adds all its terms in one chain");
-        case_advise(run,
-                    "Its rounding shows it. Each addition waits for the one before, and the "
-                    "compiler may not\nreorder floats unasked. Spread the terms over at least %d "
-                    "separate sums.",
-                    LEAST_SUMS);
+        fail_one_chain(run);
     } else {
         case_fail(run, CRITERION_TECHNIQUE, "few-accumulators",
-                  "dot_product keeps only %ld separate sums, and the target is %d", sums,
-                  LEAST_SUMS);
-        case_advise(run, "Its rounding shows it. You need both cures at once: several sums, one "
-                         "for each part of "
-                         "the\ndata, and `omp simd reduction` over them all, which makes each of "
-                         "them a vector of four.");
+                  "separate sums in dot_product: expected at least %d, got %ld", LEAST_SUMS, sums);
+        case_advise(run,
+                    "Its rounding shows it. You need both techniques at once: several sums, one "
+                    "for each part of "
+                    "the data, and `omp simd reduction` over them all, which makes each of "
+                    "them a vector of four.");
     }
 }
 
@@ -102,13 +125,29 @@ static void check_chains(Run *run, const long *sizes) {
     float *result = case_output(run, "result", ITEM_FLOAT, 1, 1);
     for (long i = 0; i < n; i++)
         a[i] = b[i] = 1;
-    a[0] = huge;
+    a[0] = a[n - 1] = huge; // The loop may start at either end.
     if (!case_run(run))
         return;
     double right = dot(a, b, n);
     case_expect(run, result, 0, right, case_float_tolerance(n, right));
     if (!case_is_wrong(run))
-        judge_sums(run, n - 1, right - *result);
+        judge_sums(run, n - 2, right - *result);
+}
+
+// A double hides the rounding above, but not this. Two vast terms cancel, and a single chain loses
+// every 1 before the second of them, whichever end it starts from.
+static void check_wide_chain(Run *run, const long *sizes) {
+    long n = sizes[0], kept = sizes[1];
+    case_number(run, "n", n);
+    float *a = case_input(run, "a", ITEM_FLOAT, 1, n);
+    float *b = case_input(run, "b", ITEM_FLOAT, 1, n);
+    float *result = case_output(run, "result", ITEM_FLOAT, 1, 1);
+    for (long i = 0; i < n; i++)
+        a[i] = b[i] = 1;
+    a[kept] = 0x1p90f;
+    a[n - 1 - kept] = -0x1p90f;
+    if (case_run(run) && *result == (float)kept)
+        fail_one_chain(run);
 }
 
 static void check_alone(Run *run, const long *sizes) {
@@ -118,7 +157,7 @@ static void check_alone(Run *run, const long *sizes) {
     case_fail(run, CRITERION_TECHNIQUE, "needless-team", "dot_product makes a team");
     case_advise(
         run, "A call lasts under a microsecond, and waking a team takes longer. Use `omp "
-             "simd` without\n`parallel for`: the caller shares its many calls among the threads.");
+             "simd` without `parallel for`: the caller shares its many calls among the threads.");
 }
 
 static const Case cases[] = {
@@ -131,6 +170,8 @@ static const Case cases[] = {
     {"dot_product", check_dot, .sizes = {2039}, .technique = check_alone},
     {"sliding dot_product", check_sliding, .sizes = {101, 17}},
     {"dot_product", check_chains, .sizes = {16384}, .use = USE_LARGE},
+    {"dot_product", check_wide_chain, .sizes = {16384, 1237}, .use = USE_LARGE},
+    {"dot_product", check_exact, .sizes = {MOST_TERMS}, .use = USE_LARGE},
     {"sliding dot_product", check_sliding, .sizes = {2048, 10000}, .use = USE_TIMED},
 };
 

@@ -4,14 +4,15 @@
 #ifdef GRADING
 #include "../../common/harness/driver.h"
 
-// Slides b along a, and takes the dot product at each position.
+// Slides b along a, and takes the dot product at each position. Either may be the unaligned one.
 void driver_call(const Call *call) {
     const float *a = call_array(call, "a"), *b = call_array(call, "b");
     float *results = call_array(call, "result");
     long n = call_integer(call, "n");
     long positions = call_is(call, "dot_product") ? 1 : call_integer(call, "positions");
     for (long position = 0; position < positions; position++)
-        results[position] = dot_product(a + position, b, n);
+        results[position] =
+            position % 4 == 3 ? dot_product(b, a + position, n) : dot_product(a + position, b, n);
 }
 
 #else

@@ -4,6 +4,7 @@
 
 // With no tiles, each line of b is fetched for 16 multiplications. The target is twice as good.
 enum { PRODUCTS_A_MISS = 32, PRODUCTS_A_JUMP = 4 };
+enum { MOST_SIDE = 4096, MOST_TILE = 512 };
 
 typedef struct {
     const float *a, *b;
@@ -26,7 +27,7 @@ static void advise(Run *run, const Factors *factors, const float *c, const long 
         case_advise(run, "c starts as garbage. Set each cell to 0 before you add to it.");
     else if (last > 0 && fabs(c[0] - sum_of_terms(factors, 0, last, inner)) < 1e-3)
         case_advise(run, "c[0] holds only the terms of the last tile along k. Zero a cell once, "
-                         "before all the tiles\nthat add to it, and then use +=.");
+                         "before all the tiles that add to it, and then use +=.");
     else if (whole < inner && fabs(c[0] - sum_of_terms(factors, 0, 0, whole)) < 1e-3)
         case_advise(run,
                     "c[0] holds only the first %ld of its %ld terms. The last tile along k is "
@@ -35,11 +36,11 @@ static void advise(Run *run, const Factors *factors, const float *c, const long 
     else if (rows % tile != 0 || columns % tile != 0 || whole < inner)
         case_advise(run,
                     "The tiles at the edges are smaller. Stop each loop at the end of the tile "
-                    "or of the matrix,\nwhichever comes first.");
+                    "or of the matrix, whichever comes first.");
     else if (rows != inner || inner != columns)
         case_advise(run,
                     "If safety passes, check your indexes: these matrices are not square. A row of "
-                    "a has `inner`\nfloats, and a row of b or c has `columns`.");
+                    "a has `inner` floats, and a row of b or c has `columns`.");
 }
 
 // The inputs are positive, so that a missing term is larger than any rounding.
@@ -67,43 +68,63 @@ static void check_product(Run *run, const long *sizes) {
 }
 
 static bool walks_along_rows(Run *run, long products) {
-    double jumps =
-        case_count(run, "a.jumps") + case_count(run, "b.jumps") + case_count(run, "c.jumps");
+    static const char *const places[][2] = {{"a.jumps", "a"},
+                                            {"b.jumps", "b"},
+                                            {"c.jumps", "c"},
+                                            {"scratch jumps", "an array of its own"}};
+    double jumps = 0;
+    size_t worst = 0;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        jumps += case_count(run, places[i][0]);
+        if (case_count(run, places[i][0]) > case_count(run, places[worst][0]))
+            worst = i;
+    }
     if (jumps * PRODUCTS_A_JUMP <= products)
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "column-walk",
               "multiply walks down the columns of %s: %.0f jumps for %ld multiplications",
-              case_count(run, "b.jumps") > case_count(run, "c.jumps") ? "b" : "c", jumps, products);
+              places[worst][1], jumps, products);
     case_advise(
         run,
         "Each step lands on another cache line, and uses one float of its 16. Make the "
-        "loop over the\ncolumn index, j, the innermost: it moves along a row of b and a row of c.");
+        "loop over the column index, j, the innermost: it moves along a row of b and a row of c.");
+    // With neither a better order nor a team at work, these are still the skeleton's loops.
+    if (case_count(run, "serial work") > case_count(run, "work") * 3 / 4)
+        case_no_progress(run);
     return false;
 }
 
+static double count_misses(Run *run) {
+    return case_count(run, "cache misses") + case_count(run, "scratch misses");
+}
+
 static bool reuses_the_cache(Run *run, long products) {
-    double misses = case_count(run, "cache misses");
+    double misses = count_misses(run);
     if (misses * PRODUCTS_A_MISS <= products)
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "cache-misses",
-              "multiply misses the cache %.0f times (modelled), and the target is %ld", misses,
-              products / PRODUCTS_A_MISS);
+              "cache misses in multiply (modelled): expected at most %ld, got %.0f",
+              products / PRODUCTS_A_MISS, misses);
     case_advise(run,
-                "%.0f are in a, %.0f in b and %.0f in c. Lines are pushed out before they are "
+                "%.0f are in a, %.0f in b, %.0f in c and %.0f in other memory. Lines are pushed "
+                "out before they are "
                 "used again.\nTake one tile of b, and use it for a whole tile's rows of c before "
                 "you move on.",
                 case_count(run, "a.misses"), case_count(run, "b.misses"),
-                case_count(run, "c.misses"));
+                case_count(run, "c.misses"), case_count(run, "scratch misses"));
     return false;
 }
 
 // In the order of the lesson, so that each report asks for the next step.
 static void check_technique(Run *run, const long *sizes) {
     long products = sizes[0] * sizes[1] * sizes[2];
-    if (walks_along_rows(run, products) && reuses_the_cache(run, products) &&
-        team_does_the_work(run) && team_runs_freely(run, products) && team_is_balanced(run, 1.3))
-        case_show(run, "%.0f cache misses (modelled) in %ld multiplications.",
-                  case_count(run, "cache misses"), products);
+    if (!walks_along_rows(run, products) || !reuses_the_cache(run, products))
+        return;
+    if (team_does_the_job(run, 2.0 * products) && team_runs_freely(run, products) &&
+        team_is_balanced(run, 1.3))
+        case_show(run, "%.0f cache misses (modelled) in %ld multiplications.", count_misses(run),
+                  products);
+    case_made_progress(run); // Tiles are two of the three steps, even on one thread.
 }
 
 // The sizes are rows, inner, columns and tile.
@@ -116,8 +137,13 @@ static const Case cases[] = {
     {"multiply", check_product, .sizes = {1, 1, 1, 8}},
     {"multiply", check_product, .sizes = {3, 5, 2, 1}},
     {"multiply", check_product, .sizes = {17, 23, 37, 7}},
+    {"multiply", check_product, .sizes = {9, 5, 11, 4}, .environment = "OMP_NUM_THREADS=7"},
     {"multiply", check_product, .sizes = {64, 64, 192, 16}, .technique = check_technique},
     {"multiply", check_product, .sizes = {67, 263, 277, 64}, .use = USE_LARGE},
+    {"multiply", check_product, .sizes = {3, MOST_SIDE, 5, 64}, .use = USE_LARGE},
+    {"multiply", check_product, .sizes = {MOST_SIDE, 3, MOST_SIDE / 16, 64}, .use = USE_LARGE},
+    {"multiply", check_product, .sizes = {5, 130, MOST_SIDE, 64}, .use = USE_LARGE},
+    {"multiply", check_product, .sizes = {131, 130, 259, MOST_TILE}, .use = USE_LARGE},
     {"multiply", check_product, .sizes = {512, 256, 320, 64}, .use = USE_TIMED},
 };
 
@@ -127,7 +153,7 @@ const Chapter chapter = {
                [CRITERION_TECHNIQUE] = 3,
                [CRITERION_SPEED] = 2},
     .first_step = "Swap the loops over j and k, so that the innermost adds into a row of c. Each "
-                  "`make check` will\nthen ask for the next step.",
+                  "`make check` will then ask for the next step.",
     .technique = "rows are walked in order, tiles are reused, and the team shares them",
     .cases = cases,
     .case_count = COUNT_OF(cases),
