@@ -37,14 +37,15 @@ static void judge_speed(Grading *grading) {
         grading->functions.items[grading->function].speed_share = benchmark_run(grading);
 }
 
-// Returns false if the grading was abandoned.
+// Returns false if the grading ended early.
 static bool for_each_function(Grading *grading, void (*step)(Grading *grading)) {
     for (size_t i = 0; i < grading->functions.count; i++) {
         grading->function = i;
         grading->verdict = &grading->functions.items[i].verdict;
         grading->hung = false;
         step(grading);
-        if (grading->verdict->abandoned)
+        if (grading->verdict->abandoned ||
+            (grading->options->stop_at_failure && verdict_has_fault(grading->verdict)))
             return false;
     }
     return true;

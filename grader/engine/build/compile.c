@@ -215,12 +215,18 @@ static bool build_all(Compilation *compilation) {
     return run_stage(compilation, UP_TO_LINK);
 }
 
+static bool is_needed(const Grading *grading, const Build *build) {
+    if (grading->options->first_build_only && build != grading->backend->builds[0])
+        return false;
+    return build_is_used(build, &grading->platform);
+}
+
 bool compile_submission(Grading *grading, size_t source_bytes) {
     Compilation compilation = {.grading = grading,
                                .folder = text_format("%s/build", grading->platform.scratch)};
     for (const Build *const *build = grading->backend->builds; *build != NULL; build++)
         compilation.steps[compilation.step_count++] =
-            (Step){.build = *build, .dropped = !build_is_used(*build, &grading->platform)};
+            (Step){.build = *build, .dropped = !is_needed(grading, *build)};
     bool built = copy_sources(&compilation, source_bytes) && build_all(&compilation);
     for (int i = 0; i < compilation.step_count; i++) {
         Step *step = &compilation.steps[i];

@@ -12,6 +12,10 @@ typedef struct {
     bool skip_speed;    // Leaves speed not graded, with no cause.
     bool run_skeleton;  // Builds and runs an untouched skeleton too, to test that it fails.
     bool shows_private; // The report is for the instructor, and may quote private files.
+    // For mutation testing, which asks only whether a file fails. The first option ends the grading
+    // at the first fault, and stops a hang sooner. The second makes only the back end's first
+    // build, so a file can fail but cannot pass.
+    bool stop_at_failure, first_build_only;
     // A course's weight for each criterion, or NULL. The chapter is scaled back to ten points.
     const double *weights;
     Launcher launcher; // NULL runs things directly.

@@ -9,7 +9,7 @@
 #include "common/base/memory.h"
 
 char *harmless_path(const ChapterFiles *chapter) {
-    return text_format("%s/tests/mistakes/%s/harmless.txt", chapter->root, chapter->name);
+    return text_format("%s/tests/mistakes/%s/harmless.txt", chapter->home, chapter->name);
 }
 
 // What follows "key:" in the row, without the blanks around it, or NULL if it has another key.

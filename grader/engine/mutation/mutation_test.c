@@ -6,7 +6,7 @@
 
 #include "common/base/file.h"
 #include "grader/engine/grade.h"
-#include "grader/engine/mutation/same_code.h"
+#include "grader/engine/mutation/assembly.h"
 
 bool mutation_test_open(MutationTest *test, const ChapterFiles *chapter, Text *error) {
     // Speed on a CPU is left out, because the result would depend on the machine's load.
@@ -14,10 +14,16 @@ bool mutation_test_open(MutationTest *test, const ChapterFiles *chapter, Text *e
                            .options = {.seed = MUTATION_SEED,
                                        .device = "sim",
                                        .skip_speed = !chapter->cuda,
-                                       .run_skeleton = true},
+                                       .run_skeleton = true,
+                                       .stop_at_failure = true},
                            .reference = file_read(chapter->solution, SOURCE_LIMIT_BYTES, NULL)};
     if (test->reference == NULL) {
         text_add(error, "cannot read %s: %s", chapter->solution, strerror(errno));
+        return false;
+    }
+    test->scratch = folder_make_scratch();
+    if (test->scratch == NULL) {
+        text_add(error, "cannot make a scratch folder under TMPDIR: %s", strerror(errno));
         return false;
     }
     test->mutants = mutants_make(test->reference);
@@ -25,7 +31,11 @@ bool mutation_test_open(MutationTest *test, const ChapterFiles *chapter, Text *e
 }
 
 void mutation_test_close(MutationTest *test) {
+    if (test->scratch != NULL)
+        folder_remove(test->scratch);
+    free(test->scratch);
     free(test->reference);
+    free(test->reference_assembly);
     mutants_free(&test->mutants);
     harmless_free(&test->records);
 }
@@ -52,34 +62,57 @@ static MutantOutcome outcome_of(const Verdict *verdict, Text *detail) {
     return compiles ? MUTANT_CAUGHT : MUTANT_INVALID;
 }
 
-static MutantOutcome grade_source(const MutationTest *test, const char *source, Text *detail) {
-    char *folder = folder_make_scratch();
-    char *file = folder != NULL ? text_format("%s/%s", folder, test->chapter->file_name) : NULL;
+static MutantOutcome grade_source(const MutationTest *test, const GradeOptions *options,
+                                  const char *source, Text *detail) {
+    char *file = text_format("%s/%s", test->scratch, test->chapter->file_name);
     MutantOutcome outcome = MUTANT_NOT_GRADED;
-    if (file != NULL && file_write(file, source, strlen(source))) {
-        Verdict verdict = grade(test->chapter, file, &test->options);
-        outcome = outcome_of(&verdict, detail);
+    if (file_write(file, source, strlen(source))) {
+        Verdict verdict = grade(test->chapter, file, options);
+        // One build cannot pass a file, so there it survives by having no fault.
+        bool undecided =
+            options->first_build_only && !verdict.abandoned && !verdict_has_fault(&verdict);
+        outcome = undecided ? MUTANT_SURVIVED : outcome_of(&verdict, detail);
         verdict_free(&verdict);
     } else {
-        text_add(detail, "no scratch file can be written under TMPDIR: %s", strerror(errno));
+        text_add(detail, "cannot write %s: %s", file, strerror(errno));
     }
-    if (folder != NULL)
-        folder_remove(folder);
     free(file);
-    free(folder);
     return outcome;
 }
 
 MutantOutcome mutation_test_grade_reference(const MutationTest *test, Text *detail) {
-    return grade_source(test, test->reference, detail);
+    return grade_source(test, &test->options, test->reference, detail);
 }
 
-MutantOutcome mutation_test_grade(const MutationTest *test, const Mutant *mutant, Text *detail) {
-    MutantOutcome outcome = grade_source(test, mutant->source, detail);
-    if (outcome == MUTANT_SURVIVED && harmless_find(&test->records, mutant->name) == NULL &&
-        same_code(test->chapter, test->reference, mutant->source))
-        return MUTANT_SAME_CODE;
-    return outcome;
+// nvcc takes most of a grading's time, and its first build catches most mutants. OpenMP's first
+// build does not look for data races, so what it catches would be luck.
+static MutantOutcome try_first_build(const MutationTest *test, const Mutant *mutant, Text *detail) {
+    GradeOptions options = test->options;
+    options.first_build_only = true;
+    return test->chapter->cuda ? grade_source(test, &options, mutant->source, detail)
+                               : MUTANT_SURVIVED;
+}
+
+static bool has_same_code(MutationTest *test, const Mutant *mutant) {
+    if (test->reference_assembly == NULL)
+        test->reference_assembly = assembly_of(test->chapter, test->scratch, test->reference);
+    char *assembly = assembly_of(test->chapter, test->scratch, mutant->source);
+    bool same = assembly != NULL && test->reference_assembly != NULL &&
+                strcmp(assembly, test->reference_assembly) == 0;
+    free(assembly);
+    return same;
+}
+
+// The cheapest step comes first. A mutant with a record is expected to get past the first two.
+MutantOutcome mutation_test_grade(MutationTest *test, const Mutant *mutant, Text *detail) {
+    if (harmless_find(&test->records, mutant->name) == NULL) {
+        MutantOutcome outcome = try_first_build(test, mutant, detail);
+        if (outcome != MUTANT_SURVIVED)
+            return outcome;
+        if (has_same_code(test, mutant))
+            return MUTANT_SAME_CODE;
+    }
+    return grade_source(test, &test->options, mutant->source, detail);
 }
 
 bool mutation_test_accepts(const MutationTest *test, const Mutant *mutant, MutantOutcome outcome) {

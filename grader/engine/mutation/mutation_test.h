@@ -11,7 +11,7 @@ enum { MUTATION_SEED = 48211 }; // The records hold for this seed, on the simula
 typedef enum {
     MUTANT_CAUGHT,
     MUTANT_INVALID,   // It does not compile, and is not counted.
-    MUTANT_SAME_CODE, // It survives, but compiles to the same code as the reference.
+    MUTANT_SAME_CODE, // It compiles to the same code as the reference.
     MUTANT_SURVIVED,
     MUTANT_NOT_GRADED,   // The machine is at fault.
     MUTANT_BROKE_GRADER, // The workbook or the chapter's check is at fault.
@@ -21,7 +21,9 @@ typedef enum {
 typedef struct {
     const ChapterFiles *chapter;
     GradeOptions options; // MUTATION_SEED and the simulator, unless the caller changes them.
+    char *scratch;        // A folder for the file that is being graded.
     char *reference;
+    char *reference_assembly; // NULL until it is needed.
     Mutants mutants;
     HarmlessRecords records;
 } MutationTest;
@@ -33,7 +35,7 @@ void mutation_test_close(MutationTest *test);
 // These add one line to `detail`: the finding that caught the file, or why it was not graded.
 // The other outcomes mean nothing unless the reference's is MUTANT_SURVIVED.
 MutantOutcome mutation_test_grade_reference(const MutationTest *test, Text *detail);
-MutantOutcome mutation_test_grade(const MutationTest *test, const Mutant *mutant, Text *detail);
+MutantOutcome mutation_test_grade(MutationTest *test, const Mutant *mutant, Text *detail);
 
 // Whether all is well: a mutant survives if it has a record, and only then.
 bool mutation_test_accepts(const MutationTest *test, const Mutant *mutant, MutantOutcome outcome);

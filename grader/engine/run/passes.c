@@ -17,6 +17,7 @@ Pass pass_run(Grading *grading, const Build *build, bool one_thread) {
             (one_thread && test_process_threads(&tested, test) > 1))
             continue;
         if (grading->hung || verdict->abandoned ||
+            (grading->options->stop_at_failure && verdict_has_fault(verdict)) ||
             verdict_failed(verdict, build->checking ? CRITERION_SAFETY : CRITERION_OUTPUT)) {
             pass.complete = false;
             break;

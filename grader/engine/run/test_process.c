@@ -29,9 +29,20 @@ int test_process_threads(const TestProcess *tested, const Case *test) {
 // A sample that needs more than this is given up.
 static const double sampled_cpu_seconds = 1, sampled_memory_bytes = 3e8;
 
+// For GradeOptions.stop_at_failure. An ordinary case needs at most about a second.
+static const double shortened_cpu_seconds = 5;
+
+static double cpu_limit(const TestProcess *tested) {
+    if (tested->sampled)
+        return sampled_cpu_seconds;
+    return tested->grading->options->stop_at_failure && !tested->results_only
+               ? shortened_cpu_seconds
+               : tested->build->cpu_seconds;
+}
+
 Limits test_process_limits(const TestProcess *tested) {
     const Build *build = tested->build;
-    return (Limits){.cpu_seconds = tested->sampled ? sampled_cpu_seconds : build->cpu_seconds,
+    return (Limits){.cpu_seconds = cpu_limit(tested),
                     .idle_seconds = build->idle_seconds,
                     .wall_seconds = 300,
                     .memory_bytes = tested->sampled ? sampled_memory_bytes : build->memory_bytes,

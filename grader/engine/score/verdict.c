@@ -37,6 +37,13 @@ bool verdict_failed(const Verdict *verdict, Criterion criterion) {
     return verdict->criteria[criterion].outcome == OUTCOME_FAIL;
 }
 
+bool verdict_has_fault(const Verdict *verdict) {
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        if (verdict->findings[i].severity == SEVERITY_FAULT)
+            return true;
+    return false;
+}
+
 void verdict_pass(Verdict *verdict, Criterion criterion, const char *summary) {
     CriterionResult *result = &verdict->criteria[criterion];
     if (result->outcome != OUTCOME_ABSENT && !is_decided(result))

@@ -102,6 +102,7 @@ void verdict_lead_with(Verdict *verdict, const char *kind);
 void verdict_pass(Verdict *verdict, Criterion criterion, const char *summary);
 void verdict_skip(Verdict *verdict, Criterion criterion, Cause cause, const char *why);
 bool verdict_failed(const Verdict *verdict, Criterion criterion);
+bool verdict_has_fault(const Verdict *verdict); // In any criterion.
 // Applies the rules between criteria and hands out the points. `speed_share` runs from 0 to 1.
 // `weights` is as for score_weigh.
 void verdict_settle(Verdict *verdict, double speed_share, const double *weights);

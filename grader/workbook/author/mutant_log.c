@@ -13,8 +13,7 @@ static const char *const outcome_words[MUTANT_OUTCOMES] = {
     [MUTANT_NOT_GRADED] = "not-graded", [MUTANT_BROKE_GRADER] = "broke-grader"};
 
 static char *log_path(const MutationTest *test) {
-    return text_format("%s/build/chapters/%s/mutants.ini", test->chapter->root,
-                       test->chapter->name);
+    return text_format("%s/mutants.ini", test->chapter->cache);
 }
 
 static MutantOutcome stored_outcome(const Ini *log, const char *mutant) {

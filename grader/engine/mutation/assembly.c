@@ -1,4 +1,4 @@
-#include "grader/engine/mutation/same_code.h"
+#include "grader/engine/mutation/assembly.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,8 +22,7 @@ static StringList assembly_command(const ChapterFiles *chapter) {
     return command;
 }
 
-// NULL if the source does not compile. The caller frees it.
-static char *assembly_of(const ChapterFiles *chapter, const char *folder, const char *source) {
+char *assembly_of(const ChapterFiles *chapter, const char *folder, const char *source) {
     char *input = text_format("%s/%s", folder, chapter->file_name);
     char *output = text_format("%s/code.s", folder);
     StringList command = assembly_command(chapter);
@@ -33,29 +32,13 @@ static char *assembly_of(const ChapterFiles *chapter, const char *folder, const 
     Text printed = {0};
     bool compiled =
         file_write(input, source, strlen(source)) && command_run(&command, &printed) == 0;
-    char *assembly = compiled ? file_read(output, ASSEMBLY_LIMIT_BYTES, NULL) : NULL;
+    char *whole = compiled ? file_read(output, ASSEMBLY_LIMIT_BYTES, NULL) : NULL;
+    // The first line names one of the compiler's temporary files.
+    char *assembly = whole != NULL ? text_copy(whole + strcspn(whole, "\n")) : NULL;
+    free(whole);
     text_free(&printed);
     strings_free(&command);
     free(output);
     free(input);
     return assembly;
-}
-
-// The first line names one of the compiler's temporary files.
-static const char *after_first_line(const char *text) {
-    return text + strcspn(text, "\n");
-}
-
-bool same_code(const ChapterFiles *chapter, const char *one, const char *other) {
-    char *folder = folder_make_scratch();
-    if (folder == NULL)
-        return false;
-    char *first = assembly_of(chapter, folder, one), *second = assembly_of(chapter, folder, other);
-    bool same = first != NULL && second != NULL &&
-                strcmp(after_first_line(first), after_first_line(second)) == 0;
-    folder_remove(folder);
-    free(second);
-    free(first);
-    free(folder);
-    return same;
 }
