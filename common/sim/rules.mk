@@ -9,6 +9,7 @@ SIM_SERVER_OBJECTS := $(call objects_under,common/sim/device) $(SIM_PROTOCOL_OBJ
 
 # Tests call the parser, the interpreter, the checks and the model directly too.
 TEST_OBJECTS_sim += $(SIM_CORE_OBJECTS)
+TEST_OBJECTS_sim += $(call objects,common/sim/device/sample)
 TEST_LIBRARIES_sim += -pthread
 # They also play the grader's part.
 TEST_OBJECTS_sim += $(addprefix build/obj/grader/engine/,run/device_server.o system/process.o system/usage.o)

@@ -10,8 +10,6 @@
 #include "common/sim/exec/code/variable_extent.h"
 #include "common/sim/ptx/parser.h"
 
-#define WORDS_ADDRESS UINT64_C(0x300000000000)
-
 static bool find_words(void *context, uint64_t address, Mapping *mapping) {
     BareLaunch *bare = context;
     *mapping = (Mapping){WORDS_ADDRESS, sizeof bare->words, (uint8_t *)bare->words};
@@ -130,7 +128,7 @@ void bare_launch(BareLaunch *bare, const char *body) {
         .resident_blocks = bare->resident_blocks,
         .stall_limit = bare->stall_limit > 0 ? bare->stall_limit : 1000000,
     };
-    bare->result = launch_run(&launch);
+    bare->result = bare->run != NULL ? bare->run(&launch) : launch_run(&launch);
     free(arguments);
     kernel_free(kernel);
     ptx_free(module);

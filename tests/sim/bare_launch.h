@@ -4,12 +4,14 @@
 #include "common/sim/exec/interpreter.h"
 
 enum { BARE_WORDS = 4096 };
+#define WORDS_ADDRESS UINT64_C(0x300000000000)
 
 typedef struct {
     // Set any of these. The default is one block of one warp.
     int blocks, threads, resident_blocks, dynamic_shared_bytes;
     const char *functions; // PTX to go before the kernel.
     uint64_t stall_limit;
+    LaunchResult (*run)(KernelLaunch *launch); // Is called in place of launch_run.
 
     uint32_t words[BARE_WORDS]; // Global memory, before and after.
     LaunchResult result;
