@@ -37,7 +37,7 @@ static void check_on_device(Run *run, const long *sizes) {
 static const Case cases[] = {
     {"vector_add", check_add, .sizes = {0}},
     {"vector_add", check_add, .sizes = {256}},
-    {"vector_add", check_add, .sizes = {257}},
+    {"vector_add", check_add, .sizes = {257}, .failing_calls = FAIL_CALLS},
     {"vector_add", check_add, .sizes = {1}},
     {"vector_add", check_add, .sizes = {1025}},
     {"vector_add", check_add, .sizes = {100003}, .use = USE_LARGE, .technique = check_on_device},

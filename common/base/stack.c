@@ -29,6 +29,11 @@ Stack stack_capture(void) {
     return stack;
 }
 
+bool stack_equals(const Stack *a, const Stack *b) {
+    return a->count == b->count &&
+           memcmp(a->addresses, b->addresses, a->count * sizeof *a->addresses) == 0;
+}
+
 static bool is_users_file(const char *path) {
     static const char *const others[] = {"common/base/", "common/harness/", "common/evidence/",
                                          "common/sim/",  "common/openmp/",  "/include/",

@@ -22,6 +22,8 @@ typedef struct {
 // The caller's stack. Cheap, and safe in a signal handler once it has been called outside one.
 Stack stack_capture(void);
 
+bool stack_equals(const Stack *a, const Stack *b);
+
 // Finds the innermost frame that lies in the file called `wanted`. With NULL, any source file
 // outside the project's common/ folder and the toolchain's headers will do.
 // This runs addr2line, so call it for what will be reported, not for every event.

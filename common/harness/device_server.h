@@ -8,12 +8,13 @@
 //     harness  server   device_server_get_arrays, the learner's calls, device_server_case_returned
 //     harness  grader   Reply
 //     grader   server   ORDER_END
-//     server   grader   Reply               The evidence and the device arrays are complete.
+//     server   grader   ServerReply         The evidence and the device arrays are complete.
 //
 // The server serves calls only between the two orders, and counts every call that it serves. So the
 // learner's process gains nothing by making the harness's calls early, late, twice or never.
 #pragma once
 
+#include "common/harness/failing_calls.h"
 #include "common/harness/protocol.h"
 
 typedef enum {
@@ -26,5 +27,11 @@ typedef enum {
 
 typedef struct {
     OrderKind kind;
-    Call call; // For ORDER_BEGIN_CASE.
+    Call call;           // For ORDER_BEGIN_CASE.
+    FailurePlan failure; // The same.
 } ServerOrder;
+
+typedef struct {
+    Reply outcome;
+    InjectedFailure injected;
+} ServerReply;

@@ -21,6 +21,7 @@
 #include "common/base/memory.h"
 #include "common/base/random.h"
 #include "common/base/text.h"
+#include "common/harness/failing_calls.h"
 #include "common/harness/protocol.h"
 #include "grader/check/criterion.h"
 
@@ -58,6 +59,10 @@ typedef struct {
     // "NAME=value NAME=value" for the program, such as OMP_NUM_THREADS or SIM_DEVICE. May be NULL.
     const char *environment;
     const char *function; // If not NULL, the case counts for this function, whatever its name.
+    // FAIL_CALLS, or other kinds from failing_calls.h. The case is run again with each such call
+    // failing in turn, and the function must return that error and leak nothing. The driver stores
+    // what it returned in an output of one int, called "error".
+    unsigned failing_calls;
 } Case;
 
 typedef struct {

@@ -77,26 +77,6 @@ bool kernel_avoids_bank_conflicts(Run *run, double allowed) {
     return false;
 }
 
-// The grader is built without CUDA's headers, so it names only the errors that learners meet.
-static const char *error_name(int error) {
-    static const char *const names[] = {[1] = "cudaErrorInvalidValue",
-                                        [2] = "cudaErrorMemoryAllocation",
-                                        [9] = "cudaErrorInvalidConfiguration",
-                                        [12] = "cudaErrorInvalidPitchValue",
-                                        [21] = "cudaErrorInvalidMemcpyDirection"};
-    bool known = (size_t)error < COUNT_OF(names) && names[error] != NULL;
-    return known ? names[error] : "not cudaSuccess";
-}
-
-bool kernel_returned_success(Run *run, int error) {
-    if (error == 0)
-        return true;
-    case_fail(run, CRITERION_OUTPUT, "error-returned", "%s: CUDA error %d was returned (%s)",
-              case_name(run), error, error_name(error));
-    case_advise(run, "Print cudaGetErrorString(error) after each step to see which one failed.");
-    return false;
-}
-
 bool kernel_does_the_arithmetic(Run *run, double flops) {
     double done = case_count(run, "flops");
     if (done >= flops)

@@ -28,7 +28,7 @@ ProgramRun graded_run(const char *name, const char *argument, const Call *call, 
         device_server_start(&server, &(Platform){.root = ".", .scratch = scratch},
                             &(Build){.server = "simulator"}, command.items[0], 1, &environment);
     cr_assert_eq(ftruncate(server.process.shared, 64 << 10), 0);
-    device_server_begin(&server, call);
+    device_server_begin(&server, call, (FailurePlan){0});
     Process process;
     process_start(&process, &launch, NULL, NULL);
     close(launch.peer_socket);

@@ -52,6 +52,8 @@ static const Mistake order_mistakes[] = {
     {"lockstep", "shared-race", "lockstep", "", "need not run in lockstep"},
     {"partial_syncwarp", "shared-race", "read half", "fill half", "__syncwarp()"},
     {"neighbouring_bytes", "global-race", "bytes", "", "an element of its own"},
+    {"overlapping_blocks", "overlapping-blocks", "set-ones", "",
+     "note: the blocks' writes overlap"},
     {"same_value", "same-value", "found", "", "note: "},
     {"unfenced_flag", "global-race", "receive", "send", "__threadfence()"},
     {"block_fence_for_grid", "global-race", "receive", "send", "__threadfence()"},

@@ -176,7 +176,8 @@ static bool read_races(FILE *evidence, const Script *script, int seed) {
     char record[2000];
     rewind(evidence);
     while (fgets(record, sizeof record, evidence) != NULL) {
-        if (strstr(record, "-race\t") == NULL && strstr(record, "same-value\t") == NULL)
+        if (strstr(record, "-race\t") == NULL && strstr(record, "same-value\t") == NULL &&
+            strstr(record, "overlapping-blocks\t") == NULL)
             continue;
         char *rest = strstr(record, ".cu\t") + strlen(".cu\t");
         int a = strtol(rest, &rest, 10) - 1, b = strtol(rest, NULL, 10) - 1;

@@ -59,6 +59,25 @@ Test(runtime, streams_may_share_a_page_of_pinned_memory) {
     expect_output("pipeline", NULL, "510\n0 2 4 6 ");
 }
 
+Test(runtime, a_host_function_runs_beside_its_caller_and_before_later_work) {
+    expect_output("gate", NULL, "255\n");
+}
+
+Test(runtime, the_default_memory_pool_may_be_tuned_and_used) {
+    expect_output("pool", NULL, "1 cudaSuccess\n");
+}
+
+Test(runtime, an_old_device_can_be_given_unified_addressing) {
+    expect_output("pool", "SIM_DEVICE=ion SIM_UNIFIED=1", "1 cudaSuccess\n");
+    ProgramRun run = program_run("host_api", "pool", "SIM_DEVICE=ion");
+    cr_expect_str_eq(run.output, "0 cudaErrorInvalidMemcpyDirection\n");
+    program_run_free(&run);
+}
+
+Test(runtime, an_async_copy_within_the_host_blocks) {
+    expect_output("pinned_to_pinned", NULL, "255\n");
+}
+
 Test(runtime, streams_and_memory_may_be_made_and_destroyed_in_a_loop) {
     expect_output("churn", NULL, "4000\n");
 }

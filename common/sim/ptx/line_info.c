@@ -39,6 +39,22 @@ static bool is_toolkit_path(const char *path) {
     return text_starts_with(path, "/usr/include/");
 }
 
+// The name by which programmers know what this header of the toolkit defines, if that is an
+// interface for asynchronous copies.
+static const char *async_copy_in(const char *path) {
+    static const char *const headers[][2] = {
+        {"/cuda_pipeline_primitives.h", "__pipeline_memcpy_async"},
+        {"/cuda_pipeline.h", "nvcuda::experimental::memcpy_async"},
+        {"/cooperative_groups/details/async.h", "cooperative_groups::memcpy_async"},
+        {"/cuda/pipeline", "cuda::memcpy_async with cuda::pipeline"},
+        {"/cuda/__memcpy_async/", "cuda::memcpy_async"},
+    };
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        if (strstr(path, headers[i][0]))
+            return headers[i][1];
+    return NULL;
+}
+
 static const PtxLocation *add_location(PtxModule *module, PtxSourceFile file, int line) {
     PtxLocation *location = arena_new(&module->arena, sizeof *location);
     *location = (PtxLocation){file.path, line, module->location_count, file.in_toolkit};
@@ -143,12 +159,21 @@ static void set_location(PtxParser *parser, const PtxLocation *location) {
     parser->is_location_stale = false;
 }
 
+static void note_async_copy(PtxFunction *function, const PtxLocation *written_at,
+                            const PtxLocation *location) {
+    if (function->async_copy != NULL || !written_at->in_toolkit || written_at->file == NULL)
+        return;
+    function->async_copy = async_copy_in(written_at->file);
+    function->async_copy_location = location;
+}
+
 // location = ".loc" position ("," "function_name" WORD ("+" NUMBER)? "," "inlined_at" position)?
 void line_info_read_loc(PtxParser *parser) {
     PtxLexer *lexer = &parser->lexer;
     parser_count_item(parser);
     SourcePosition position = read_position(lexer);
     const PtxLocation *location = location_at(parser, position);
+    const PtxLocation *written_at = location;
     if (lexer_accept(lexer, ",")) {
         lexer_expect(lexer, "function_name");
         lexer_advance(lexer);
@@ -163,6 +188,9 @@ void line_info_read_loc(PtxParser *parser) {
     PositionKey key = key_of(position.file, position.line, position.column);
     symbols_set(&parser->symbols, SCOPE_OF_INLINED_CALLS, key.chars, SYMBOL_SOURCE,
                 location->index);
+    // With -G, inlined code does not name its caller, which is then the line before it.
+    note_async_copy(parser_function(parser), written_at,
+                    location->in_toolkit ? parser->location : location);
     set_location(parser, location);
 }
 

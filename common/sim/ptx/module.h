@@ -128,6 +128,9 @@ typedef struct {
     PtxLabel *labels;
     int label_count;
     const PtxLocation *location; // Its first line.
+    // The first interface for asynchronous copies that its code comes from, or NULL; and where.
+    const char *async_copy;
+    const PtxLocation *async_copy_location;
 } PtxFunction;
 
 typedef struct {

@@ -5,6 +5,7 @@
 
 #include "common/sim/flags.h"
 #include "grader/engine/backends/sanitizer_flags.h"
+#include "grader/engine/run/error_returns.h"
 #include "grader/engine/run/passes.h"
 
 static const KnownGoodFile known_good = {
@@ -226,6 +227,7 @@ static int run_largest_cases(Grading *grading) {
 static void run_cases(Grading *grading) {
     Pass debug_pass = pass_run(grading, &debug, false);
     Pass simulated_pass = pass_run(grading, &simulated, false);
+    error_returns_check(grading, &simulated);
     Pass deciding = grading->platform.gpu.usable ? pass_run(grading, &gpu, false) : simulated_pass;
     if (deciding.cases == 0 && deciding.complete)
         deciding = simulated_pass; // The chapter is about profiles that only the simulator has.

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/base/file.h"
+#include "grader/engine/build/arch_guards.h"
 #include "grader/engine/core/headers.h"
 #include "grader/engine/core/skeleton.h"
 
@@ -81,6 +82,19 @@ static void note_changed_headers(Grading *grading) {
     strings_free(&changed);
 }
 
+static void note_arch_guard(Grading *grading) {
+    int line = grading->files->cuda ? arch_guards_find(grading->verdict->source) : 0;
+    if (line > 0)
+        verdict_add(
+            grading->verdict, CRITERION_OUTPUT,
+            &(Finding){.severity = SEVERITY_NOTE,
+                       .kind = "unchecked-branch",
+                       .line = line,
+                       .summary = "code for a newer architecture is not compiled or checked",
+                       .advice = "Your file is graded with __CUDA_ARCH__ set to 750, on "
+                                 "every GPU. The score says nothing about the other branch."});
+}
+
 bool source_file_read(Grading *grading, const char *file, size_t *bytes) {
     Verdict *verdict = grading->verdict;
     verdict->source = file_read(file, SOURCE_LIMIT_BYTES, bytes);
@@ -106,5 +120,6 @@ bool source_file_read(Grading *grading, const char *file, size_t *bytes) {
     if (verdict->not_started)
         return refuse(grading, "not-started", 0, "not started", grading->chapter->first_step);
     note_changed_headers(grading);
+    note_arch_guard(grading);
     return refuse_build_tests(grading) && refuse_own_headers(grading);
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "grader/engine/build/known_good.h"
-#include "grader/engine/build/toolchain.h"
 #include "grader/engine/run/known_good_run.h"
 #include "grader/engine/run/sanitizer.h"
 
@@ -71,26 +70,13 @@ static Finding describe_exit(const TestProcess *tested, Text *summary) {
     }
 }
 
-// The learner's file decides what addr2line is given to parse, so it too runs through the launcher.
-static int line_of_stack(const Grading *grading, const TestProcess *tested) {
-    if (tested->evidence.stack.count == 0)
-        return 0;
-    StringList command = stack_line_command("program", &tested->evidence.stack);
-    Text rows = {0};
-    SourceLine place;
-    toolchain_run(&grading->platform, &command, tested->folder, false, &rows);
-    bool known = stack_read_line(rows.chars, grading->files->file_name, &place);
-    text_free(&rows);
-    return known ? place.line : 0;
-}
-
 static void report_exit(Grading *grading, const TestProcess *tested, const Run *run) {
     Text summary = {0};
     char *title = run_title(run);
     text_add(&summary, "%s: ", title);
     Finding finding = describe_exit(tested, &summary);
     finding.summary = summary.chars;
-    finding.line = line_of_stack(grading, tested);
+    finding.line = test_process_find_lines(tested, &tested->evidence.stack).items[0];
     verdict_add(grading->verdict, CRITERION_OUTPUT, &finding);
     text_free(&summary);
     free(title);
@@ -130,8 +116,7 @@ static void report_server_failure(Grading *grading, const DeviceServer *server) 
                         errors[0] != '\0' ? errors : strsignal(process->code));
 }
 
-// Returns whether the cause lay outside the learner's code.
-static bool report_outside_cause(Grading *grading, const TestProcess *tested) {
+bool abnormal_exit_report_outside_cause(Grading *grading, const TestProcess *tested) {
     const char *errors = text_chars(&tested->process.streams[STREAM_ERRORS]);
     int code = tested->status == PROCESS_EXITED ? tested->process.code : 0;
     if (tested->server.failed)
@@ -156,7 +141,7 @@ static bool report_outside_cause(Grading *grading, const TestProcess *tested) {
 }
 
 void abnormal_exit_report(Grading *grading, TestProcess *tested, const Run *run) {
-    if (report_outside_cause(grading, tested))
+    if (abnormal_exit_report_outside_cause(grading, tested))
         return;
     grading->hung |= tested->status >= PROCESS_TIME_LIMIT;
     const Build *build = tested->build;

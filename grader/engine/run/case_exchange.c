@@ -139,7 +139,8 @@ bool case_exchange_run(TestProcess *tested, Run *run) {
     tested->changed_input = NULL;
     // The server counts from before the program can see any input.
     if (tested->build->server != NULL)
-        device_server_begin(&tested->server, tested->whole_program ? NULL : &run->call);
+        device_server_begin(&tested->server, tested->whole_program ? NULL : &run->call,
+                            tested->failure);
     bool finished = tested->whole_program ? run_whole_program(tested) : call_driver(tested, run);
     evidence_free(&tested->evidence);
     counts_free(&tested->counts);

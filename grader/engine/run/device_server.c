@@ -53,8 +53,10 @@ int device_server_start(DeviceServer *server, const Platform *platform, const Bu
     return ends[1];
 }
 
-void device_server_begin(DeviceServer *server, const Call *call) {
-    ServerOrder order = {.kind = call != NULL ? ORDER_BEGIN_CASE : ORDER_BEGIN_PROGRAM};
+void device_server_begin(DeviceServer *server, const Call *call, FailurePlan failure) {
+    ServerOrder order = {.kind = call != NULL ? ORDER_BEGIN_CASE : ORDER_BEGIN_PROGRAM,
+                         .failure = failure};
+    server->injected = (InjectedFailure){0};
     if (call != NULL)
         order.call = *call;
     process_send(&server->process, &order, sizeof order);
@@ -62,7 +64,10 @@ void device_server_begin(DeviceServer *server, const Call *call) {
 
 bool device_server_end(DeviceServer *server, OrderKind order, const Limits *limits, Reply *reply) {
     process_send(&server->process, &(ServerOrder){.kind = order}, sizeof(ServerOrder));
-    server->status = process_wait(&server->process, limits, reply, sizeof *reply);
+    ServerReply received = {0};
+    server->status = process_wait(&server->process, limits, &received, sizeof received);
+    *reply = received.outcome;
+    server->injected = received.injected;
     server->failed = server->status == PROCESS_EXITED || server->status == PROCESS_SIGNALLED ||
                      server->status == PROCESS_IDLE_LIMIT;
     return server->status == PROCESS_REPLIED;

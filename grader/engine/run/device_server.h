@@ -10,8 +10,9 @@
 typedef struct {
     Process process;
     char *folder;
-    ProcessStatus status; // Of the last wait for it.
-    bool failed;          // It could not start, crashed or stopped answering.
+    ProcessStatus status;     // Of the last wait for it.
+    bool failed;              // It could not start, crashed or stopped answering.
+    InjectedFailure injected; // In the last case.
 } DeviceServer;
 
 // `program` is the path of the program that it is to serve, which was built from `source_files`
@@ -20,7 +21,7 @@ int device_server_start(DeviceServer *server, const Platform *platform, const Bu
                         const char *program, int source_files, const StringList *environment);
 
 // `call` is NULL for a whole program.
-void device_server_begin(DeviceServer *server, const Call *call);
+void device_server_begin(DeviceServer *server, const Call *call, FailurePlan failure);
 
 // Ends the case, and waits for the last of the evidence. False if no reply came: then the server
 // has either failed, or reached a limit on time or memory in the program's work.

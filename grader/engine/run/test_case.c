@@ -97,6 +97,11 @@ static bool is_shortage(const Finding *finding) {
     return strcmp(finding->kind, "out-of-memory") == 0 || strcmp(finding->kind, "no-device") == 0;
 }
 
+// This note is harmless by itself, but where the output is wrong it is the cause.
+static bool explains_wrong_output(const Finding *finding) {
+    return strcmp(finding->kind, "overlapping-blocks") == 0;
+}
+
 static void add_evidence(Verdict *verdict, const TestProcess *tested, const Run *run, bool right) {
     char *title = run_title(run);
     for (size_t i = 0; i < tested->evidence.finding_count; i++) {
@@ -109,10 +114,13 @@ static void add_evidence(Verdict *verdict, const TestProcess *tested, const Run 
             continue;
         if (!right && strcmp(finding.kind, "uninitialised") == 0)
             finding.severity = SEVERITY_FAULT; // The wrong output shows that the value was used.
+        bool is_cause = case_is_wrong(run) && explains_wrong_output(&finding);
+        if (is_cause)
+            finding.severity = SEVERITY_FAULT;
         char *advice = text_format("This was in %s.\n%s", title, finding.advice);
         if (finding.severity == SEVERITY_FAULT)
             finding.advice = advice;
-        verdict_add(verdict, CRITERION_SAFETY, &finding);
+        verdict_add(verdict, is_cause ? CRITERION_OUTPUT : CRITERION_SAFETY, &finding);
         free(advice);
     }
     free(title);
@@ -225,6 +233,21 @@ void test_case_blame_gpu(Grading *grading, const TestProcess *baseline, const Ca
     free(summary);
 }
 
+bool test_case_judge(TestProcess *tested, const Case *test, Run *run) {
+    *run = new_run(tested->grading, tested, test, 0);
+    judge(run, tested);
+    return run->ran_to_the_end && !has_failed(run, CRITERION_OUTPUT);
+}
+
+bool test_case_report_misuse(Grading *grading, const Run *run) {
+    if (run->misuse == NULL)
+        return false;
+    char *summary = text_format("the case \"%s\" in check.c is faulty", run->test->name);
+    grading_abandon(grading, CAUSE_GRADER, summary, run->misuse);
+    free(summary);
+    return true;
+}
+
 CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test, int round) {
     Run run = new_run(grading, tested, test, round);
     judge(&run, tested);
@@ -238,12 +261,8 @@ CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test
                           !gpu_runs_case(grading, tested, test, round);
     if (!tested->trusted && !machine_failed)
         record_learners(grading, tested, &run, &result);
-    if (run.misuse != NULL) {
-        char *summary = text_format("the case \"%s\" in check.c is faulty", test->name);
-        grading_abandon(grading, CAUSE_GRADER, summary, run.misuse);
+    if (test_case_report_misuse(grading, &run))
         result.right = false;
-        free(summary);
-    }
     run_free(&run);
     return result;
 }

@@ -15,5 +15,12 @@ typedef struct {
 // If the process is one of our own programs, nothing is said about it in the verdict.
 CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test, int round);
 
+// Runs the case into `run`, which the caller frees, and leaves the verdict alone. Returns whether
+// the output was right.
+bool test_case_judge(TestProcess *tested, const Case *test, Run *run);
+
+// If check.c made a mistake in this run, abandons the grading and returns true.
+bool test_case_report_misuse(Grading *grading, const Run *run);
+
 // Abandons the grading because one of our own programs has failed this case on the GPU.
 void test_case_blame_gpu(Grading *grading, const TestProcess *baseline, const Case *test);

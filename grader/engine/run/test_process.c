@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "grader/engine/build/toolchain.h"
 #include "grader/engine/run/run_environment.h"
 
 TestProcess test_process_of_learner(const Grading *grading, const Build *build) {
@@ -53,6 +54,8 @@ Limits test_process_limits(const TestProcess *tested) {
 static StringList make_environment(const TestProcess *tested, const Case *test) {
     StringList environment = platform_environment(".");
     strings_split(&environment, test->environment);
+    if (tested->failure.kinds != 0)
+        strings_add(&environment, "SIM_CHECKS=0");
     run_environment_add(&environment, &tested->grading->platform, tested->build,
                         (RunPurpose){.timed = tested->for_speed,
                                      .trusted = tested->trusted,
@@ -126,6 +129,25 @@ bool test_process_await_reply(TestProcess *tested) {
         *reply = (Reply){0};
     reply->error[sizeof reply->error - 1] = '\0';
     return tested->status == PROCESS_REPLIED;
+}
+
+// The learner's file decides what addr2line is given to parse, so it too runs through the launcher.
+StackLines test_process_find_lines(const TestProcess *tested, const Stack *stack) {
+    StackLines lines = {0};
+    if (stack->count == 0)
+        return lines;
+    const Grading *grading = tested->grading;
+    StringList command = stack_line_command("program", stack);
+    Text rows = {0};
+    lines.is_known =
+        toolchain_run(&grading->platform, &command, tested->folder, false, &rows) == TOOL_SUCCEEDED;
+    for (char *rest = rows.chars; rest != NULL && lines.count < STACK_DEPTH;) {
+        SourceLine place;
+        if (stack_read_line(strsep(&rest, "\n"), grading->files->file_name, &place))
+            lines.items[lines.count++] = place.line;
+    }
+    text_free(&rows);
+    return lines;
 }
 
 void test_process_free(TestProcess *tested) {

@@ -18,10 +18,11 @@ typedef struct {
     bool whole_program; // It has a main() of its own, and no harness.
     bool trusted;       // It is our own program, not the learner's.
     bool for_speed;
-    bool is_plain;     // Its imbalance may be the very gain on offer, so none of it is excused.
-    bool one_thread;   // A team of one, unless the case names a size.
-    bool results_only; // For USE_HUGE and USE_LIMIT cases.
-    bool sampled;      // For USE_LIMIT cases.
+    bool is_plain;       // Its imbalance may be the very gain on offer, so none of it is excused.
+    bool one_thread;     // A team of one, unless the case names a size.
+    bool results_only;   // For USE_HUGE and USE_LIMIT cases.
+    bool sampled;        // For USE_LIMIT cases.
+    FailurePlan failure; // For the next case. If it has any kinds, kernels are not checked.
 
     // About the last case.
     ProcessStatus status;
@@ -51,6 +52,15 @@ Limits test_process_limits(const TestProcess *tested);
 
 // Sets `status` and `reply`. False if no reply came.
 bool test_process_await_reply(TestProcess *tested);
+
+// The lines of the learner's file that are on a stack, innermost first. The other items are 0.
+typedef struct {
+    int items[STACK_DEPTH];
+    int count;
+    bool is_known; // False if the stack is empty or could not be read.
+} StackLines;
+
+StackLines test_process_find_lines(const TestProcess *tested, const Stack *stack);
 
 // Starts it ahead of its first case, so that several can start side by side.
 void test_process_start(TestProcess *tested, const Case *test);

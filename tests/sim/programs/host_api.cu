@@ -1,5 +1,8 @@
 // Correct uses of the runtime API, each of which prints what it got. Usage: host_api CASE
+#include <atomic>
 #include <pthread.h>
+#include <sched.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,6 +122,51 @@ static void pipeline(void) {
     cudaFreeHost(pinned);
 }
 
+static std::atomic<bool> is_open;
+
+static void fill_when_open(void *pinned) {
+    while (!is_open)
+        sched_yield();
+    count_up((int *)pinned, N);
+}
+
+// The host function ends only after its caller has gone on, and the next copy needs its result.
+static void gate(void) {
+    int *pinned, *device, last = 0;
+    cudaMallocHost(&pinned, BYTES);
+    cudaMalloc(&device, BYTES);
+    cudaLaunchHostFunc(0, fill_when_open, pinned);
+    is_open = true;
+    cudaMemcpyAsync(device, pinned, BYTES, cudaMemcpyHostToDevice, 0);
+    cudaMemcpy(&last, device + N - 1, sizeof last, cudaMemcpyDeviceToHost);
+    printf("%d\n", last);
+    cudaFree(device);
+    cudaFreeHost(pinned);
+}
+
+static void pool(void) {
+    cudaMemPool_t pool;
+    uint64_t threshold = UINT64_MAX;
+    int *device, last = 0;
+    cudaDeviceGetDefaultMemPool(&pool, 0);
+    cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold);
+    cudaMallocFromPoolAsync(&device, BYTES, pool, 0);
+    cudaMemsetAsync(device, 1, BYTES, 0);
+    cudaMemcpy(&last, device + N - 1, 1, cudaMemcpyDefault);
+    cudaFreeAsync(device, 0);
+    printf("%d %s\n", last, cudaGetErrorName(cudaGetLastError()));
+}
+
+// As on an H100, this copy has ended when the call returns.
+static void pinned_to_pinned(void) {
+    int *pinned;
+    cudaMallocHost(&pinned, 2 * BYTES);
+    count_up(pinned, N);
+    cudaMemcpyAsync(pinned + N, pinned, BYTES, cudaMemcpyHostToHost, 0);
+    printf("%d\n", pinned[2 * N - 1]);
+    cudaFreeHost(pinned);
+}
+
 // Everything is made and destroyed again each time round.
 static void churn(void) {
     int sum = 0;
@@ -224,9 +272,9 @@ static void oversized(void) {
 static const struct {
     const char *name;
     void (*run)(void);
-} cases[] = {CASE(symbols),   CASE(pitched), CASE(boxes),    CASE(mapped),
-             CASE(pipeline),  CASE(threads), CASE(churn),    CASE(device),
-             CASE(registers), CASE(lazy),    CASE(oversized)};
+} cases[] = {CASE(symbols),   CASE(pitched), CASE(boxes),  CASE(mapped),          CASE(pipeline),
+             CASE(threads),   CASE(churn),   CASE(device), CASE(registers),       CASE(lazy),
+             CASE(oversized), CASE(gate),    CASE(pool),   CASE(pinned_to_pinned)};
 
 int main(int count, char **arguments) {
     for (const auto &one : cases)

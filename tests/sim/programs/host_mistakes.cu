@@ -125,6 +125,42 @@ static void other_stream_waited(void) {
     cudaFreeHost(pinned);
 }
 
+static void free_async_no_wait(void) {
+    int *pinned = pinned_zeros(), *spare;
+    cudaMallocAsync(&spare, BYTES, 0);
+    fill<<<1, N>>>(spare, N);
+    cudaMemcpyAsync(pinned, spare, BYTES, cudaMemcpyDeviceToHost, 0);
+    cudaFreeAsync(spare, 0);
+    if (!wrong)
+        cudaStreamSynchronize(0);
+    printf("%d\n", pinned[9]); // free-async-no-wait
+    cudaFreeHost(pinned);
+}
+
+static void freed_in_other_stream(void) {
+    cudaStream_t user, other;
+    int *spare;
+    cudaStreamCreate(&user);
+    cudaStreamCreate(&other);
+    cudaMallocAsync(&spare, BYTES, user);
+    fill<<<1, N, 0, user>>>(spare, N);
+    cudaFreeAsync(spare, wrong ? other : user); // freed-in-other-stream
+    cudaStreamDestroy(user);
+    cudaStreamDestroy(other);
+}
+
+static void host_function_no_wait(void) {
+    cudaStream_t first, second;
+    cudaStreamCreate(&first);
+    cudaStreamCreate(&second);
+    cudaMemsetAsync(device, 1, BYTES, first);
+    cudaLaunchHostFunc(
+        first, [](void *) {}, NULL);
+    cudaMemsetAsync(device, 2, BYTES, wrong ? second : first); // host-function-no-wait
+    cudaStreamDestroy(first);
+    cudaStreamDestroy(second);
+}
+
 static void query_ignored(void) {
     int *pinned = pinned_zeros();
     fill<<<1, N>>>(pinned, N);
@@ -350,6 +386,9 @@ static const struct {
     CASE(pitch),
     CASE(managed_early),
     CASE(other_stream_waited),
+    CASE(free_async_no_wait),
+    CASE(freed_in_other_stream),
+    CASE(host_function_no_wait),
     CASE(query_ignored),
     CASE(buffer_reused),
     CASE(streams_unordered),

@@ -224,6 +224,16 @@ __global__ void raise_found(int *found, int finders) {
         *found = 1; // found
 }
 
+__global__ void set_ones(int *ones, int block_stride) {
+    ones[blockIdx.x * block_stride + threadIdx.x] = 1; // set-ones
+}
+
+template <bool wrong> bool overlapping_blocks(void) {
+    int *ones = zeros(128);
+    set_ones<<<2, 64>>>(ones, wrong ? 0 : 64);
+    return holds(ones, 1);
+}
+
 template <bool wrong> bool same_value(void) {
     int *found = zeros(1);
     raise_found<<<2, 64>>>(found, wrong ? 128 : 1);
@@ -513,6 +523,7 @@ int main(int argc, char **argv) {
         MISTAKE(partial_syncwarp),
         MISTAKE(neighbouring_bytes),
         MISTAKE(same_value),
+        MISTAKE(overlapping_blocks),
         MISTAKE(unfenced_flag),
         MISTAKE(block_fence_for_grid),
         MISTAKE(flag_never_set),

@@ -144,6 +144,7 @@ static void check_copied_back(DeviceChecks *checks, Allocation *from,
     size_t offset = operation->transfer.from - shadow->base, bytes = operation->transfer.row_bytes;
     size_t head = shadow_run_length(shadow, offset, bytes, true), tail = bytes - head;
     if (tail == 0 || operation->transfer.rows > 1 || from->pitch != 0 ||
+        shadow->has_overlapping_blocks ||
         (head > 0 && (tail > head / 4 || bytes < SHORTEST_WITH_TAIL)) ||
         shadow_run_length(shadow, offset + head, tail, false) < tail)
         return;
@@ -200,7 +201,7 @@ void transfer_check(DeviceChecks *checks, Timeline *stream, const Transfer *tran
     check_races(checks, to, (RaceSide){.transfer = operation, .writes = true});
     if (from != NULL && (to == NULL || to->on_host))
         check_copied_back(checks, from, operation);
-    for (size_t row = 0; to != NULL && row < transfer->rows; row++)
+    for (size_t row = 0; to != NULL && !transfer->is_free && row < transfer->rows; row++)
         mark_row(to, target.start + row * target.pitch, from, source.start + row * source.pitch,
                  transfer->row_bytes);
 }

@@ -2,6 +2,7 @@
 // checks. stream_history.c implements these functions.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,4 +26,5 @@ typedef struct {
     uint64_t to, from;           // For a memset, `from` is 0.
     size_t row_bytes, rows;      // One row, unless it is a 2-D copy.
     size_t to_pitch, from_pitch; // Unused for one row.
+    bool is_free; // It is cudaFreeAsync, which is checked as a write to all the memory.
 } Transfer;

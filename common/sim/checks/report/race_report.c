@@ -35,6 +35,8 @@ static void suppress_consequences(FindingFilter *findings, const PendingFinding 
         findings_suppress(findings, KIND_UNWRITTEN_READ, finding->line_id);
     findings_suppress(findings, KIND_SAME_VALUE, finding->line_id);
     findings_suppress(findings, KIND_SAME_VALUE, finding->other_line_id);
+    findings_suppress(findings, KIND_OVERLAPPING_BLOCKS, finding->line_id);
+    findings_suppress(findings, KIND_OVERLAPPING_BLOCKS, finding->other_line_id);
 }
 
 // Whether the source has the write, then a barrier, then the read. These can race only in a loop.
@@ -80,10 +82,18 @@ static const char *advice_for(const CheckedAccess *checked, const PendingFinding
 
 static void add_advice(PendingFinding *finding, const CheckedAccess *checked, AccessRecord here,
                        AccessRecord there, RaceScope scope, Conflict conflict) {
+    if (finding->kind == KIND_OVERLAPPING_BLOCKS) {
+        text_add(&finding->advice,
+                 "These blocks do the same work, so other elements may get no thread at all. Each "
+                 "block needs its own part of the array: for a whole grid, the index is "
+                 "blockIdx.x * blockDim.x + threadIdx.x.");
+        return;
+    }
     if (conflict == CONFLICT_SAME_VALUE) {
         text_add(&finding->advice,
-                 "The order does not matter, because the values are the same. If "
-                 "that is by design, all is well, though one thread could do it.");
+                 "Equal values give the same result in any order. If one result is wanted, one "
+                 "thread could write it. If each thread should have its own element, check the "
+                 "index.");
         return;
     }
     if (conflict == CONFLICT_LOST_UPDATE)
@@ -99,6 +109,16 @@ static void add_advice(PendingFinding *finding, const CheckedAccess *checked, Ac
                  "\nIf a flag or a lock is meant to order them, call __threadfence() between "
                  "using the data and setting the flag or unlocking. Use atomics on the flag "
                  "itself. Without the fence it orders nothing, even if it is `volatile`.");
+}
+
+// Threads that all set one flag are common. A warp that repeats another block's run of stores
+// usually has the wrong index.
+static CheckKind kind_of_race(const CheckedAccess *checked, RaceScope scope, Conflict conflict) {
+    const WarpAccess *access = &checked->event->access;
+    if (conflict != CONFLICT_SAME_VALUE)
+        return checked->allocation != NULL ? KIND_GLOBAL_RACE : KIND_SHARED_RACE;
+    return scope == RACE_SCOPE_GRID && access->lowest != access->highest ? KIND_OVERLAPPING_BLOCKS
+                                                                         : KIND_SAME_VALUE;
 }
 
 void race_report(const CheckedAccess *checked, AccessRecord now, AccessRecord old,
@@ -117,9 +137,7 @@ void race_report(const CheckedAccess *checked, AccessRecord now, AccessRecord ol
                      checks->findings.lines[record_line_id(now)].line;
     AccessRecord here = preference > 0 ? old : now, there = preference > 0 ? now : old;
     PendingFinding finding = {
-        .kind = conflict == CONFLICT_SAME_VALUE ? KIND_SAME_VALUE
-                : checked->allocation != NULL   ? KIND_GLOBAL_RACE
-                                                : KIND_SHARED_RACE,
+        .kind = kind_of_race(checked, scope, conflict),
         .line_id = record_line_id(here),
         .other_line_id = record_line_id(there),
         .priority = 1 + scope + (conflict == CONFLICT_LOST_UPDATE ? RACE_SCOPE_STREAMS : 0),
@@ -127,8 +145,12 @@ void race_report(const CheckedAccess *checked, AccessRecord now, AccessRecord ol
     };
     if (conflict != CONFLICT_SAME_VALUE)
         suppress_consequences(&checks->findings, &finding);
+    if (finding.kind == KIND_OVERLAPPING_BLOCKS)
+        checked->shadow->has_overlapping_blocks = true;
     if (!findings_want(&checks->findings, &finding))
         return;
+    if (finding.kind == KIND_OVERLAPPING_BLOCKS)
+        text_add(&finding.summary, "the blocks' writes overlap: ");
     add_thread(&finding.summary, &checks->history, here);
     text_add(&finding.summary, " %s byte %" PRId64 " of ", describe_verb(record_role(here)),
              describe_offset(checked, record_lane(now)));
@@ -153,6 +175,10 @@ static int side_line_id(DeviceChecks *checks, RaceSide side) {
 }
 
 static void add_side(Text *text, const StreamHistory *history, RaceSide side) {
+    if (side.transfer != NULL && side.transfer->transfer.is_free) {
+        text_add(text, "cudaFreeAsync frees ");
+        return;
+    }
     if (side.transfer != NULL) {
         text_add(text, side.transfer->transfer.from == 0 ? "a memset" : "a copy");
     } else {

@@ -24,6 +24,7 @@ static const struct {
     [KIND_GLOBAL_RACE] = {"global-race", SEVERITY_FAULT},
     [KIND_STREAM_RACE] = {"stream-race", SEVERITY_FAULT},
     [KIND_SAME_VALUE] = {"same-value", SEVERITY_NOTE},
+    [KIND_OVERLAPPING_BLOCKS] = {"overlapping-blocks", SEVERITY_NOTE},
     [KIND_DIVERGENT_BARRIER] = {"divergent-barrier", SEVERITY_FAULT},
     [KIND_WARP_MASK] = {"warp-mask", SEVERITY_FAULT},
     [KIND_DEADLOCK] = {"deadlock", SEVERITY_FAULT},

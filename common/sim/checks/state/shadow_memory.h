@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     uint64_t base;
     size_t page_count;
+    bool has_overlapping_blocks; // That finding also explains the bytes that nothing wrote.
     ShadowPage pages[];
 } DeviceShadow;
 

@@ -9,6 +9,11 @@ cudaError_t cudaSetDevice(int device) {
     return FORWARD(REQUEST_SET_DEVICE, .device = device);
 }
 
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+    (void)device_flags, (void)flags;
+    return FORWARD(REQUEST_SET_DEVICE, .device = device);
+}
+
 cudaError_t cudaGetDevice(int *device) {
     return FORWARD(REQUEST_GET_DEVICE, .result = device);
 }

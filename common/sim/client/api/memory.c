@@ -11,6 +11,34 @@ cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) {
     return FORWARD(REQUEST_MALLOC, .result = pointer, .bytes = bytes, .stream = stream);
 }
 
+// There is one memory pool, the default. It keeps nothing that is freed, so its settings have no
+// effect.
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
+    return FORWARD(REQUEST_GET_MEMORY_POOL, .result = pool, .device = device);
+}
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device) {
+    return FORWARD(REQUEST_GET_MEMORY_POOL, .result = pool, .device = device);
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
+                                    void *value) {
+    (void)pool, (void)attribute, (void)value;
+    return FORWARD(REQUEST_NOTHING, 0);
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept_bytes) {
+    (void)pool, (void)kept_bytes;
+    return FORWARD(REQUEST_NOTHING, 0);
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+    (void)pool;
+    client_install_fault_handler();
+    return FORWARD(REQUEST_MALLOC, .result = pointer, .bytes = bytes, .stream = stream);
+}
+
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t row_bytes, size_t rows) {
     client_install_fault_handler();
     return FORWARD(REQUEST_MALLOC_PITCHED, .result = pointer, .second_result = pitch,
@@ -49,7 +77,7 @@ cudaError_t cudaFree(void *pointer) {
 }
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
-    return FORWARD(REQUEST_FREE, .pointer = pointer, .stream = stream);
+    return FORWARD(REQUEST_FREE_ASYNC, .pointer = pointer, .stream = stream);
 }
 
 cudaError_t cudaFreeHost(void *pointer) {

@@ -1,5 +1,6 @@
 // Streams and events.
 #include "common/sim/client/connection/client.h"
+#include "common/sim/client/host/host_function.h"
 
 cudaError_t cudaStreamCreate(cudaStream_t *stream) {
     return FORWARD(REQUEST_CREATE_STREAM, .result = stream);
@@ -41,19 +42,19 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
     return FORWARD(REQUEST_GET_PRIORITY_RANGE, .result = least, .second_result = greatest);
 }
 
-// A host function must see the stream's results, so the caller waits and then runs it itself.
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
-    cudaError_t error = FORWARD(REQUEST_WAIT_FOR_CALLBACK, .stream = stream);
+    cudaError_t error = FORWARD(REQUEST_PREPARE_HOST_FUNCTION, .stream = stream);
     if (error == cudaSuccess)
-        function(data);
+        host_function_start((HostFunction){.function = function, .data = data});
     return error;
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
                                   unsigned flags) {
-    cudaError_t error = FORWARD(REQUEST_WAIT_FOR_CALLBACK, .stream = stream, .flags = flags);
+    cudaError_t error = FORWARD(REQUEST_PREPARE_HOST_FUNCTION, .stream = stream, .flags = flags);
     if (error != cudaErrorInvalidResourceHandle)
-        callback(stream, error, data);
+        host_function_start(
+            (HostFunction){.callback = callback, .stream = stream, .status = error, .data = data});
     return error;
 }
 

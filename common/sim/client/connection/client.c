@@ -10,6 +10,7 @@
 #include "common/sim/client/connection/server_process.h"
 #include "common/sim/client/host/fault_handler.h"
 #include "common/sim/client/host/host_commands.h"
+#include "common/sim/client/host/host_function.h"
 
 typedef struct {
     RequestKind kind;
@@ -24,9 +25,9 @@ typedef struct {
     Registration *registrations; // Kept for a forked child, which needs a server of its own.
     size_t registration_count, sent_registrations;
     bool has_started, has_made_call, exits_normally;
-    cudaError_t unusable; // If not cudaSuccess, no server can be had, and every call returns this.
     cudaError_t sticky_error;
     // These are used without the lock.
+    _Atomic cudaError_t unusable; // If not cudaSuccess, no server can be had: calls return this.
     _Atomic bool wants_clock_reading;
     _Atomic uint64_t clock_readings;
     _Atomic uint64_t forked_calls; // That failed because this process is the child of a fork.
@@ -123,7 +124,20 @@ static void explain_fork(const char *name) {
                 name);
 }
 
+static void wait_for_host_functions(const Stack *stack) {
+    if (host_function_wait_for_all())
+        return;
+    ApiRequest request = client_request("a host function that is still running after 5 seconds",
+                                        REQUEST_UNSUPPORTED, &(ApiArguments){0});
+    request.stack = *stack;
+    lock();
+    exchange(&request, NULL);
+    unlock();
+}
+
 cudaError_t client_send(ApiRequest *request, const void *payload) {
+    if (client.unusable == cudaSuccess)
+        wait_for_host_functions(&request->stack);
     lock();
     cudaError_t error = exchange(request, payload);
     unlock();
@@ -206,6 +220,8 @@ void client_install_fault_handler(void) {
 __attribute__((destructor(101))) static void disconnect(void) {
     if (this_thread.holds_lock)
         return; // A signal handler has called exit() in the middle of a call.
+    if (client.unusable == cudaSuccess)
+        host_function_wait_for_all();
     lock();
     if (client.connection.is_open) {
         ApiArguments arguments = {.value = client.exits_normally};

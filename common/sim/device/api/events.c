@@ -7,7 +7,8 @@
 static cudaError_t create(Simulator *sim, const ApiArguments *arguments) {
     if (arguments->result == NULL)
         return report_invalid(sim, "it needs the address of a cudaEvent_t");
-    cudaEvent_t handle = event_table_add(sim->events, arguments->flags);
+    cudaEvent_t handle = event_table_add(sim->events, arguments->flags,
+                                         (HandleOrigin){sim->call.stack, sim->case_number});
     return handler_answer(sim, arguments, &handle, sizeof(cudaEvent_t));
 }
 
@@ -81,7 +82,7 @@ static cudaError_t get_elapsed_time(Simulator *sim, const ApiArguments *argument
         return report_failure(sim, "missing-wait", cudaErrorNotReady,
                               "the GPU may not have reached its events yet\n"
                               "cudaEventRecord only queues the event, so there is no time to read. "
-                              "ApiCall cudaEventSynchronize on the later event first.");
+                              "Call cudaEventSynchronize on the later event first.");
     float milliseconds = (end->mark.seconds - start->mark.seconds) * 1e3;
     model_count(sim->model, CALL_EVENT_TIMINGS, arguments->result != NULL);
     return handler_answer(sim, arguments, &milliseconds, sizeof milliseconds);

@@ -21,6 +21,10 @@ static cudaError_t allocate(Simulator *sim, HostPointer result, AllocationKind k
 
 // This serves cudaMallocAsync too: memory that is ready at once is ready in time for any stream.
 static cudaError_t allocate_device(Simulator *sim, const ApiArguments *arguments) {
+    CudaStream *stream;
+    cudaError_t error = queue_find_stream(sim, arguments->stream, &stream);
+    if (error != cudaSuccess)
+        return error;
     Allocation *allocation;
     return allocate(sim, arguments->result, ALLOCATION_DEVICE, arguments->bytes, &allocation);
 }
@@ -79,6 +83,14 @@ static cudaError_t free_device(Simulator *sim, const ApiArguments *arguments) {
     return allocator_free(sim, (uintptr_t)arguments->pointer, ALLOCATION_DEVICE);
 }
 
+static cudaError_t free_in_stream(Simulator *sim, const ApiArguments *arguments) {
+    CudaStream *stream;
+    cudaError_t error = queue_find_stream(sim, arguments->stream, &stream);
+    return error != cudaSuccess
+               ? error
+               : allocator_free_in_stream(sim, (uintptr_t)arguments->pointer, stream);
+}
+
 static cudaError_t free_pinned(Simulator *sim, const ApiArguments *arguments) {
     return allocator_free(sim, (uintptr_t)arguments->pointer, ALLOCATION_PINNED);
 }
@@ -96,6 +108,13 @@ static cudaError_t get_memory_info(Simulator *sim, const ApiArguments *arguments
     return cudaSuccess;
 }
 
+// The handle is never followed, and is unlike any stray value.
+static cudaError_t get_memory_pool(Simulator *sim, const ApiArguments *arguments) {
+    const uint64_t handle = UINT64_C(0x2f9700000000);
+    cudaError_t error = handler_check_device(sim, arguments->device);
+    return error != cudaSuccess ? error : handler_answer(sim, arguments, &handle, sizeof handle);
+}
+
 const Handler memory_handlers[] = {
     {REQUEST_MALLOC, NEEDS_DEVICE, allocate_device},
     {REQUEST_MALLOC_PITCHED, NEEDS_DEVICE, allocate_pitched},
@@ -103,8 +122,10 @@ const Handler memory_handlers[] = {
     {REQUEST_MALLOC_PINNED, NEEDS_DEVICE, allocate_pinned},
     {REQUEST_HOST_REGISTER, NEEDS_DEVICE, register_host},
     {REQUEST_FREE, NEEDS_DEVICE, free_device},
+    {REQUEST_FREE_ASYNC, NEEDS_DEVICE, free_in_stream},
     {REQUEST_FREE_PINNED, NEEDS_DEVICE, free_pinned},
     {REQUEST_HOST_UNREGISTER, NEEDS_DEVICE, unregister_host},
     {REQUEST_GET_MEMORY_INFO, NEEDS_DEVICE, get_memory_info},
+    {REQUEST_GET_MEMORY_POOL, NEEDS_DEVICE, get_memory_pool},
     {0},
 };

@@ -13,9 +13,10 @@ static cudaError_t create(Simulator *sim, const ApiArguments *arguments) {
             sim, "it needs the address of a cudaStream_t, and no flag but cudaStreamNonBlocking");
     int priority = arguments->value > LEAST_PRIORITY ? LEAST_PRIORITY : arguments->value;
     priority = priority < GREATEST_PRIORITY ? GREATEST_PRIORITY : priority;
-    const CudaStream *stream = queue_add_stream(sim, arguments->flags, priority);
+    CudaStream *stream = queue_add_stream(sim, arguments->flags, priority);
     if (stream == NULL)
         return report_unsupported(sim, "more than 65,536 streams at once");
+    stream->origin = (HandleOrigin){sim->call.stack, sim->case_number};
     model_count(sim->model, CALL_STREAMS_CREATED, 1);
     cudaStream_t handle = queue_handle(stream);
     return handler_answer(sim, arguments, &handle, sizeof(cudaStream_t));
@@ -44,10 +45,10 @@ static cudaError_t synchronize(Simulator *sim, const ApiArguments *arguments) {
     return wait_for_stream(sim, stream);
 }
 
-static cudaError_t wait_for_callback(Simulator *sim, const ApiArguments *arguments) {
+static cudaError_t prepare_host_function(Simulator *sim, const ApiArguments *arguments) {
     CudaStream *stream;
     cudaError_t error = queue_find_stream(sim, arguments->stream, &stream);
-    return error != cudaSuccess ? error : wait_for_stream(sim, stream);
+    return error != cudaSuccess ? error : wait_for_host_function(sim, stream);
 }
 
 // Work is unfinished when first asked about, and finished the next time. So a program that asks
@@ -93,7 +94,7 @@ const Handler stream_handlers[] = {
     {REQUEST_CREATE_STREAM, NEEDS_DEVICE, create},
     {REQUEST_DESTROY_STREAM, NEEDS_DEVICE, destroy},
     {REQUEST_SYNCHRONIZE_STREAM, NEEDS_DEVICE, synchronize},
-    {REQUEST_WAIT_FOR_CALLBACK, NEEDS_DEVICE, wait_for_callback},
+    {REQUEST_PREPARE_HOST_FUNCTION, NEEDS_DEVICE, prepare_host_function},
     {REQUEST_QUERY_STREAM, NEEDS_DEVICE, query},
     {REQUEST_GET_STREAM_FLAGS, NEEDS_DEVICE, get_flags},
     {REQUEST_GET_STREAM_PRIORITY, NEEDS_DEVICE, get_priority},

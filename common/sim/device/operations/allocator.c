@@ -112,17 +112,41 @@ static cudaError_t explain_wrong_free(Simulator *sim, const Allocation *near, ui
                           (long long)(address - near->address), what.chars);
 }
 
+static bool can_be_freed(const Allocation *near, uint64_t address, AllocationKind kind) {
+    return near != NULL && near->address == address && !near->freed && !near->is_variable &&
+           is_released_as(near, kind);
+}
+
 cudaError_t allocator_free(Simulator *sim, uint64_t address, AllocationKind kind) {
     if (address == 0)
         return cudaSuccess;
     Allocation *near = heap_nearest(sim->heap, address);
-    if (near == NULL || near->address != address || near->freed || near->is_variable ||
-        !is_released_as(near, kind))
+    if (!can_be_freed(near, address, kind))
         return explain_wrong_free(sim, near, address, kind);
     cudaError_t error = wait_for_device(sim);
     if (error == cudaSuccess)
         release(sim, near);
     return error;
+}
+
+// The work that was queued earlier has run, so the memory can go at once.
+cudaError_t allocator_free_in_stream(Simulator *sim, uint64_t address, CudaStream *stream) {
+    if (address == 0)
+        return cudaSuccess;
+    Allocation *near = heap_nearest(sim->heap, address);
+    if (!can_be_freed(near, address, ALLOCATION_DEVICE))
+        return explain_wrong_free(sim, near, address, ALLOCATION_DEVICE);
+    if (near->kind == ALLOCATION_MANAGED)
+        return report_failure(sim, "wrong-free", cudaErrorNotSupported,
+                              "it was given %s\nThat memory is released by cudaFree.",
+                              phrase_allocation(sim, near).chars);
+    StreamWork work = queue_begin(sim, stream);
+    Transfer whole = {.to = address, .row_bytes = near->bytes, .rows = 1, .is_free = true};
+    if (work.runs && sim->checks != NULL)
+        checks_transfer(sim->checks, stream->progress.timeline, &whole, &sim->call.stack);
+    queue_end(sim, &work, work.not_before, false);
+    release(sim, near);
+    return cudaSuccess;
 }
 
 static bool is_held(const Allocation *allocation) {
@@ -136,7 +160,7 @@ void allocator_report_leaks(Simulator *sim, size_t first_id) {
             report(sim, &(HostFinding){.kind = "leak", .at = &allocation->made_at},
                    "the %zu bytes allocated here are never freed\n"
                    "They stay taken until the program ends, so code that runs again and again runs "
-                   "out of memory. ApiCall %s on every way out, early returns after an error too.",
+                   "out of memory. Call %s on every way out, early returns after an error too.",
                    allocation->bytes, releasers[allocation->kind]);
     }
 }

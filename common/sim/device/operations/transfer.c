@@ -86,13 +86,17 @@ static Copy copy_of(const CopyArguments *copy) {
                   .from_block = copy->from_block};
 }
 
-// As on hardware: a copy within the device never blocks the host, and one to ordinary host
-// memory always does, whatever the call's name.
+static bool stays_on_host(const Allocation *allocation) {
+    return allocation == NULL || (allocation->on_host && allocation->kind != ALLOCATION_MANAGED);
+}
+
+// As on hardware, whatever the call's name: a copy within the device never blocks the host. One to
+// ordinary host memory, or from the host to the host, always does.
 static bool blocks_host(const Copy *copy, bool is_async) {
     bool within_device =
         copy->to != NULL && !copy->to->on_host && copy->from != NULL && !copy->from->on_host;
     return copy->to == NULL || (!is_async && !within_device) ||
-           (copy->from == NULL && copy->to->on_host);
+           (stays_on_host(copy->from) && stays_on_host(copy->to));
 }
 
 cudaError_t transfer_copy(Simulator *sim, const ApiArguments *arguments) {

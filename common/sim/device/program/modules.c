@@ -5,6 +5,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/sim/device/program/async_copy.h"
 #include "common/sim/device/program/fatbin.h"
 #include "common/sim/device/state/allocations.h"
 #include "common/sim/device/state/host_link.h"
@@ -258,6 +259,7 @@ static cudaError_t decode(Simulator *sim, KernelEntry *function) {
     function->kernel = other != NULL && modules->replaced == image
                            ? kernel_new(modules->replacement, other)
                            : kernel_new(image->module, own);
+    async_copy_report(function->kernel->module, function->kernel->function);
     function->launch_name = text_format("the launch of `%s`", own->source_name);
     // ptxas compiles for no device as old as the first generation, whose needs were far smaller.
     function->registers = sim->profile.major > 1 ? fatbin_registers(&image->fatbin, function->name)

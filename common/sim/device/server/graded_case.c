@@ -1,24 +1,28 @@
 #include "common/sim/device/server/graded_case.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
 #include "common/sim/device/operations/allocator.h"
+#include "common/sim/device/operations/handle_leaks.h"
 #include "common/sim/device/sample/sampler.h"
+#include "common/sim/device/server/failure_injection.h"
 #include "common/sim/device/server/program_end.h"
 #include "common/sim/device/state/allocations.h"
 #include "common/sim/device/state/host_arrays.h"
 #include "common/sim/device/state/host_link.h"
 #include "common/sim/device/state/host_view.h"
+#include "common/sim/device/state/report.h"
 #include "common/sim/device/state/waits.h"
 
 struct GradedCase {
     int file;
-    int begun_count;
     bool is_open, is_program;
     bool asked_for_arrays, has_arrays;
     Call call;
+    FailureInjection injection;
     size_t first_allocation;              // Those from this id on must be freed within the case.
     Allocation *arrays[CALL_MOST_ARRAYS]; // NULL for one that is ON_HOST, or empty.
     // Pinned and managed arrays of the previous case, whose pages the client still has.
@@ -31,13 +35,28 @@ GradedCase *graded_case_new(int file) {
     return graded;
 }
 
+void graded_case_delete(GradedCase *graded) {
+    if (graded != NULL)
+        failure_injection_begin(&graded->injection, (FailurePlan){0});
+    free(graded);
+}
+
 bool graded_case_is_open(const GradedCase *graded) {
     return graded->is_open;
 }
 
+cudaError_t graded_case_serve(Simulator *sim, const Handler *handler,
+                              const ApiArguments *arguments) {
+    return failure_injection_run(&sim->graded->injection, sim, handler, arguments);
+}
+
+InjectedFailure graded_case_injected(const GradedCase *graded) {
+    return graded->injection.injected;
+}
+
 void graded_case_begin(Simulator *sim, const ServerOrder *order) {
     GradedCase *graded = sim->graded;
-    graded->begun_count++;
+    sim->case_number++;
     graded->is_open = true;
     graded->is_program = order->kind == ORDER_BEGIN_PROGRAM;
     graded->asked_for_arrays = graded->has_arrays = false;
@@ -45,6 +64,8 @@ void graded_case_begin(Simulator *sim, const ServerOrder *order) {
     graded->first_allocation = sim->heap->count;
     sim->failed_call = (ApiCall){0};
     sim->failed_bytes = 0;
+    failure_injection_begin(&graded->injection, order->failure);
+    reports_keep_to_clean_up(sim->reports, false);
     model_begin(sim->model);
     if (graded->call.mode == MODE_SAMPLED && sim->stop_checks != NULL)
         sim->sampler = sampler_new(sim->heap, sim->stop_checks);
@@ -107,7 +128,7 @@ static cudaError_t get_arrays(Simulator *sim, const ApiArguments *arguments) {
     memcpy(addresses, sim->payload, sizeof addresses);
     discard_stale_pages(sim);
     // What the program's constructors allocated may stay until it exits.
-    if (graded->begun_count == 1)
+    if (sim->case_number == 1)
         graded->first_allocation = sim->heap->count;
     const Call *call = &graded->call;
     for (int i = 0; i < call->array_count; i++)
@@ -128,8 +149,10 @@ static void close_case(Simulator *sim) {
     sim->graded->is_open = false;
     handler_flush_findings(sim);
     // After a kernel has failed, nothing can be waited for or freed.
-    if (!queue_has_failed(sim))
+    if (!queue_has_failed(sim)) {
         allocator_report_leaks(sim, sim->graded->first_allocation);
+        handle_leaks_report(sim);
+    }
     host_view_end_case(sim);
     model_report(sim->model);
     wait_for_device_silently(sim);

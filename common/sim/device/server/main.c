@@ -90,7 +90,8 @@ static _Noreturn void serve_grader(Session *session) {
         ServerOrder order = receive_order();
         graded_case_begin(sim, &order);
         serve_until_next_order(session);
-        Reply reply = graded_case_end(sim, receive_order().kind);
+        ServerReply reply = {.outcome = graded_case_end(sim, receive_order().kind)};
+        reply.injected = graded_case_injected(sim->graded);
         send(CONTROL_DESCRIPTOR, &reply, sizeof reply, MSG_NOSIGNAL);
     }
 }

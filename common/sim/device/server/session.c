@@ -91,7 +91,7 @@ void session_delete(Session *session) {
     event_table_destroy_all(sim->events);
     free(sim->events->all);
     free(sim->short_copies);
-    free(sim->graded);
+    graded_case_delete(sim->graded);
     host_arrays_delete(sim->host_arrays);
     reports_delete(sim->reports);
     host_view_delete(sim->host_view);
@@ -148,7 +148,10 @@ static cudaError_t run_handler(Simulator *sim, const Handler *handler,
     if (sim->graded != NULL && !graded_case_is_open(sim->graded))
         return cudaErrorNotPermitted;
     cudaError_t error = handler->mode == NEEDS_DEVICE ? handler_device_error(sim) : cudaSuccess;
-    return error != cudaSuccess ? error : handler->run(sim, arguments);
+    if (error != cudaSuccess)
+        return error;
+    return sim->graded != NULL ? graded_case_serve(sim, handler, arguments)
+                               : handler->run(sim, arguments);
 }
 
 // Returns whether the request has had a reply, which gives the client the turn.

@@ -85,6 +85,7 @@ SimSettings settings_read(void) {
     settings.checks &= !settings.fast;
     if (settings.fast && settings.counters_path != NULL)
         refuse("SIM_COUNTERS", settings.counters_path, "SIM_FAST=1 keeps no counters", "");
+    settings.profile.unified_addressing |= read_switch("SIM_UNIFIED", false);
     const char *cap = setting("SIM_MEMORY");
     if (cap != NULL && read_memory_cap(cap) < settings.profile.global_bytes)
         settings.profile.global_bytes = read_memory_cap(cap);

@@ -8,9 +8,10 @@
 // A handle is this plus the event's number: never followed, and unlike any stray value.
 #define FIRST_HANDLE UINT64_C(0x2fe700000000)
 
-cudaEvent_t event_table_add(Events *events, unsigned flags) {
+cudaEvent_t event_table_add(Events *events, unsigned flags, HandleOrigin origin) {
     events->all = memory_grow(events->all, events->count, sizeof(CudaEvent));
-    events->all[events->count] = (CudaEvent){.flags = flags, .mark.timeline = timeline_new()};
+    events->all[events->count] =
+        (CudaEvent){.flags = flags, .origin = origin, .mark.timeline = timeline_new()};
     return (cudaEvent_t)(FIRST_HANDLE + events->count++);
 }
 

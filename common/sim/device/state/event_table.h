@@ -5,6 +5,7 @@
 
 typedef struct {
     unsigned flags;
+    HandleOrigin origin;
     bool destroyed, recorded;
     bool was_queried; // Since it was last recorded.
     StreamPosition mark;
@@ -15,7 +16,7 @@ typedef struct Events {
     size_t count;
 } Events;
 
-cudaEvent_t event_table_add(Events *events, unsigned flags);
+cudaEvent_t event_table_add(Events *events, unsigned flags, HandleOrigin origin);
 // Reports a handle that names no event, and returns NULL.
 CudaEvent *event_table_find(Simulator *sim, cudaEvent_t handle);
 void event_table_destroy(CudaEvent *event);

@@ -98,7 +98,12 @@ CudaStream *queue_add_stream(Simulator *sim, unsigned flags, int priority) {
         return NULL;
     stream->flags = flags;
     stream->priority = priority;
+    stream->origin = (HandleOrigin){0};
     return stream;
+}
+
+const CudaStream *queue_stream_at(const Simulator *sim, size_t id) {
+    return id < sim->queue->stream_count ? sim->queue->streams[id] : NULL;
 }
 
 cudaStream_t queue_handle(const CudaStream *stream) {

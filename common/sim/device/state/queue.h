@@ -23,6 +23,7 @@ typedef struct {
     int generation; // How many destroyed streams have had this id.
     unsigned flags;
     int priority;
+    HandleOrigin origin; // Empty unless the program asked for the stream.
     bool destroyed;
     bool was_queried; // Since it was last given work.
     StreamPosition progress;
@@ -44,6 +45,8 @@ Queue *queue_new(void);
 void queue_delete(Queue *queue);
 // NULL if there are MOST_STREAMS already.
 CudaStream *queue_add_stream(Simulator *sim, unsigned flags, int priority);
+// The stream with this id, destroyed or not. NULL after the last.
+const CudaStream *queue_stream_at(const Simulator *sim, size_t id);
 // Reports a handle that names no stream.
 cudaError_t queue_find_stream(Simulator *sim, cudaStream_t handle, CudaStream **stream);
 cudaStream_t queue_handle(const CudaStream *stream);

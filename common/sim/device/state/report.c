@@ -21,7 +21,7 @@ struct Reports {
     size_t stack_count;
     Reported *reported;
     size_t reported_count;
-    bool met_unsupported;
+    bool met_unsupported, only_clean_up;
 };
 
 Reports *reports_new(void) {
@@ -34,14 +34,18 @@ void reports_delete(Reports *reports) {
     free(reports);
 }
 
-static bool same_stack(const Stack *a, const Stack *b) {
-    return a->count == b->count &&
-           memcmp(a->addresses, b->addresses, a->count * sizeof *a->addresses) == 0;
+void reports_keep_to_clean_up(Reports *reports, bool only_clean_up) {
+    reports->only_clean_up = only_clean_up;
+}
+
+static bool is_about_clean_up(const char *kind) {
+    return strcmp(kind, "leak") == 0 || strcmp(kind, "double-free") == 0 ||
+           strcmp(kind, "wrong-free") == 0;
 }
 
 static SourceLine line_of(Reports *reports, const Stack *stack) {
     for (size_t i = 0; i < reports->stack_count; i++)
-        if (same_stack(&reports->stacks[i].stack, stack))
+        if (stack_equals(&reports->stacks[i].stack, stack))
             return reports->stacks[i].line;
     KnownStack known = {.stack = *stack};
     evidence_find_line(stack, &known.line);
@@ -64,7 +68,9 @@ static bool is_new(Reports *reports, const char *kind, const SourceLine *line) {
 
 void report(Simulator *sim, const HostFinding *report, const char *format, ...) {
     Reports *reports = sim->reports;
-    if (reports->met_unsupported && report->severity != SEVERITY_UNSUPPORTED)
+    bool is_muted =
+        reports->met_unsupported || (reports->only_clean_up && !is_about_clean_up(report->kind));
+    if (is_muted && report->severity != SEVERITY_UNSUPPORTED)
         return;
     SourceLine line = line_of(reports, report->at != NULL ? report->at : &sim->call.stack);
     if (!is_new(reports, report->kind, &line))

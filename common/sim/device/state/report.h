@@ -17,6 +17,10 @@ typedef struct {
 Reports *reports_new(void);
 void reports_delete(Reports *reports);
 
+// While this is set, only leaks and wrong frees are reported. It is for the calls that follow an
+// injected failure: they may fail too, and the function is judged by what it returns.
+void reports_keep_to_clean_up(Reports *reports, bool only_clean_up);
+
 // The text's first line is the summary, and the rest is the advice.
 void report(Simulator *sim, const HostFinding *report, const char *format, ...) PRINTF_LIKE(3);
 

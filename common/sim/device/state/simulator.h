@@ -15,6 +15,12 @@ typedef struct {
     uint64_t clock_readings; // How often the host had read a clock by then.
 } ApiCall;
 
+// Where a stream or an event was created.
+typedef struct {
+    Stack stack;
+    int case_number;
+} HandleOrigin;
+
 typedef struct Simulator {
     DeviceProfile profile;
     Heap *heap;
@@ -33,6 +39,7 @@ typedef struct Simulator {
     struct Events *events;
     struct ShortCopies *short_copies;
     struct GradedCase *graded; // NULL unless the grader started the server.
+    int case_number;           // 1, 2, 3... under the grader.
 
     // About the request in progress. Between requests, the call's name is NULL.
     ApiCall call;

@@ -37,6 +37,16 @@ cudaError_t wait_for_stream(Simulator *sim, CudaStream *stream) {
     return wait_for_position(sim, queue_end_of(sim, stream));
 }
 
+cudaError_t wait_for_host_function(Simulator *sim, CudaStream *stream) {
+    StreamWork work = queue_begin(sim, stream);
+    queue_end(sim, &work, work.not_before, false);
+    StreamPosition results = stream->progress;
+    results.seconds = 0;
+    queue_advance_host(sim, &results);
+    deliver(sim, &results);
+    return take_error(sim, true);
+}
+
 static void finish_all_work(Simulator *sim) {
     const StreamPosition *end = queue_advance_host_to_end(sim);
     if (sim->checks != NULL)

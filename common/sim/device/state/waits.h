@@ -10,3 +10,7 @@ cudaError_t wait_for_device(Simulator *sim);
 
 // The same, for a caller that does not return a kernel's error to the program.
 cudaError_t wait_for_device_silently(Simulator *sim);
+
+// Delivers the stream's results, which a host function may read. The calling thread has not waited:
+// no modelled time passes, and its later work in other streams is not ordered after this stream's.
+cudaError_t wait_for_host_function(Simulator *sim, CudaStream *stream);

@@ -1,0 +1,51 @@
+#include "common/sim/device/operations/handle_leaks.h"
+
+#include "common/sim/device/state/event_table.h"
+#include "common/sim/device/state/report.h"
+
+// More than this are not compared, since the time for that is quadratic.
+enum { MOST_COMPARED = 1000 };
+
+typedef struct {
+    const HandleOrigin *items[MOST_COMPARED];
+    int count;
+} LiveHandles;
+
+static void add(LiveHandles *live, const HandleOrigin *origin) {
+    if (origin->stack.count > 0 && live->count < MOST_COMPARED)
+        live->items[live->count++] = origin;
+}
+
+static bool was_left_before(const LiveHandles *live, const HandleOrigin *origin) {
+    for (int i = 0; i < live->count; i++)
+        if (live->items[i]->case_number < origin->case_number &&
+            stack_equals(&live->items[i]->stack, &origin->stack))
+            return true;
+    return false;
+}
+
+static void report_leaks(Simulator *sim, const LiveHandles *live, const char *what,
+                         const char *destroyer) {
+    for (int i = 0; i < live->count; i++) {
+        const HandleOrigin *origin = live->items[i];
+        if (origin->case_number == sim->case_number && was_left_before(live, origin))
+            report(sim, &(HostFinding){.kind = "leak", .at = &origin->stack},
+                   "the %s created here is never destroyed\n"
+                   "Each call of the function leaves another one behind. Call %s on every way "
+                   "out, early returns after an error too.",
+                   what, destroyer);
+    }
+}
+
+void handle_leaks_report(Simulator *sim) {
+    LiveHandles streams = {0}, events = {0};
+    const CudaStream *stream;
+    for (size_t id = 0; (stream = queue_stream_at(sim, id)) != NULL; id++)
+        if (!stream->destroyed)
+            add(&streams, &stream->origin);
+    for (size_t i = 0; i < sim->events->count; i++)
+        if (!sim->events->all[i].destroyed)
+            add(&events, &sim->events->all[i].origin);
+    report_leaks(sim, &streams, "stream", "cudaStreamDestroy");
+    report_leaks(sim, &events, "event", "cudaEventDestroy");
+}
