@@ -46,8 +46,9 @@ typedef struct {
     Place place;
     bool is_blank;
     size_t item_bytes, count;
-    size_t offset; // In the shared file.
-    void *address; // Filled in by the harness.
+    size_t offset;     // In the shared file.
+    void *address;     // Filled in by the harness.
+    bool is_workspace; // An output that holds no result.
 } CallArray;
 
 typedef struct {
@@ -58,6 +59,7 @@ typedef struct {
 struct Call {
     char name[CALL_NAME_BYTES];
     Mode mode;
+    bool is_traced; // The simulator finds the work that the results depend on.
     size_t shared_bytes;
     int array_count, number_count;
     CallArray arrays[CALL_MOST_ARRAYS];

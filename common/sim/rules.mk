@@ -13,6 +13,7 @@ TEST_OBJECTS_sim += $(call objects,common/sim/device/sample)
 TEST_LIBRARIES_sim += -pthread
 # They also play the grader's part.
 TEST_OBJECTS_sim += $(addprefix build/obj/grader/engine/,run/device_server.o system/process.o system/usage.o)
+TEST_OBJECTS_sim += build/obj/grader/engine/run/evidence_reader.o $(call objects,grader/check)
 
 $(sort $(SIM_CLIENT_OBJECTS) $(SIM_SERVER_OBJECTS)): EXTRA_FLAGS += $(CUDA_INCLUDE)
 $(SIM_CLIENT_OBJECTS) $(SIM_SERVER_OBJECTS): build/nvcc-path

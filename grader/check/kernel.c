@@ -1,34 +1,116 @@
 #include "grader/check/kernel.h"
 
-bool kernel_does_the_work(Run *run, double bytes_read, double bytes_written) {
-    double read = case_count(run, "global_load_bytes");
-    double written = case_count(run, "global_store_bytes") + 4 * case_count(run, "global_atomics");
-    if (read >= bytes_read && written >= bytes_written)
+#include <math.h>
+
+#include "grader/check/run.h"
+
+// Host code is followed by comparing values, which may miss a few words at the ends of each copy.
+static const double NEARLY_ALL = 0.9;
+
+// The host or a library may handle this share of the bytes, as when it adds up partial sums.
+static const double SMALL_SHARE = 0.25;
+
+static bool trace_is_complete(Run *run) {
+    if (case_count(run, "trace_too_long") == 0)
         return true;
+    case_fail(run, CRITERION_TECHNIQUE, "too-much-work",
+              "%s does far more work than this case needs", case_name(run));
+    case_blame(run, "instructions");
+    case_advise(run,
+                "Its warps ran %.0f instructions and it copied %.0f bytes, which is too much to "
+                "trace.\nDoes each thread repeat work that other threads also do?",
+                case_count(run, "instructions"), case_count(run, "copied_bytes"));
+    return false;
+}
+
+static bool avoids_libraries(Run *run, double job_bytes) {
+    if (case_count(run, "useful_library_bytes") <= SMALL_SHARE * job_bytes)
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "library-kernel",
+              "the result of %s was computed by a kernel of Thrust or CUB", case_name(run));
+    case_advise(run, "That is the right choice in a real program, but the exercise is to write the "
+                     "kernel yourself.");
+    return false;
+}
+
+static void fail_for_host_work(Run *run) {
     case_fail(run, CRITERION_TECHNIQUE, "work-on-host",
               "the result of %s was not computed by a kernel", case_name(run));
+}
+
+static bool avoids_the_host(Run *run, double job_bytes) {
+    double on_host = case_count(run, "useful_host_bytes");
+    if (case_count(run, "launches") > 0 && on_host <= SMALL_SHARE * job_bytes)
+        return true;
+    fail_for_host_work(run);
     if (case_count(run, "launches") == 0)
         case_advise(run, "No kernel ran at all.");
     else
-        case_advise(run,
-                    "Kernels read %.0f bytes and wrote %.0f. The job takes at least %.0f and %.0f.",
-                    read, written, bytes_read, bytes_written);
-    case_advise(run, "The answer is right, but the exercise is to have the GPU find it.");
+        case_advise(run, "It depends on %.0f bytes that host code read from the GPU or computed.",
+                    on_host);
+    case_advise(run, "The answer is right, but the exercise is to have the GPU compute it.");
+    return false;
+}
+
+static bool does_enough(Run *run, const char *verb, double wanted, double bytes) {
+    if (bytes >= NEARLY_ALL * wanted)
+        return true;
+    fail_for_host_work(run);
+    case_advise(run,
+                "Expected kernels to %s %.0f bytes, got %.0f. Only the work that the result "
+                "depends on counts.\n"
+                "The answer is right, but the exercise is to have the GPU compute it.",
+                verb, wanted, bytes);
+    return false;
+}
+
+static double input_bytes(const Run *run) {
+    double bytes = 0;
+    for (int i = 0; i < run->call.array_count; i++)
+        if (run->call.arrays[i].role != ROLE_OUTPUT)
+            bytes += (double)call_array_bytes(&run->call.arrays[i]);
+    return bytes;
+}
+
+static double useful_bytes_written(Run *run) {
+    return case_count(run, "useful_global_store_bytes") +
+           4 * case_count(run, "useful_global_atomics");
+}
+
+bool kernel_does_the_work(Run *run, double bytes_read, double bytes_written) {
+    // A job may read some of its input more than once.
+    double input = fmin(bytes_read, input_bytes(run));
+    double job = input > 0 ? input : bytes_written;
+    if (trace_is_complete(run) && avoids_libraries(run, job) && avoids_the_host(run, job) &&
+        does_enough(run, "read", bytes_read, case_count(run, "useful_global_load_bytes")) &&
+        does_enough(run, "use an input of", input, case_count(run, "useful_input_bytes")) &&
+        does_enough(run, "write", bytes_written, useful_bytes_written(run)))
+        return true;
     case_no_progress(run);
     return false;
 }
 
 bool kernel_uses_warps(Run *run, int warps) {
-    double all = case_count(run, "instructions"),
-           longest = case_count(run, "longest_warp_instructions");
-    if (longest * warps <= all)
+    if (!trace_is_complete(run))
+        return false;
+    double all = case_count(run, "useful_instructions");
+    double longest = case_count(run, "useful_longest_warp_instructions");
+    double working = case_count(run, "useful_most_warps");
+    // Work seldom divides evenly, so the busiest warp may do a third more than an even share.
+    if (working >= warps && longest * warps <= all * 4 / 3)
         return true;
-    case_fail(run, CRITERION_TECHNIQUE, "too-few-threads",
-              "one group of 32 threads did %.0f%% of the work of %s", 100 * longest / all,
-              case_name(run));
+    if (working < warps)
+        case_fail(run, CRITERION_TECHNIQUE, "too-few-threads",
+                  "expected at least %d warps to share the work of %s, got %.0f", warps,
+                  case_name(run), working);
+    else
+        case_fail(run, CRITERION_TECHNIQUE, "too-few-threads",
+                  "one warp of %.0f did %.0f%% of the work of %s", working, 100 * longest / all,
+                  case_name(run));
+    case_blame(run, "useful_global_load_bytes");
     case_advise(run,
-                "A GPU's thread is slow; its speed comes from having thousands at work at once.\n"
-                "Spread this case over at least %d threads.",
+                "A warp is a group of 32 threads. One GPU thread is slow, and the speed comes from "
+                "running thousands.\nDivide this case evenly among at least %d threads.",
                 32 * warps);
     return false;
 }
@@ -40,7 +122,7 @@ static bool check_sectors(Run *run, const char *verb, const char *sectors_name,
     if (sectors <= allowed * least)
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "uncoalesced",
-              "global %s touch %.1f times more sectors than their bytes need", verb,
+              "global %s touch %.1f times as many sectors as their bytes need", verb,
               sectors / least);
     case_blame(run, excess_name);
     case_advise(run,
@@ -52,23 +134,83 @@ static bool check_sectors(Run *run, const char *verb, const char *sectors_name,
     return false;
 }
 
+bool kernel_combines_with_shuffles(Run *run, double values) {
+    double gathered = case_count(run, "useful_gathered_values");
+    if (gathered >= values)
+        return true;
+    if (case_count(run, "shuffles") == 0) {
+        case_fail(run, CRITERION_TECHNIQUE, "no-shuffles", "%s uses no shuffle", case_name(run));
+        return false;
+    }
+    case_fail(run, CRITERION_TECHNIQUE, "no-shuffles",
+              "expected shuffles to combine at least %.0f values in %s, got %.0f", values,
+              case_name(run), gathered);
+    case_blame(run, "shuffles");
+    case_advise(run, "A shuffle counts only if a lane takes another lane's value, combines it with "
+                     "its own, and the result\nreaches the output. One that reads its own lane, "
+                     "broadcasts a value or is never used does not.");
+    return false;
+}
+
+bool kernel_reads_from_shared(Run *run, double bytes) {
+    double read = case_count(run, "useful_shared_load_bytes");
+    if (read >= bytes && case_count(run, "useful_shared_exchanges") > 0)
+        return true;
+    if (read < bytes)
+        case_fail(run, CRITERION_TECHNIQUE, "not-staged",
+                  "expected %s to use at least %.0f bytes from shared memory, got %.0f",
+                  case_name(run), bytes, read);
+    else
+        case_fail(run, CRITERION_TECHNIQUE, "not-staged",
+                  "each thread of %s reads only what it put in shared memory itself",
+                  case_name(run));
+    case_blame(run, "useful_global_load_bytes");
+    if (read < bytes && case_count(run, "shared_stores") > 0)
+        case_advise(run, "Only the loads that the result depends on count. Does the kernel fill "
+                         "shared memory, but then\nread global memory?");
+    return false;
+}
+
+bool kernel_limits_atomics(Run *run, double most) {
+    double atomics = case_count(run, "global_atomics");
+    if (atomics <= most)
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "too-many-atomics",
+              "expected at most %.0f atomic operations on global memory in %s, got %.0f", most,
+              case_name(run), atomics);
+    case_blame(run, "global_atomics");
+    case_advise(run, "Atomic updates of one address run one at a time. Combine the values within a "
+                     "warp or a block first.");
+    return false;
+}
+
+double kernel_traffic_bytes(Run *run) {
+    return case_count(run, "global_load_distinct_bytes") +
+           case_count(run, "global_store_distinct_bytes") + 2 * case_count(run, "copied_bytes");
+}
+
+void kernel_workspace(Run *run, const char *name, ItemType type, long count) {
+    Array *array = run_array(run, case_output(run, name, type, 1, count));
+    if (array != NULL)
+        run->call.arrays[array - run->arrays].is_workspace = true;
+}
+
 bool kernel_coalesces(Run *run, double allowed) {
-    return check_sectors(run, "loads", "global_load_sectors", "global_load_excess_sectors",
-                         allowed) &&
-           check_sectors(run, "stores", "global_store_sectors", "global_store_excess_sectors",
-                         allowed);
+    return check_sectors(run, "loads", "useful_global_load_sectors",
+                         "useful_global_load_excess_sectors", allowed) &&
+           check_sectors(run, "stores", "useful_global_store_sectors",
+                         "useful_global_store_excess_sectors", allowed);
 }
 
 bool kernel_avoids_bank_conflicts(Run *run, double allowed) {
-    double conflicts = case_count(run, "shared_bank_conflicts");
-    double requests =
-        case_count(run, "shared_load_requests") + case_count(run, "shared_store_requests");
+    double conflicts = case_count(run, "useful_shared_bank_conflicts");
+    double requests = case_count(run, "useful_shared_requests");
     if (conflicts <= allowed * requests)
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "bank-conflicts",
               "bank conflicts make shared memory %.1f times slower than it could be",
               1 + conflicts / requests);
-    case_blame(run, "shared_bank_conflicts");
+    case_blame(run, "useful_shared_bank_conflicts");
     case_advise(
         run,
         "Word i of shared memory lies in bank i %% 32, and a bank serves one word at a time. "
@@ -78,15 +220,16 @@ bool kernel_avoids_bank_conflicts(Run *run, double allowed) {
 }
 
 bool kernel_does_the_arithmetic(Run *run, double flops) {
-    double done = case_count(run, "flops");
-    if (done >= flops)
+    double done = case_count(run, "useful_flops");
+    if (done >= NEARLY_ALL * flops)
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "work-on-host",
               "the arithmetic of %s was not done by a kernel", case_name(run));
     case_advise(run,
-                "Kernels made %.0f floating-point operations. The job takes at least %.0f.\n"
-                "The answer is right, but the exercise is to have the GPU find it.",
-                done, flops);
+                "Expected the result to depend on at least %.0f floating-point operations in "
+                "kernels, got %.0f.\n"
+                "The answer is right, but the exercise is to have the GPU compute it.",
+                flops, done);
     case_no_progress(run);
     return false;
 }

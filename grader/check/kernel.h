@@ -1,15 +1,24 @@
 // Technique checks that CUDA chapters share. Call them from a case's technique function.
 // Each returns whether its target was met, so that they chain with &&, and the first miss is the
 // one that the learner hears of.
+//
+// They go by *useful* work: the work that the case's results depend on, which the simulator finds
+// by tracing values backwards from the results. In a check of your own, set a lower limit or a
+// ratio on a `useful_` count, which a decoy cannot raise, and an upper limit on the plain count.
 #pragma once
 
 #include "grader/check/check.h"
 
-// Kernels read and wrote at least this much global memory, so the work was not done on the host.
-// Atomic operations count as four bytes written.
+// For a case's check function: an array that the learner's code may use as it likes. It is like
+// case_output, but it is not a result, so work that ends there is not useful.
+void kernel_workspace(Run *run, const char *name, ItemType type, long count);
+
+// Call this first. The learner's own kernels, not the host or a library, carried `bytes_read` of
+// the inputs to the results, and made `bytes_written` of useful stores. An atomic operation counts
+// as four bytes written. If not, this calls case_no_progress.
 bool kernel_does_the_work(Run *run, double bytes_read, double bytes_written);
 
-// The instructions were spread out: no one warp ran more than 1 / `warps` of them.
+// At least this many warps did useful work, and none did much more than 1 / `warps` of it.
 bool kernel_uses_warps(Run *run, int warps);
 
 // Global loads and stores touched at most `allowed` times the fewest sectors that could hold them.
@@ -17,6 +26,20 @@ bool kernel_coalesces(Run *run, double allowed);
 
 // Bank conflicts added at most `allowed` passes for each request to shared memory.
 bool kernel_avoids_bank_conflicts(Run *run, double allowed);
+
+// Shuffles combined at least this many values of different lanes. A sum over one warp combines 31.
+// It suits a reduction whose result is taken from one lane.
+bool kernel_combines_with_shuffles(Run *run, double values);
+
+// At least this many bytes were loaded from shared memory, and some were stored by another thread.
+bool kernel_reads_from_shared(Run *run, double bytes);
+
+// There were at most this many atomic operations on global memory, one for each lane.
+bool kernel_limits_atomics(Run *run, double most);
+
+// The bytes that kernels and copies read and wrote in global memory. A value that several lanes
+// load in one request (a broadcast) counts once.
+double kernel_traffic_bytes(Run *run);
 
 // For a case's check function, not its technique: `error` is the cudaError_t that the learner's
 // function returned. Anything but cudaSuccess fails the output.

@@ -14,6 +14,11 @@ static const Limits limits = {.cpu_seconds = 60,
                               .printed_bytes = 1 << 20};
 
 ProgramRun graded_run(const char *name, const char *argument, const Call *call, Reply *reply) {
+    return graded_run_with(name, argument, call, reply, "", 0);
+}
+
+ProgramRun graded_run_with(const char *name, const char *argument, const Call *call, Reply *reply,
+                           const void *arrays, size_t bytes) {
     char *target = text_format("build/sim-programs/%s-graded", name);
     program_make(target);
     StringList command = {0}, environment = {0};
@@ -28,6 +33,7 @@ ProgramRun graded_run(const char *name, const char *argument, const Call *call, 
         device_server_start(&server, &(Platform){.root = ".", .scratch = scratch},
                             &(Build){.server = "simulator"}, command.items[0], 1, &environment);
     cr_assert_eq(ftruncate(server.process.shared, 64 << 10), 0);
+    cr_assert_eq(pwrite(server.process.shared, arrays, bytes, 0), (ssize_t)bytes);
     device_server_begin(&server, call, (FailurePlan){0});
     Process process;
     process_start(&process, &launch, NULL, NULL);

@@ -37,6 +37,22 @@ static bool send_arrays(const TestProcess *tested, const Run *run) {
     return sent;
 }
 
+// The server follows values through host code by comparing them with the arrays on the host. So in
+// a traced case it gets a copy of those too: before the case, and again after it.
+static bool share_host_arrays(const TestProcess *tested, const Call *call) {
+    bool shared = true;
+    for (int i = 0; i < call->array_count && call->is_traced && shared; i++) {
+        const CallArray *slot = &call->arrays[i];
+        size_t bytes = slot->place == ON_DEVICE ? 0 : call_array_bytes(slot);
+        char *items = memory_new(bytes, 1);
+        (void)!pread(tested->process.shared, items, bytes, (off_t)slot->offset);
+        shared = pwrite(tested->server.process.shared, items, bytes, (off_t)slot->offset) ==
+                 (ssize_t)bytes;
+        free(items);
+    }
+    return shared;
+}
+
 static bool input_is_unchanged(int file, const Array *array) {
     char piece[1 << 16];
     size_t bytes = call_array_bytes(array->slot);
@@ -87,9 +103,16 @@ static bool end_on_server(TestProcess *tested, OrderKind order) {
 
 static bool exchange_case(TestProcess *tested, Run *run) {
     Stopwatch *watch = stopwatch_start(tested, run); // Before the inputs can be seen.
-    tested->reply = (Reply){.set_up_failed = !send_arrays(tested, run), .error = "out of memory"};
+    static const Reply no_memory = {.set_up_failed = true, .error = "out of memory"};
+    tested->reply = no_memory;
+    tested->reply.set_up_failed =
+        !send_arrays(tested, run) || !share_host_arrays(tested, &run->call);
     bool answered = !tested->reply.set_up_failed && stopwatch_call(watch, tested, &run->call) &&
                     !tested->reply.set_up_failed;
+    if (answered && !share_host_arrays(tested, &run->call)) {
+        tested->reply = no_memory;
+        answered = false;
+    }
     answered &= end_on_server(tested, answered ? ORDER_END : ORDER_ABANDON);
     if (answered)
         fetch_arrays(tested, run); // The host's arrays outlive a kernel that died.
@@ -137,6 +160,8 @@ bool case_exchange_run(TestProcess *tested, Run *run) {
     }
     tested->reply = (Reply){0};
     tested->changed_input = NULL;
+    run->call.is_traced = run->test->technique != NULL && tested->build->counts &&
+                          tested->build->server != NULL && !tested->trusted;
     // The server counts from before the program can see any input.
     if (tested->build->server != NULL)
         device_server_begin(&tested->server, tested->whole_program ? NULL : &run->call,

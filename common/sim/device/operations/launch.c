@@ -8,6 +8,7 @@
 #include "common/sim/device/operations/launch_limits.h"
 #include "common/sim/device/sample/sampler.h"
 #include "common/sim/device/state/report.h"
+#include "common/sim/model/dataflow/dataflow.h"
 
 typedef struct {
     Simulator *sim;
@@ -52,7 +53,11 @@ static LaunchResult run_observed(Simulator *sim, const StreamWork *work, KernelL
         launch->observers[launch->observer_count++] = checks;
     }
     model_launch_begin(sim->model, launch);
+    if (sim->dataflow != NULL)
+        dataflow_launch_begin(sim->dataflow, launch);
     LaunchResult result = launch_run(launch);
+    if (sim->dataflow != NULL)
+        dataflow_launch_end(sim->dataflow);
     queue_end(sim, work, model_launch_end(sim->model, work->not_before), true);
     if (sim->checks != NULL)
         checks_kernel_end(sim->checks);

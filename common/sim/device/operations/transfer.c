@@ -5,6 +5,7 @@
 #include "common/sim/device/state/host_link.h"
 #include "common/sim/device/state/host_view.h"
 #include "common/sim/device/state/waits.h"
+#include "common/sim/model/dataflow/dataflow.h"
 
 static bool is_shared_with_host(const Allocation *allocation) {
     return allocation != NULL && allocation->on_host;
@@ -70,6 +71,10 @@ static void run_transfer(Simulator *sim, const StreamWork *work, const Copy *cop
         set_bytes(copy, value);
     else
         move_bytes(sim, copy);
+    if (sim->dataflow != NULL)
+        dataflow_copy(sim->dataflow, (CopySide){copy->to, transfer->to, transfer->to_pitch},
+                      (CopySide){copy->from, transfer->from, transfer->from_pitch},
+                      transfer->row_bytes, transfer->rows);
     share_rows(sim, work, copy, false);
     share_rows(sim, work, copy, true);
 }

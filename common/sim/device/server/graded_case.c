@@ -8,6 +8,7 @@
 #include "common/sim/device/operations/allocator.h"
 #include "common/sim/device/operations/handle_leaks.h"
 #include "common/sim/device/sample/sampler.h"
+#include "common/sim/device/server/case_dataflow.h"
 #include "common/sim/device/server/failure_injection.h"
 #include "common/sim/device/server/program_end.h"
 #include "common/sim/device/state/allocations.h"
@@ -67,6 +68,7 @@ void graded_case_begin(Simulator *sim, const ServerOrder *order) {
     failure_injection_begin(&graded->injection, order->failure);
     reports_keep_to_clean_up(sim->reports, false);
     model_begin(sim->model);
+    sim->dataflow = graded->call.is_traced ? dataflow_new(sim->heap) : NULL;
     if (graded->call.mode == MODE_SAMPLED && sim->stop_checks != NULL)
         sim->sampler = sampler_new(sim->heap, sim->stop_checks);
 }
@@ -141,6 +143,8 @@ static cudaError_t get_arrays(Simulator *sim, const ApiArguments *arguments) {
     for (int i = 0; i < call->array_count && sim->sampler != NULL; i++)
         sampler_add_array(sim->sampler, &call->arrays[i], addresses[i]);
     graded->has_arrays = true;
+    if (sim->dataflow != NULL)
+        case_dataflow_add_arrays(sim->dataflow, call, graded->arrays, graded->file);
     return handler_answer(sim, arguments, addresses, sizeof addresses);
 }
 
@@ -216,8 +220,12 @@ Reply graded_case_end(Simulator *sim, OrderKind order) {
         reply.device_failed = error != cudaSuccess;
         if (error != cudaSuccess)
             reply_set_error(&reply, cudaGetErrorString(error), cudaGetErrorName(error));
+        if (sim->dataflow != NULL)
+            case_dataflow_report(sim->dataflow, &graded->call, graded->file);
         remove_arrays(sim);
     }
+    dataflow_free(sim->dataflow);
+    sim->dataflow = NULL;
     if (sim->sampler != NULL)
         sampler_end(sim->sampler);
     sim->sampler = NULL;

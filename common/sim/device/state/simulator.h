@@ -29,7 +29,8 @@ typedef struct Simulator {
     // NULL unless SIM_FAST=1. Kernels then run unobserved, on this many cores.
     DeviceChecks *stop_checks;
     int cores;
-    struct Sampler *sampler; // NULL except in a sampled case, which needs SIM_FAST=1.
+    struct Sampler *sampler;   // NULL except in a sampled case, which needs SIM_FAST=1.
+    struct Dataflow *dataflow; // NULL unless the case is traced.
     struct HostLink *host;
     struct Queue *queue;
     struct HostView *host_view;

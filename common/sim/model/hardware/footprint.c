@@ -12,18 +12,17 @@ static int find_or_add(uint64_t *list, int *count, uint64_t value) {
 
 void footprint_sectors(const uint64_t *address, LaneMask mask, int bytes, SectorSet *sectors) {
     uint32_t used[WARP_LANES][LINE_BYTES / SECTOR_BYTES] = {0}; // A bit for each byte.
-    int different_bytes = 0;
     *sectors = (SectorSet){0};
     FOR_EACH_LANE(lane, mask) {
         int line = find_or_add(sectors->line, &sectors->line_count, address[lane] / LINE_BYTES);
         int sector = address[lane] % LINE_BYTES / SECTOR_BYTES;
         uint32_t first_byte = 1u << address[lane] % SECTOR_BYTES;
         sectors->sectors += used[line][sector] == 0;
-        different_bytes += used[line][sector] & first_byte ? 0 : bytes;
+        sectors->distinct_bytes += used[line][sector] & first_byte ? 0 : bytes;
         used[line][sector] |= first_byte;
         sectors->sector_bits[line] |= 1 << sector;
     }
-    sectors->least_sectors = (different_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    sectors->least_sectors = (sectors->distinct_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
 }
 
 // A wide access covers an aligned group of banks, so it is enough to count its first word.

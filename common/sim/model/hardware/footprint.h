@@ -10,6 +10,7 @@ enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANK_COUNT = 32, BANK_BYTES = 4 };
 typedef struct {
     int line_count;
     int sectors;
+    int distinct_bytes;
     int least_sectors;               // The fewest sectors that could hold the distinct bytes.
     uint64_t line[WARP_LANES];       // Each address divided by LINE_BYTES.
     uint8_t sector_bits[WARP_LANES]; // Which of each line's four sectors.

@@ -121,6 +121,7 @@ static void count_global(MemorySystem *memory, InstructionStats *stats, const Ev
         return;
     counts[GLOBAL_LOAD_REQUESTS]++;
     counts[GLOBAL_LOAD_BYTES] += lanes * access->bytes;
+    counts[GLOBAL_LOAD_DISTINCT_BYTES] += sectors->distinct_bytes;
     counts[GLOBAL_LOAD_SECTORS] += sectors->sectors;
     counts[GLOBAL_LOAD_LEAST_SECTORS] += sectors->least_sectors;
     counts[GLOBAL_LOAD_EXCESS_SECTORS] += excess;

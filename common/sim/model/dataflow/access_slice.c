@@ -1,0 +1,164 @@
+#include "common/sim/model/dataflow/access_slice.h"
+
+#include "common/sim/model/hardware/footprint.h"
+
+enum { WIDE_BYTES = 16 };
+
+typedef struct {
+    Liveness *live;
+    FlowOp *op;
+    AddressPattern *pattern;
+    int64_t base;
+    Mark *marks; // NULL for local memory.
+} Request;
+
+// The word that holds byte `at` of a lane's access.
+static inline size_t word_of(const Request *request, int lane, int at) {
+    return (size_t)(request->base + (int32_t)request->pattern->offset[lane] + at) / WORD_BYTES;
+}
+
+static inline Mark mark_of_lane(const Request *request, int lane) {
+    return request->live->first_thread + lane + 1;
+}
+
+static void make_words_live(const Request *request, LaneMask lanes, int at) {
+    if (request->marks == NULL) {
+        FOR_EACH_LANE(lane, lanes)
+            request->live->warp->stack[word_of(request, lane, at)] |= 1u << lane;
+    } else if (request->pattern->space != SPACE_SHARED) {
+        FOR_EACH_LANE(lane, lanes)
+            request->marks[word_of(request, lane, at)] = MARK_LIVE;
+    } else {
+        FOR_EACH_LANE(lane, lanes) {
+            Mark *mark = &request->marks[word_of(request, lane, at)];
+            Mark own = mark_of_lane(request, lane);
+            *mark = *mark == MARK_DEAD || *mark == own ? own : MARK_LIVE;
+        }
+    }
+}
+
+// Returns the lanes that write a live word. If they replace all of it, it is dead before the step.
+static LaneMask write_words(const Request *request, int at, bool replaces) {
+    LaneMask useful = 0, exchanged = 0;
+    FOR_EACH_LANE(lane, request->pattern->mask) {
+        size_t word = word_of(request, lane, at);
+        LaneMask bit = 1u << lane;
+        if (request->marks == NULL) {
+            useful |= request->live->warp->stack[word] & bit;
+            request->live->warp->stack[word] &= replaces ? ~bit : UINT32_MAX;
+        } else if (request->marks[word] != MARK_DEAD) {
+            useful |= bit;
+            exchanged |= request->marks[word] != mark_of_lane(request, lane) ? bit : 0;
+            request->marks[word] = replaces ? MARK_DEAD : request->marks[word];
+        }
+    }
+    if (request->pattern->space == SPACE_SHARED)
+        count_useful(request->live, request->op, USEFUL_SHARED_EXCHANGES, lane_count(exchanged));
+    return useful;
+}
+
+// Each of the next three returns the lanes in which element k is useful.
+static LaneMask slice_load(const Request *request, int k) {
+    const FlowOp *op = request->op;
+    LaneMask useful = take_live(request->live, op->results[k], request->pattern->mask);
+    for (int at = 0; at < op->element_bytes; at += WORD_BYTES)
+        make_words_live(request, useful, k * op->element_bytes + at);
+    return useful;
+}
+
+static LaneMask slice_store(const Request *request, int k) {
+    const FlowOp *op = request->op;
+    LaneMask useful = 0;
+    for (int at = 0; at < op->element_bytes; at += WORD_BYTES)
+        useful |= write_words(request, k * op->element_bytes + at, op->element_bytes >= WORD_BYTES);
+    make_live(request->live, op->sources[k], useful);
+    return useful;
+}
+
+static LaneMask slice_atomic(const Request *request, int k) {
+    const FlowOp *op = request->op;
+    LaneMask useful = slice_load(request, k);
+    for (int at = 0; at < op->element_bytes; at += WORD_BYTES)
+        useful |= write_words(request, at, false);
+    make_live(request->live, op->sources[0], useful);
+    make_live(request->live, op->sources[1], useful);
+    return useful;
+}
+
+static void measure_pattern(const Request *request) {
+    AddressPattern *pattern = request->pattern;
+    int bytes = request->op->elements * request->op->element_bytes;
+    uint64_t address[WARP_LANES];
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        address[lane] =
+            pattern->offset[lane] + (pattern->space == SPACE_SHARED ? request->base : 0);
+    if (pattern->space == SPACE_SHARED) {
+        BankPasses banks = footprint_banks(address, pattern->mask, bytes);
+        pattern->units = banks.passes;
+        pattern->waste = banks.conflicts;
+    } else {
+        SectorSet sectors;
+        footprint_sectors(address, pattern->mask, bytes, &sectors);
+        pattern->units = sectors.sectors;
+        pattern->waste = sectors.sectors - sectors.least_sectors;
+    }
+}
+
+// A request that is useful in any lane costs all of its sectors or passes.
+static void count_cost(const Request *request) {
+    const Liveness *live = request->live;
+    const AddressPattern *pattern = request->pattern;
+    FlowOp *op = request->op;
+    if (pattern->units == 0)
+        measure_pattern(request);
+    if (pattern->space == SPACE_SHARED) {
+        count_useful(live, op, USEFUL_SHARED_REQUESTS, 1);
+        count_useful(live, op, USEFUL_SHARED_BANK_CONFLICTS, pattern->waste);
+    } else {
+        count_useful(live, op, USEFUL_GLOBAL_LOAD_SECTORS + op->access, pattern->units);
+        count_useful(live, op, USEFUL_GLOBAL_LOAD_EXCESS_SECTORS + op->access, pattern->waste);
+    }
+}
+
+static void count_request(const Request *request, int elements) {
+    Liveness *live = request->live;
+    FlowOp *op = request->op;
+    Space space = request->pattern->space;
+    int amount = op->access == ACCESS_ATOMIC ? elements : elements * op->element_bytes;
+    if (space == SPACE_CONSTANT)
+        count_useful(live, op, USEFUL_CONSTANT_LOAD_BYTES, amount);
+    if (space != SPACE_GLOBAL && space != SPACE_SHARED)
+        return;
+    UsefulCount first = space == SPACE_GLOBAL ? USEFUL_GLOBAL_LOAD_BYTES : USEFUL_SHARED_LOAD_BYTES;
+    count_useful(live, op, first + op->access, amount);
+    if (op->access != ACCESS_ATOMIC)
+        count_cost(request);
+    if (op->access != ACCESS_LOAD) {
+        live->launch_has_effect = live->warp->has_effect = true;
+    } else if (space == SPACE_GLOBAL) {
+        live->launch_load_bytes += amount;
+        if (op->elements * op->element_bytes >= WIDE_BYTES)
+            count_useful(live, op, USEFUL_WIDE_LOAD_BYTES, amount);
+    }
+}
+
+LaneMask access_slice(Liveness *live, FlowOp *op, const TracedAccess *access) {
+    AddressPattern *pattern = TRACE_ITEM(live->trace, patterns, AddressPattern, access->pattern);
+    Request request = {live, op, pattern, access->base,
+                       pattern->space == SPACE_LOCAL    ? NULL
+                       : pattern->space == SPACE_SHARED ? live->block->shared
+                                                        : live->regions[access->region]};
+    LaneMask useful = 0;
+    int elements = 0;
+    for (int k = 0; k < op->elements; k++) {
+        LaneMask lanes = op->access == ACCESS_LOAD    ? slice_load(&request, k)
+                         : op->access == ACCESS_STORE ? slice_store(&request, k)
+                                                      : slice_atomic(&request, k);
+        useful |= lanes;
+        elements += lane_count(lanes);
+    }
+    make_live(live, op->address, useful);
+    if (useful != 0)
+        count_request(&request, elements);
+    return useful;
+}

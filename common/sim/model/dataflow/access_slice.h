@@ -1,0 +1,7 @@
+// The backward pass over one load, store or atomic update.
+#pragma once
+
+#include "common/sim/model/dataflow/liveness.h"
+
+// Updates what is live, and counts the access. Returns the lanes in which it was useful.
+LaneMask access_slice(Liveness *live, FlowOp *op, const TracedAccess *access);
