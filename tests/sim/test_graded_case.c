@@ -17,8 +17,8 @@ typedef struct {
 
 static void expect_outcome(CaseOutcome expected) {
     Call call = {.array_count = 2,
-                 .arrays = {{"out", ROLE_OUTPUT, ON_DEVICE, 4, 64, 0, NULL},
-                            {"pinned", ROLE_BOTH, ON_PINNED, 4, 64, 256, NULL}}};
+                 .arrays = {{"out", ROLE_OUTPUT, ON_DEVICE, .item_bytes = 4, 64, 0},
+                            {"pinned", ROLE_BOTH, ON_PINNED, .item_bytes = 4, 64, 256}}};
     Reply reply;
     ProgramRun run = graded_run("cases", expected.name, &call, &reply);
     cr_expect_str_eq(run.output, expected.output, "%s printed %s", expected.name, run.output);

@@ -26,9 +26,9 @@ static ProgramRun run_counted(const char *name) {
 
 static ProgramRun run_kernel_case(void) {
     Call call = {.array_count = 3,
-                 .arrays = {{"in", ROLE_INPUT, ON_DEVICE, 4, 256, 0, NULL},
-                            {"out", ROLE_OUTPUT, ON_DEVICE, 4, 256, 1024, NULL},
-                            {"total", ROLE_BOTH, ON_DEVICE, 4, 1, 2048, NULL}}};
+                 .arrays = {{"in", ROLE_INPUT, ON_DEVICE, .item_bytes = 4, 256, 0},
+                            {"out", ROLE_OUTPUT, ON_DEVICE, .item_bytes = 4, 256, 1024},
+                            {"total", ROLE_BOTH, ON_DEVICE, .item_bytes = 4, 1, 2048}}};
     ProgramRun run = graded_run("counts", "kernel", &call, NULL);
     cr_assert(run.status == 0 && !strstr(run.errors, "fault\t"), "%s", run.errors);
     return run;

@@ -1,6 +1,6 @@
 // Graded cases with useful work and with decoys. Usage: dataflow CASE
 // The arrays are `in`, `out` and the workspace `scratch` on the device, and `host_in` and
-// `host_out` on the host. Each holds N floats, and both host arrays hold i + 0.5 at index i.
+// `host_out` on the host. Each holds N floats. The server takes both host arrays to hold i + 0.5.
 #include <string.h>
 
 #include <thrust/execution_policy.h>
@@ -224,7 +224,8 @@ static const struct {
              {"shuffle_rotated", [] { sum(ROTATED); }}};
 
 int main(int count, char **arguments) {
-    void *arrays[CALL_MOST_ARRAYS];
+    static float host_in[N], host_out[N];
+    void *arrays[CALL_MOST_ARRAYS] = {NULL, NULL, NULL, host_in, host_out};
     device_server_get_arrays(arrays, CALL_MOST_ARRAYS);
     in = (float *)arrays[0];
     out = (float *)arrays[1];

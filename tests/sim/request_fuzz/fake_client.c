@@ -245,11 +245,12 @@ void fake_client_set_up(const char *kernels_path) {
 static void serve_cases(FakeClient *client, Session *session) {
     static const ServerOrder order = {
         .kind = ORDER_BEGIN_CASE,
-        .call = {.array_count = 4,
-                 .arrays = {{"host", ROLE_INPUT, ON_HOST, 4, 64, 0, NULL},
-                            {"out", ROLE_OUTPUT, ON_DEVICE, 4, 256, 256, NULL},
-                            {"pinned", ROLE_BOTH, ON_PINNED, 4, 256, 2048, NULL},
-                            {"managed", ROLE_BOTH, ON_MANAGED, 4, 256, 4096, NULL}}}};
+        .call = {.is_traced = true,
+                 .array_count = 4,
+                 .arrays = {{"host", ROLE_INPUT, ON_HOST, .item_bytes = 4, 64, 0},
+                            {"out", ROLE_OUTPUT, ON_DEVICE, .item_bytes = 4, 256, 256},
+                            {"pinned", ROLE_BOTH, ON_PINNED, .item_bytes = 4, 256, 2048},
+                            {"managed", ROLE_BOTH, ON_MANAGED, .item_bytes = 4, 256, 4096}}}};
     for (bool is_connected = true; is_connected;) {
         graded_case_begin(session_simulator(session), &order);
         while ((is_connected = session_serve_turn(session)) && take(client, 1) < 0xf0)
