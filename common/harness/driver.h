@@ -22,6 +22,10 @@ void *call_array(const Call *call, const char *name);
 double call_number(const Call *call, const char *name);
 long call_integer(const Call *call, const char *name);
 
+// Hands the cudaError_t that the learner's function returned to kernel_run, in check.c. In a timed
+// case, anything but cudaSuccess ends the program.
+void call_return_error(const Call *call, int error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -49,3 +49,12 @@ bool kernel_returned_success(Run *run, int error) {
     free(title);
     return false;
 }
+
+// A timed case has no such output, because one array on the host would limit it to a single call.
+bool kernel_run(Run *run) {
+    if (run->timed)
+        return case_run(run);
+    case_place(run, ON_HOST);
+    const int *error = case_output(run, "error", ITEM_INT, 1, 1);
+    return case_run(run) && kernel_returned_success(run, *error);
+}

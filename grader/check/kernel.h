@@ -45,5 +45,9 @@ double kernel_traffic_bytes(Run *run);
 // function returned. Anything but cudaSuccess fails the output.
 bool kernel_returned_success(Run *run, int error);
 
+// Call this in place of case_run if the driver calls call_return_error. It adds the output "error",
+// and also returns false if that is not cudaSuccess.
+bool kernel_run(Run *run);
+
 // Kernels made at least this many floating-point operations, so they did more than move the data.
 bool kernel_does_the_arithmetic(Run *run, double flops);
