@@ -77,10 +77,9 @@ static void check_hello(Run *run, const long *sizes) {
     if (*odd != '\0')
         case_advise(run, "The first line that does not fit is \"%.*s\". Capitals and spaces count.",
                     (int)strcspn(odd, "\n"), odd);
-    case_advise(
-        run,
-        "Print `before` once, then each `hello from thread ID of SIZE`, then `after` "
-        "once. Only the greeting belongs inside the region, and it should be a single printf.");
+    case_advise(run, "Print `before` once, then each `hello from thread ID of SIZE`, then `after` "
+                     "once. Only the greeting belongs inside the region, and it must be a single "
+                     "printf: another thread can print between two calls.");
 }
 
 // A loop on one thread takes two steps a greeting, be it inside a team or beside an idle one.

@@ -33,28 +33,26 @@ static void advise_on_total(Run *run, const long *counts, long n) {
     double total = 0;
     for (int shade = 0; shade < SHADES; shade++)
         total += (double)counts[shade];
-    bool once_a_thread = n > 0 && case_threads(run) > 1 && total == (double)n * case_threads(run);
-    if (once_a_thread && case_is_counted(run) && case_count(run, "pixels.reads") >= total)
+    if (total == n)
+        return;
+    case_advise(run, "The total of the counts: expected %ld, got %g.", n, total);
+    if (total < 0 || total > 1000.0 * (n + 1))
+        case_advise(run, "Does every count start at 0? `counts` arrives holding garbage, and so "
+                         "does a local array unless you write `= {0}`.");
+    else if (total < n)
+        case_advise(run,
+                    "Each thread must add (+=) all %d of its private counts to the shared ones, in "
+                    "a loop with no `omp for`, and no two threads may do so at once. A private "
+                    "count may be as large as n.",
+                    SHADES);
+    else if (case_is_counted(run) && case_count(run, "pixels.reads") >= total)
         case_advise(run, "Every thread counted every pixel. Inside the region, the loop over the "
                          "pixels needs `#pragma omp for`.");
-    else if (once_a_thread)
-        case_advise(run,
-                    "Each pixel is counted once for each thread. Do the threads share the table "
-                    "that they add in?\nIt is private only if it is declared inside the "
-                    "region, without `static`.");
-    else if (total >= 0 && total < n)
-        case_advise(run,
-                    "The total of the counts: expected %ld, got %.0f. Each thread must add (+=) "
-                    "all %d of its "
-                    "private counts to the shared ones, in a loop with no `omp for`, and no two "
-                    "threads may do so at once.",
-                    n, total, SHADES);
-    else if (total != n)
+    else
         case_advise(
             run,
-            "The total of the counts: expected %ld, got %g. Does every count start at 0? `counts` "
-            "arrives holding garbage, and so does a local array unless you write `= {0}`.",
-            n, total);
+            "Some pixels are added more than once. Do the threads share the table that they count "
+            "in? It is private only if it is declared inside the region, without `static`.");
 }
 
 static void check_counts(Run *run, const long *sizes) {
@@ -89,8 +87,8 @@ static void check_sharing(Run *run, const long *sizes) {
     double serial_steps = 2.0 * sizes[0];
     if (case_threads(run) > 4)
         team_scales(run, serial_steps);
-    else if (team_does_the_work(run) && team_reads_once(run, "pixels", sizes[0]) &&
-             team_runs_freely(run, sizes[0]) && team_does_the_job(run, serial_steps))
+    else if (team_does_the_job(run, serial_steps) && team_reads_once(run, "pixels", sizes[0]) &&
+             team_runs_freely(run, sizes[0]))
         team_is_balanced(run, 1.3);
 }
 

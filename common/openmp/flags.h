@@ -26,6 +26,8 @@
     "-pthread -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=qsort,--wrap=free "            \
     "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign "   \
     "-Wl,--wrap=rand,--wrap=random,--wrap=drand48,--wrap=clock "                                   \
+    "-Wl,--wrap=printf,--wrap=fprintf,--wrap=fputs,--wrap=fwrite,--wrap=flockfile,--wrap="         \
+    "funlockfile "                                                                                 \
     "-Wl,--wrap=sleep,--wrap=usleep,--wrap=nanosleep,--wrap=sched_yield "                          \
     "-Wl,--wrap=pthread_mutex_lock,--wrap=pthread_mutex_trylock,--wrap=pthread_mutex_unlock "      \
     "-Wl,--wrap=pthread_create,--wrap=pthread_cond_wait,--wrap=pthread_barrier_wait "              \

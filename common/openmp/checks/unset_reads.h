@@ -9,6 +9,9 @@
 // Fills the start of an allocation, which may be NULL. Returns `start`.
 void *unset_reads_fill(void *start, size_t bytes);
 
+// Whether this call of memset is gcc filling a local array, which is not the program's own work.
+bool unset_reads_is_local_fill(const void *start, int value);
+
 // Smaller values often hold these bytes by right, and larger ones are copies of structures.
 static inline bool unset_reads_is_unset(const void *address, size_t bytes) {
     static const uint64_t unset = 0xfefefefefefefefe;

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/openmp/checks/unset_reads.h"
 #include "common/openmp/entry/probe.h"
 #include "common/openmp/runtime/scheduler.h"
 
@@ -24,7 +25,8 @@ void *__wrap_memmove(void *to, const void *from, size_t bytes) {
 }
 
 void *__wrap_memset(void *to, int value, size_t bytes) {
-    checks_access(probe_checks(), to, bytes, ACCESS_WRITE, CALLER);
+    if (!unset_reads_is_local_fill(to, value))
+        checks_access(probe_checks(), to, bytes, ACCESS_WRITE, CALLER);
     return memset(to, value, bytes);
 }
 

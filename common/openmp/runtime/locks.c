@@ -58,6 +58,12 @@ int locks_try(OmpRuntime *runtime, const void *address, bool is_nestable, CodeOf
     return 0;
 }
 
+void locks_wait_until_free(OmpRuntime *runtime, const void *address, CodeOffset code) {
+    OmpLock *lock = lock_at(runtime, address);
+    if (!can_take(lock, runtime->current, true))
+        scheduler_wait(runtime, is_free, lock, code);
+}
+
 void locks_release(OmpRuntime *runtime, const void *address) {
     OmpLock *lock = lock_at(runtime, address);
     locks_leave_exclusive(runtime);

@@ -10,6 +10,9 @@ int locks_take(OmpRuntime *runtime, const void *address, bool is_nestable, CodeO
 // The same, but returns 0 instead of waiting.
 int locks_try(OmpRuntime *runtime, const void *address, bool is_nestable, CodeOffset code);
 
+// Waits while another task holds the lock, and does not take it.
+void locks_wait_until_free(OmpRuntime *runtime, const void *address, CodeOffset code);
+
 void locks_release(OmpRuntime *runtime, const void *address);
 void locks_reset(OmpRuntime *runtime, const void *address);
 

@@ -59,6 +59,8 @@ static void add_sanitizer_environment(StringList *environment, const Platform *p
     strings_add(environment, SANITIZER_ENVIRONMENT);
 }
 
+static const Build sanitized;
+
 static const Build native = {
     .name = "native",
     .known_good = &known_good,
@@ -67,6 +69,7 @@ static const Build native = {
     .learner_flags = OBJECT_REVIEW_FLAGS("native"),
     .harness = "harness-openmp.o",
     .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_LARGE),
+    .explains_large_cases = &sanitized,
     .timer = TIMER_CPU,
     .cpu_seconds = 5,
     .idle_seconds = 2,

@@ -57,6 +57,7 @@ struct Build {
     bool has_evidence_file; // Findings and counts come from run/evidence_file.h alone.
     bool simulated;
     bool on_gpu;
+    const struct Build *explains_large_cases; // Runs a USE_LARGE case that failed here, or NULL.
     bool crash_is_explained_later; // By a later build, so this one does not report a crash.
     Timer timer;
     double cpu_seconds, idle_seconds, memory_bytes; // Its limits, for one case.

@@ -4,6 +4,19 @@
 
 #include "grader/engine/run/test_case.h"
 
+// A large case is too slow to check every time. Once it has failed, a check can name the line.
+static void explain_large_case(Grading *grading, const Build *checking, const Case *test,
+                               bool one_thread) {
+    if (grading->hung || grading->verdict->abandoned || grading->options->stop_at_failure)
+        return;
+    TestProcess tested = test_process_of_learner(grading, checking);
+    tested.one_thread = one_thread;
+    tested.may_time_out = true;
+    if (tested.program != NULL)
+        test_case_run(grading, &tested, test, 0);
+    test_process_free(&tested);
+}
+
 // A checking build goes on past a wrong output, because the fault that it finds may be the reason.
 // The others stop there: the smallest case that fails is the one to look at.
 Pass pass_run(Grading *grading, const Build *build, bool one_thread) {
@@ -23,6 +36,8 @@ Pass pass_run(Grading *grading, const Build *build, bool one_thread) {
             break;
         }
         CaseResult result = test_case_run(grading, &tested, test, 0);
+        if (!result.right && test->use == USE_LARGE && build->explains_large_cases != NULL)
+            explain_large_case(grading, build->explains_large_cases, test, one_thread);
         pass.cases++;
         pass.complete = result.finished;
     }
@@ -40,7 +55,7 @@ static bool has_stopped(const Verdict *verdict) {
 int pass_run_last(Grading *grading, const Build *build, Use use) {
     const GradeOptions *options = grading->options;
     TestProcess tested = test_process_of_learner(grading, build);
-    tested.results_only = build->simulated;
+    tested.results_only = tested.may_time_out = build->simulated;
     tested.sampled = use == USE_LIMIT;
     int cases = 0;
     for (int i = 0; i < grading->chapter->case_count && !has_stopped(grading->verdict); i++) {

@@ -36,7 +36,7 @@ static bool execute(Run *run) {
                         ? execute_and_compare_clocks(tested, run)
                         : case_exchange_run(tested, run);
     // A huge case that is only slow to simulate shows nothing. The simulator finds endless loops.
-    tested->undecided = tested->results_only && tested->status == PROCESS_TIME_LIMIT;
+    tested->undecided = tested->may_time_out && tested->status == PROCESS_TIME_LIMIT;
     if (tested->sampled)
         sampled_case_review(tested);
     finished &= !tested->undecided;

@@ -21,6 +21,7 @@ typedef struct {
     bool is_plain;       // Its imbalance may be the very gain on offer, so none of it is excused.
     bool one_thread;     // A team of one, unless the case names a size.
     bool results_only;   // For USE_HUGE and USE_LIMIT cases.
+    bool may_time_out;   // Running out of time shows no fault.
     bool sampled;        // For USE_LIMIT cases.
     FailurePlan failure; // For the next case. If it has any kinds, kernels are not checked.
 
