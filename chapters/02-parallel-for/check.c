@@ -3,6 +3,9 @@
 
 #include "grader/check/team.h"
 
+// The steps of the plain serial loops.
+enum { STEPS_AN_ITEM = 2, STEPS_A_CELL = 4, STEPS_A_ROW = 4 };
+
 static void check_distort(Run *run, const long *sizes) {
     long n = sizes[0];
     case_number(run, "n", n);
@@ -33,10 +36,11 @@ static void check_tones(Run *run, const long *sizes) {
 }
 
 // Adding n steps rounds n times, and that answer is as right as one multiplication's.
+// If sizes[1] is 1, the ramp falls through zero.
 static void check_ramp(Run *run, const long *sizes) {
     long n = sizes[0];
     double start = random_between(case_random(run), 100, 900) / 10.0;
-    double step = random_between(case_random(run), 1, 90) / 10.0;
+    double step = random_between(case_random(run), 1, 90) / (sizes[1] ? -10.0 : 10.0);
     case_number(run, "n", n);
     case_number(run, "start", start);
     case_number(run, "step", step);
@@ -44,50 +48,101 @@ static void check_ramp(Run *run, const long *sizes) {
     if (!case_run(run))
         return;
     for (long i = 0; i < n; i++)
-        case_expect(run, ramp, i, start + i * step, (n + 2) * DBL_EPSILON * (start + i * step));
+        case_expect(run, ramp, i, start + i * step,
+                    (n + 2) * DBL_EPSILON * (start + i * fabs(step)));
     if (fabs(ramp[0] - start - step) < 1e-9 || fabs(ramp[0] - start + step) < 1e-9)
         case_advise(run,
                     "The ramp is one step out. ramp[0] is `start` itself, with no step added.");
 }
 
 static void check_sharing(Run *run, const long *sizes) {
-    if (team_does_the_work(run) && team_runs_freely(run, sizes[0]))
+    if (team_does_the_job(run, STEPS_AN_ITEM * sizes[0]) && team_runs_freely(run, sizes[0]))
         team_is_balanced(run, 1.3);
 }
 
+static void check_scaling(Run *run, const long *sizes) {
+    team_scales(run, STEPS_AN_ITEM * sizes[0]);
+}
+
+static void check_tones_scaling(Run *run, const long *sizes) {
+    team_scales(run, STEPS_A_CELL * sizes[0] * sizes[1]);
+}
+
+// Either measure of a share will do. Steps leave out the time in sin, and so make too much of the
+// loop control that gcc adds for `simd`. Cells leave out the work on a copy of the table.
+static double busiest_share(Run *run) {
+    double accesses = case_count(run, "table.reads") + case_count(run, "table.writes");
+    return fmin(case_count(run, "busiest work") / case_count(run, "team work"),
+                case_count(run, "table.busiest") / accesses);
+}
+
 static void check_nest(Run *run, const long *sizes) {
-    long tones = sizes[0], samples = sizes[1];
-    if (!team_does_the_work(run) || !team_runs_freely(run, tones * samples))
+    long tones = sizes[0], samples = sizes[1], cells = tones * samples;
+    if (!team_does_the_job(run, STEPS_A_CELL * cells + STEPS_A_ROW * tones) ||
+        !team_runs_freely(run, cells))
         return;
-    double share = case_count(run, "busiest work") / case_count(run, "team work");
-    double threads = case_count(run, "largest team");
+    double share = busiest_share(run), threads = case_count(run, "largest team");
     if (share <= 1.3 / threads)
         return;
     case_fail(run, CRITERION_TECHNIQUE, "idle-threads",
               "with %ld tones of %ld samples, one thread of %.0f did %.0f%% of the work", tones,
               samples, threads, 100 * share);
     case_blame(run, "team work");
-    case_advise(run,
-                "`for` deals out one loop, and the loop over the %s has only 2 iterations to "
-                "deal.\nDeal out all %ld cells instead: collapse(2) on the outer loop joins the "
-                "two loops into one.",
-                tones < samples ? "tones" : "samples", tones * samples);
+    if (fabs(share - 0.5) < 0.01)
+        case_advise(run,
+                    "`for` divides one loop, and the loop over the %s has only 2 iterations.\n"
+                    "Divide all %ld cells instead: collapse(2) on the outer loop joins the two "
+                    "loops into one.",
+                    tones < samples ? "tones" : "samples", cells);
+    else
+        case_advise(run,
+                    "The target is a share of no more than %.0f%%. Divide all %ld cells evenly. If "
+                    "the schedule has a chunk size, make it small enough to give each thread "
+                    "several chunks.",
+                    130 / threads, cells);
 }
+
+// This case is smaller, because a directive on the inner loop makes a team for every row. The wide
+// table has already shown whether the function is still serial.
+static void check_tall_nest(Run *run, const long *sizes) {
+    if (case_count(run, "teams") > 0) {
+        check_nest(run, sizes);
+        return;
+    }
+    case_fail(run, CRITERION_TECHNIQUE, "no-team",
+              "with %ld tones of %ld samples, make_tones ran on one thread", sizes[0], sizes[1]);
+    case_blame(run, "lone regions");
+    case_advise(run,
+                "A table of 12,000 cells needs a team, whatever its shape. If there is an `if` "
+                "clause, let it test the number of cells, as in if(tones * samples > 10000).");
+}
+
+static const char large_team[] = "OMP_NUM_THREADS=16";
 
 static const Case cases[] = {
     {"distort", check_distort, .sizes = {0}},
     {"distort", check_distort, .sizes = {1}},
     {"distort", check_distort, .sizes = {11}},
-    {"distort", check_distort, .sizes = {5003}, .technique = check_sharing},
+    {"distort", check_distort, .sizes = {120011}, .technique = check_sharing},
+    {"distort", check_distort, .sizes = {12007}, .technique = check_scaling,
+     .environment = large_team},
+    {"distort", check_distort, .sizes = {1200000}, .use = USE_LARGE},
     {"make_tones", check_tones, .sizes = {1, 1}},
     {"make_tones", check_tones, .sizes = {3, 7}},
     {"make_tones", check_tones, .sizes = {7, 3}},
-    {"make_tones", check_tones, .sizes = {2, 2003}, .technique = check_nest},
-    {"make_tones", check_tones, .sizes = {503, 2}, .technique = check_nest},
+    {"make_tones", check_tones, .sizes = {2, 60013}, .technique = check_nest},
+    {"make_tones", check_tones, .sizes = {6007, 2}, .technique = check_tall_nest},
+    {"make_tones", check_tones, .sizes = {53, 229}, .technique = check_tones_scaling,
+     .environment = large_team},
+    {"make_tones", check_tones, .sizes = {1000, 1200}, .use = USE_LARGE},
     {"make_ramp", check_ramp, .sizes = {1}},
     {"make_ramp", check_ramp, .sizes = {9}},
-    {"make_ramp", check_ramp, .sizes = {101}, .environment = "OMP_NUM_THREADS=3"},
-    {"make_ramp", check_ramp, .sizes = {5003}, .technique = check_sharing},
+    {"make_ramp", check_ramp, .sizes = {101, 1}},
+    {"make_ramp", check_ramp, .sizes = {5003}, .technique = check_scaling,
+     .environment = large_team},
+    {"make_ramp", check_ramp, .sizes = {120011}, .technique = check_sharing},
+    {"make_ramp", check_ramp, .sizes = {1200000}, .use = USE_LARGE,
+     .environment = "OMP_NUM_THREADS=3"},
     {"make_tones", check_tones, .sizes = {3, 80021}, .use = USE_TIMED},
 };
 
@@ -97,7 +152,7 @@ const Chapter chapter = {
                [CRITERION_TECHNIQUE] = 2,
                [CRITERION_SPEED] = 2},
     .first_step = "Put `#pragma omp parallel for` above the loop in distort, and run `make check`. "
-                  "It will then\ntell you which function is next.",
+                  "It will then tell you which function is next.",
     .technique = "all three loops are shared evenly",
     .cases = cases,
     .case_count = COUNT_OF(cases),

@@ -1,4 +1,5 @@
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 
 #include "chapters/03-data-sharing/data_sharing.h"
@@ -10,7 +11,7 @@ static void check_ranges(Run *run, const long *sizes) {
     case_number(run, "columns", columns);
     double *map = case_input(run, "map", ITEM_DOUBLE, rows, columns);
     double *ranges = case_output(run, "ranges", ITEM_DOUBLE, 1, rows);
-    case_fill_random(run, map, 100, 1000);
+    case_fill_random(run, map, -1000, 1000); // Some short rows are all above 0, and some all below.
     if (!case_run(run))
         return;
     for (long row = 0; row < rows; row++) {
@@ -50,7 +51,8 @@ static void check_detours(Run *run, const long *sizes) {
     // With one iteration there is nobody to race with, so the route was wrong from the start.
     if (n == 1 && !(fabs(efforts[0] - right) <= tolerance)) {
         case_fail(run, CRITERION_OUTPUT, "unset-copy",
-                  "try_detours is wrong even for one detour: %g, not %g", efforts[0], right);
+                  "try_detours is wrong even for one detour: expected %g, got %g", right,
+                  efforts[0]);
         case_advise(run, "Does the route start as the plan? private(route) gives each thread a "
                          "copy that holds garbage.\nfirstprivate(route) fills each copy from the "
                          "original.");
@@ -58,8 +60,8 @@ static void check_detours(Run *run, const long *sizes) {
     }
     for (long i = 0; i < n; i++)
         case_expect(run, efforts, i, effort_with(planned, stops[i], heights[i]), tolerance);
-    case_advise(run, "Each detour must start from the plan. So each thread needs its own route, "
-                     "and each iteration\nmust put back what it changed.");
+    case_advise(run, "Each detour must start from the plan. Does each iteration put back what it "
+                     "changed, in a route that no other thread uses?");
 }
 
 static void check_wander(Run *run, const long *sizes) {
@@ -68,7 +70,7 @@ static void check_wander(Run *run, const long *sizes) {
     case_number(run, "steps", steps);
     unsigned *seeds = case_input(run, "seeds", ITEM_UNSIGNED, 1, n);
     int *ends = case_output(run, "ends", ITEM_INT, 1, n);
-    case_fill_random(run, seeds, 0, 1e9);
+    case_fill_random(run, seeds, 0, UINT_MAX);
     if (!case_run(run))
         return;
     bool straight = true;
@@ -87,32 +89,60 @@ static void check_wander(Run *run, const long *sizes) {
                          "changing a copy of it?\nPass its address: toss(&state).");
     else if (case_is_wrong(run))
         case_advise(run, "Each walker starts from its own seed, and uses the arithmetic that toss "
-                         "came with. A clause\nsuch as private(state) renames it in the loop's "
+                         "came with. A clause such as private(state) renames it in the loop's "
                          "own text only: toss would still use the static one.");
 }
 
-static void check_sharing(Run *run, const long *sizes) {
-    if (team_does_the_work(run) && team_runs_freely(run, sizes[0]))
-        team_is_balanced(run, 1.3);
+static void check_sharing(Run *run, long items, double serial_steps) {
+    if (case_threads(run) > 4)
+        team_scales(run, serial_steps);
+    else if (team_does_the_job(run, serial_steps) && team_runs_freely(run, items) &&
+             team_is_balanced(run, 1.3))
+        team_lists_its_variables(run);
 }
+
+static void share_ranges(Run *run, const long *sizes) {
+    check_sharing(run, sizes[0], sizes[0] * (2.0 * sizes[1] + 2));
+}
+
+static void share_detours(Run *run, const long *sizes) {
+    check_sharing(run, sizes[0], sizes[0] * (2.0 * STOPS + 4));
+}
+
+static void share_walkers(Run *run, const long *sizes) {
+    check_sharing(run, sizes[0], sizes[0] * (6.0 * sizes[1] + 4));
+}
+
+static const char large_team[] = "OMP_NUM_THREADS=16";
 
 static const Case cases[] = {
     {"find_ranges", check_ranges, .sizes = {1, 1}},
     {"find_ranges", check_ranges, .sizes = {5, 3}},
-    {"find_ranges", check_ranges, .sizes = {211, 37}, .technique = check_sharing},
+    {"find_ranges", check_ranges, .sizes = {12007, 9}, .technique = share_ranges},
+    {"find_ranges", check_ranges, .sizes = {211, 59}, .technique = share_ranges,
+     .environment = large_team},
+    {"find_ranges", check_ranges, .sizes = {2, 600000}, .use = USE_LARGE},
     {"try_detours", check_detours, .sizes = {1}},
     {"try_detours", check_detours, .sizes = {11}},
-    {"try_detours", check_detours, .sizes = {1009}, .technique = check_sharing},
+    {"try_detours", check_detours, .sizes = {12007}, .technique = share_detours},
+    {"try_detours", check_detours, .sizes = {1009}, .technique = share_detours,
+     .environment = large_team},
+    {"try_detours", check_detours, .sizes = {200000}, .use = USE_LARGE},
     {"wander", check_wander, .sizes = {7, 40}},
     {"wander", check_wander, .sizes = {1, 0}},
-    {"wander", check_wander, .sizes = {211, 101}, .technique = check_sharing},
+    {"wander", check_wander, .sizes = {12007, 11}, .technique = share_walkers},
+    {"wander", check_wander, .sizes = {211, 59}, .technique = share_walkers,
+     .environment = large_team},
+    {"wander", check_wander, .sizes = {200000, 3}, .use = USE_LARGE},
+    {"wander", check_wander, .sizes = {5, 200000}, .use = USE_LARGE},
 };
 
 const Chapter chapter = {
     .points = {[CRITERION_OUTPUT] = 3, [CRITERION_SAFETY] = 4, [CRITERION_TECHNIQUE] = 3},
     .first_step = "In find_ranges, move `column` from shared(...) to a new private(...). Then run "
-                  "`make check`\nto see which races are left.",
-    .technique = "all three loops are still shared evenly",
+                  "`make check` to see which races are left.",
+    .technique = "all three loops are still shared evenly, with default(none)",
+    .unsafe_at_first = "find_ranges try_detours wander",
     .cases = cases,
     .case_count = COUNT_OF(cases),
 };

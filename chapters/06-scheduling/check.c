@@ -6,6 +6,8 @@
 enum { WIDTH, HEIGHT, LIMIT, AXIS };
 enum { AT_BOTTOM, AT_TOP };
 
+enum { STEPS_A_PIXEL = 48 }; // On average, in the plain serial code, for the fixed view.
+
 static int right_time(double x, double y, long limit) {
     double real = 0, imaginary = 0;
     int steps = 0;
@@ -46,6 +48,10 @@ static void check_fixed_view(Run *run, const long *sizes) {
     check_view(run, sizes, -2.5);
 }
 
+static double busiest_share(Run *run) {
+    return case_count(run, "busiest work") / case_count(run, "team work");
+}
+
 // A thread that drew even one row took more steps than the row has pixels.
 static bool every_thread_draws(Run *run, const long *sizes) {
     int threads = (int)case_count(run, "largest team"), idle = 0;
@@ -54,54 +60,78 @@ static bool every_thread_draws(Run *run, const long *sizes) {
         snprintf(name, sizeof name, "work.%d", thread);
         idle += case_count(run, name) < sizes[WIDTH];
     }
-    if (idle == 0)
+    if (idle == 0 || case_count(run, "serial work") > case_count(run, "work") / 4)
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "large-chunk", "%d of the %d threads got nothing to draw",
               idle, threads);
     case_blame(run, "team work");
     case_advise(run,
                 "Is the chunk too large? It counts iterations of the loop that is shared, and "
-                "there are only\n%ld rows. Make it small enough to give each thread many chunks.",
+                "there are only %ld rows. Make it small enough to give each thread many chunks.",
                 sizes[HEIGHT]);
+    if (idle == threads - 1)
+        case_no_progress(run);
     return false;
 }
 
-static bool chunks_are_worth_dealing(Run *run, long pixels) {
+static bool chunks_are_worth_taking(Run *run, long pixels) {
     if (case_count(run, "chunks") <= (double)pixels / 16)
         return true;
-    case_fail(run, CRITERION_TECHNIQUE, "tiny-chunks", "draw deals out %.0f chunks for %ld pixels",
+    case_fail(run, CRITERION_TECHNIQUE, "tiny-chunks", "draw takes %.0f chunks for %ld pixels",
               case_count(run, "chunks"), pixels);
     case_blame(run, "chunks");
     case_advise(run, "Each chunk costs an atomic update of one shared counter, which is more than "
-                     "a cheap pixel\ncosts. Deal out whole rows, or at least 32 pixels at a time.");
+                     "a cheap pixel costs. Distribute whole rows, or at least 16 pixels at a "
+                     "time.");
     return false;
+}
+
+static void advise_on_schedule(Run *run, const long *sizes) {
+    double chunks = case_count(run, "chunks");
+    if (chunks > 0 && sizes[AXIS] == AT_TOP)
+        case_advise(run, "Here the costly rows come first, and one thread got too many of them.\n"
+                         "`guided` does that: its first chunk is its largest.");
+    else if (chunks > 0)
+        case_advise(run, "The costly rows lie together, near the bottom, and one chunk of them is "
+                         "too much for one thread. Try a smaller chunk.");
+    else
+        case_advise(run,
+                    "Equal numbers of pixels are not equal work: the costly ones lie together, "
+                    "near the %s.\nDistribute the rows a few at a time.",
+                    sizes[AXIS] == AT_TOP ? "top" : "bottom");
 }
 
 static void check_balance(Run *run, const long *sizes) {
     long pixels = sizes[WIDTH] * sizes[HEIGHT];
-    if (!team_does_the_work(run) || !team_runs_freely(run, pixels) ||
-        !chunks_are_worth_dealing(run, pixels) || !every_thread_draws(run, sizes) ||
+    if (!every_thread_draws(run, sizes) || !team_does_the_job(run, STEPS_A_PIXEL * pixels) ||
+        !team_runs_freely(run, pixels) || !chunks_are_worth_taking(run, pixels) ||
         team_is_balanced(run, 1.3))
         return;
-    case_blame(run, "team work");
-    if (sizes[AXIS] == AT_TOP)
-        case_advise(run, "Here the costly rows come first, and one thread got too many of them. "
-                         "`guided` does that:\nits first chunk is its largest.");
-    else if (case_count(run, "chunks") > 0)
-        case_advise(run, "The last chunks are the costliest here, and one of them is too much for "
-                         "one thread. Try a\nsmaller chunk.");
-    else
-        case_advise(run, "Equal numbers of pixels are not equal work: the costly ones lie "
-                         "together, near the bottom.\nDeal the rows out a few at a time.");
+    advise_on_schedule(run, sizes);
+    // One block for each thread, as in the skeleton, leaves the last 1.65 even shares in a team of
+    // 2, and more in a larger team.
+    double shares = busiest_share(run) * case_count(run, "largest team");
+    if (sizes[AXIS] == AT_BOTTOM && case_count(run, "chunks") == 0 && shares > 1.6)
+        case_no_progress(run);
+}
+
+static void check_scaling(Run *run, const long *sizes) {
+    team_scales(run, STEPS_A_PIXEL * sizes[WIDTH] * sizes[HEIGHT]);
 }
 
 static const Case cases[] = {
     {"draw", check_any_view, .sizes = {1, 1, 20}},
     {"draw", check_any_view, .sizes = {7, 3, 20}},
+    {"draw", check_any_view, .sizes = {1, 9, 20}},
+    {"draw", check_any_view, .sizes = {9, 1, 20, AT_TOP}},
     {"draw", check_any_view, .sizes = {23, 13, 30}},
     {"draw", check_any_view, .sizes = {37, 41, 50, AT_TOP}, .environment = "OMP_NUM_THREADS=3"},
     {"draw", check_fixed_view, .sizes = {512, 256, 80, AT_BOTTOM}, .technique = check_balance},
     {"draw", check_fixed_view, .sizes = {512, 256, 80, AT_TOP}, .technique = check_balance},
+    {"draw", check_fixed_view, .sizes = {64, 32, 80}, .technique = check_scaling,
+     .environment = "OMP_NUM_THREADS=16"},
+    {"draw", check_any_view, .sizes = {150, 2000, 10}, .use = USE_LARGE},
+    {"draw", check_any_view, .sizes = {2000, 150, 300}, .use = USE_LARGE},
     {"draw", check_any_view, .sizes = {512, 256, 250, AT_BOTTOM}, .use = USE_TIMED},
 };
 

@@ -4,6 +4,7 @@
 #include "grader/check/team.h"
 
 enum { ITEMS_FOR_A_CONTENDED_WRITE = 50 };
+enum { STEPS_A_BASE = 2, STEPS_A_ROLL = 6 }; // In the plain serial code.
 
 static void check_bases(Run *run, const long *sizes) {
     long n = sizes[0], right[BASES] = {0};
@@ -32,7 +33,7 @@ static void check_dice(Run *run, const long *sizes) {
     int *tallies = case_output(run, "tallies", ITEM_INT, players, FACES);
     unsigned *right_states = case_scratch(run, players, sizeof *right_states);
     for (long player = 0; player < players; player++)
-        right_states[player] = states[player] = random_between(case_random(run), 0, INT_MAX);
+        right_states[player] = states[player] = random_between(case_random(run), 0, UINT_MAX);
     if (!case_run(run))
         return;
     for (long player = 0; player < players; player++) {
@@ -56,49 +57,82 @@ static void check_dice(Run *run, const long *sizes) {
                          "back afterwards.");
 }
 
-static void check_lines(Run *run, long items, const char *unit, const char *cure) {
-    if (!team_does_the_work(run) || !team_runs_freely(run, items) || !team_is_balanced(run, 1.3))
-        return;
+static bool shares_the_job(Run *run, long items, double serial_steps) {
+    return team_does_the_job(run, serial_steps) && team_runs_freely(run, items) &&
+           team_is_balanced(run, 1.3);
+}
+
+static bool lines_are_private(Run *run, long items, const char *unit, const char *fix) {
     double contended = case_count(run, "contended writes");
     if (contended * ITEMS_FOR_A_CONTENDED_WRITE <= items)
-        return;
+        return true;
     case_fail(run, CRITERION_TECHNIQUE, "false-sharing",
               "%.0f writes in %s take a cache line from another thread", contended, case_name(run));
     case_blame(run, "contended writes");
     case_advise(run,
-                "That is for %ld %s (modelled), and the target is at most %ld. There is no race, "
-                "but what\ndifferent threads write lies within the same 64 bytes.\n%s",
-                items, unit, items / ITEMS_FOR_A_CONTENDED_WRITE, cure);
+                "That is for %ld %s (modelled), and the target is at most %ld. There is no data "
+                "race, but what different threads write lies within the same 64 bytes.\n%s",
+                items, unit, items / ITEMS_FOR_A_CONTENDED_WRITE, fix);
+    return false;
 }
 
+static const char slot_fix[] =
+    "Start each thread's counters on a 64-byte line of their own. What is sizeof(Slot)?";
+
 static void check_slots(Run *run, const long *sizes) {
-    check_lines(
-        run, sizes[0], "bases",
-        "Start each thread's counters on a 64-byte line of their own. What is sizeof(Slot)?");
+    if (shares_the_job(run, sizes[0], STEPS_A_BASE * sizes[0]))
+        lines_are_private(run, sizes[0], "bases", slot_fix);
+}
+
+// In a team of 16, the skeleton's packed slots make about three writes in four contended. Any
+// padding makes it half or less, wherever the slots start.
+static void check_many_slots(Run *run, const long *sizes) {
+    long n = sizes[0];
+    double updates = case_count(run, "atomics") + case_count(run, "lock entries");
+    team_scales(run, STEPS_A_BASE * n);
+    if (case_count(run, "contended writes") > 0.6 * n && updates < n / 2.0 &&
+        !lines_are_private(run, n, "bases", slot_fix))
+        case_no_progress(run);
 }
 
 static void check_copies(Run *run, const long *sizes) {
     long rolls = sizes[0] * sizes[1];
     bool states = case_count(run, "states.writes") * ITEMS_FOR_A_CONTENDED_WRITE > rolls;
     bool tallies = case_count(run, "tallies.writes") * ITEMS_FOR_A_CONTENDED_WRITE > rolls;
-    check_lines(run, rolls, "rolls",
-                states ? "The rolls write to `states`. Roll with a local copy, and store it once."
-                : tallies
-                    ? "The rolls write to `tallies`. Count in a local array, and store it once."
-                    : "Declare your copies inside the parallel loop, not in an array that the team "
-                      "shares.");
+    const char *fix =
+        states    ? "The rolls write to `states`. Roll with a local copy, and store it once."
+        : tallies ? "The rolls write to `tallies`. Count in a local array, and store it once."
+                  : "Declare your copies inside the parallel loop, not in an array that the team "
+                    "shares.";
+    if (shares_the_job(run, rolls, STEPS_A_ROLL * rolls) &&
+        !lines_are_private(run, rolls, "rolls", fix) && states && tallies)
+        case_no_progress(run);
 }
+
+static void check_many_players(Run *run, const long *sizes) {
+    team_scales(run, STEPS_A_ROLL * sizes[0] * sizes[1]);
+}
+
+static const char large_team[] = "OMP_NUM_THREADS=16", largest_team[] = "OMP_NUM_THREADS=100";
 
 static const Case cases[] = {
     {"count_bases", check_bases, .sizes = {1}},
     {"count_bases", check_bases, .sizes = {0}},
     {"count_bases", check_bases, .sizes = {101}},
+    {"count_bases", check_bases, .sizes = {20000}, .technique = check_slots},
+    {"count_bases", check_bases, .sizes = {20011}, .technique = check_many_slots,
+     .environment = large_team},
+    {"count_bases", check_bases, .sizes = {1009}, .environment = largest_team},
+    {"count_bases", check_bases, .sizes = {3000000}, .use = USE_LARGE,
+     .environment = "OMP_NUM_THREADS=1"},
     {"roll_dice", check_dice, .sizes = {1, 1}},
     {"roll_dice", check_dice, .sizes = {3, 0}},
     {"roll_dice", check_dice, .sizes = {13, 101}},
-    {"count_bases", check_bases, .sizes = {1009}, .environment = "OMP_NUM_THREADS=7"},
-    {"count_bases", check_bases, .sizes = {20000}, .technique = check_slots},
     {"roll_dice", check_dice, .sizes = {8, 2500}, .technique = check_copies},
+    {"roll_dice", check_dice, .sizes = {37, 301}, .technique = check_many_players,
+     .environment = large_team},
+    {"roll_dice", check_dice, .sizes = {10000, 7}, .use = USE_LARGE, .environment = largest_team},
+    {"roll_dice", check_dice, .sizes = {2, 1000000}, .use = USE_LARGE, .environment = largest_team},
     {"roll_dice", check_dice, .sizes = {24, 200000}, .use = USE_TIMED},
 };
 

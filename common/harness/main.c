@@ -55,7 +55,9 @@ static void run_checked(Call *call, char *shared, Reply *reply) {
 static void run_in_place(Call *call, char *shared) {
     for (int i = 0; i < call->array_count; i++)
         call->arrays[i].address = shared + call->arrays[i].offset;
+    observer_begin();
     driver_call(call);
+    observer_end();
 }
 
 int main(void) {

@@ -102,6 +102,9 @@ void case_fill_random(Run *run, void *array, double low, double high);
 // The work of a timed case, for its rate. Give one or neither; the default is the speed-up.
 void case_moves_bytes(Run *run, double bytes);
 void case_does_flops(Run *run, double flops);
+// For an OpenMP function with no secret input, whose result can be known without doing the work.
+// Call it in every case. Speed then fails if an iteration takes far fewer steps when it is timed.
+void case_iterations(Run *run, double iterations);
 
 // ---- Running it.
 

@@ -15,6 +15,11 @@ const Count *counts_find(const Counts *counts, const char *name) {
     return NULL;
 }
 
+double counts_total(const Counts *counts, const char *name) {
+    const Count *count = counts_find(counts, name);
+    return count != NULL ? count->total : 0;
+}
+
 void counts_add(Counts *counts, const char *name, double value, int line) {
     Count *count = (Count *)counts_find(counts, name);
     if (count == NULL && counts->count == MOST_NAMES)

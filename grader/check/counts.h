@@ -20,4 +20,6 @@ typedef struct {
 // `line` is 0 for what no line of the learner's file did.
 void counts_add(Counts *counts, const char *name, double value, int line);
 const Count *counts_find(const Counts *counts, const char *name);
+// 0 if there is no count of this name.
+double counts_total(const Counts *counts, const char *name);
 void counts_free(Counts *counts);

@@ -40,6 +40,10 @@ void case_does_flops(Run *run, double flops) {
     run->flops = flops;
 }
 
+void case_iterations(Run *run, double iterations) {
+    run->iterations = iterations;
+}
+
 bool case_run(Run *run) {
     if (run->executed)
         run_misuse(run, "it called case_run twice in one case");

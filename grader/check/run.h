@@ -30,7 +30,7 @@ struct Run {
     Place place;
     void **scratch;
     size_t scratch_count;
-    double bytes, flops;
+    double bytes, flops, iterations;
     bool executed, ran_to_the_end;
     Failure *failures;
     size_t failure_count;

@@ -47,7 +47,7 @@ static bool team_was_made(Run *run) {
                   case_name(run));
         case_blame(run, "serial work");
         case_advise(run, "Only `#pragma omp parallel` makes a team. `omp for` without it gives the "
-                         "whole loop to one\nthread, and a pragma that lacks `omp` is ignored.");
+                         "whole loop to one thread, and a pragma that lacks `omp` is ignored.");
     } else {
         char *title = run_title(run);
         case_fail(run, CRITERION_TECHNIQUE, "team-of-one",
@@ -55,7 +55,7 @@ static bool team_was_made(Run *run) {
         case_blame(run, "lone regions");
         case_advise(run,
                     "This was in %s.\nEither its `if` clause is false at this size, or the code "
-                    "asks for one thread with num_threads or\nomp_set_num_threads. This case is "
+                    "asks for one thread with num_threads or omp_set_num_threads. This case is "
                     "large enough to need a team.",
                     title);
         free(title);
@@ -101,7 +101,7 @@ static bool team_has_effects(Run *run) {
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "useless-team", "the team in %s stores no result",
               case_name(run));
-    case_blame(run, "regions");
+    case_blame(run, "region.0");
     case_advise(run, "So one thread computes the output. Put the directive on the loop that "
                      "computes it.");
     case_no_progress(run);
@@ -134,7 +134,7 @@ static bool job_is_not_left_to_one_thread(Run *run, double serial_steps) {
     case_blame(run, is_outside ? "serial work" : "team work");
     case_advise(run,
                 "The plain serial code does the whole job in about %.0f steps. Other work in the "
-                "team does not make\nup for that. Divide this work among the threads too.",
+                "team does not make up for that. Divide this work among the threads too.",
                 serial_steps);
     if (lone > NEARLY_ALL * serial_steps)
         case_no_progress(run);
@@ -166,7 +166,7 @@ static bool work_fits_the_job(Run *run, double serial_steps) {
     case_blame(run, "team work");
     case_advise(run,
                 "So this team of %.0f is no faster than one thread. Does every thread run the "
-                "whole loop, or does\neach iteration repeat the work of the ones before it?",
+                "whole loop, or does each iteration repeat the work of the ones before it?",
                 case_count(run, "largest team"));
     case_no_progress(run);
     return false;
@@ -178,15 +178,17 @@ static bool threads_overlap(Run *run, double useful_steps) {
     double waiting = path - case_count(run, "serial work") - case_count(run, "busiest work");
     if (waiting <= 0.15 * fmin(work, useful_steps))
         return true;
-    case_fail(run, CRITERION_TECHNIQUE, "taking-turns",
-              "the threads in %s take turns: %.0f%% of the work runs in order", case_name(run),
-              100 * path / work);
-    case_blame(run, "team work");
-    case_advise(run,
-                "The threads wait for each other, at a barrier, `ordered` or `taskwait`, or "
-                "between parallel regions.\nThat holds the speed-up below %.1f. Let all the "
-                "threads work on their parts at the same time.",
-                work / path);
+    bool has_tasks = case_count(run, "tasks") > 0;
+    case_fail(run, CRITERION_TECHNIQUE, "long-chain",
+              "the %s in %s take turns: %.0f%% of the work must run in order",
+              has_tasks ? "tasks" : "threads", case_name(run), 100 * path / work);
+    case_blame(run, has_tasks ? "tasks" : "team work");
+    case_advise(run, "That critical path holds the speed-up below %.1f.\n%s", work / path,
+                has_tasks ? "Each task waits for the one before it. Make a task for each "
+                            "independent part, and wait only when all of them have been made."
+                          : "The threads wait for each other, at a barrier, at `ordered` or "
+                            "between parallel regions.\nLet them all work on their parts at the "
+                            "same time.");
     return false;
 }
 
@@ -239,7 +241,7 @@ bool team_runs_freely(Run *run, long items) {
         case_blame(run, "locked work");
         case_advise(run,
                     "One thread at a time may be there, so that part is serial again. Do the work "
-                    "outside,\nand lock only the step that combines the results.");
+                    "outside, and lock only the step that combines the results.");
         return false;
     }
     return true;
@@ -260,4 +262,36 @@ bool team_is_balanced(Run *run, double allowed) {
                 "its chunk size.",
                 team / busiest, 100 * allowed / threads);
     return false;
+}
+
+// gcc may give a region the line of the statement below its directive, so this searches upwards.
+// Returns the directive's line if it lacks the clause, and otherwise 0.
+static int directive_without_default_none(const Run *run, int region_line) {
+    for (int line = region_line; line > 0; line--) {
+        char name[32];
+        snprintf(name, sizeof name, "default(none).%d", line);
+        const Count *has_clause = counts_find(run->counts, name);
+        if (has_clause != NULL)
+            return has_clause->total > 0 ? 0 : line;
+    }
+    return 0;
+}
+
+bool team_lists_its_variables(Run *run) {
+    for (int i = 0; i < (int)case_count(run, "regions"); i++) {
+        char name[32];
+        snprintf(name, sizeof name, "region.%d", i);
+        const Count *region = counts_find(run->counts, name);
+        int line = region != NULL ? directive_without_default_none(run, region->line) : 0;
+        if (line == 0)
+            continue;
+        case_fail(run, CRITERION_TECHNIQUE, "no-default-none",
+                  "a parallel region of %s has no default(none)", case_name(run));
+        run->failures[run->failure_count - 1].line = line;
+        case_advise(run, "Without it, a variable that you forget is shared, and the compiler says "
+                         "nothing. Add the clause, and name each variable from outside in "
+                         "shared(...), private(...) or firstprivate(...).");
+        return false;
+    }
+    return true;
 }

@@ -30,3 +30,6 @@ bool team_runs_freely(Run *run, long items);
 // The busiest thread did at most `allowed` times an even share, and the threads did not take turns.
 // 1.3 is a good choice.
 bool team_is_balanced(Run *run, double allowed);
+
+// Each `parallel` directive that ran has default(none), as the compiler saw it.
+bool team_lists_its_variables(Run *run);

@@ -113,8 +113,8 @@ Test(grading, a_race_gets_the_same_score_however_the_threads_fall) {
     // Real threads lose some of these updates nearly every time; one thread loses none.
     Verdict verdict = grade_pi_with("volatile long count = 0;\n"
                                     "#pragma omp parallel for\n"
-                                    "for (long i = 0; i < 300 * steps; i++) count += 1;\n"
-                                    "if (count != 300 * steps) return 0;");
+                                    "for (long i = 0; i < 300000; i++) count += 1;\n"
+                                    "if (count != 300000) return 0;");
     assert_fails_with(&verdict, "race-update", 7);
     cr_assert_eq(verdict.functions[0].earned, 1.5, "%s", report_of(&verdict));
     cr_assert(strstr(report_of(&verdict), "on one thread because of the data race"));

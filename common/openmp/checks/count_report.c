@@ -30,10 +30,13 @@ static void send_regions(const WorkCounts *work, FindingLog *findings) {
     bool has_lines = work->serial_steps + work->team_steps.total >= SMALLEST_WORK_WITH_REGIONS;
     findings_send_count(findings, "lone regions", (double)work->lone_regions.total,
                         findings_line(findings, has_lines ? work->lone_regions.code : 0));
-    send(findings, "regions", 0);
-    for (int i = 0; i < work->region_count; i++)
-        findings_send_count(findings, "regions", 1,
+    send(findings, "regions", work->region_count);
+    for (int i = 0; i < work->region_count; i++) {
+        char *name = text_format("region.%d", i);
+        findings_send_count(findings, name, 1,
                             findings_line(findings, has_lines ? work->regions[i] : 0));
+        free(name);
+    }
 }
 
 static void send_work_by_thread(const WorkCounts *work, FindingLog *findings) {

@@ -6,6 +6,8 @@
 #include "grader/engine/integrity/object_review.h"
 #include "grader/engine/run/passes.h"
 #include "grader/engine/run/test_case.h"
+#include "grader/engine/timing/team_profile.h"
+#include "grader/engine/timing/team_slowness.h"
 
 static const KnownGoodFile known_good = {"known_good.c",
                                          "#include <math.h>\n"
@@ -118,13 +120,6 @@ static const Build sanitized = {
 static const Build warnings = {
     .name = "warnings", .known_good = &known_good, .start_compile = compile_native};
 
-static bool found_race(const Verdict *verdict) {
-    for (size_t i = 0; i < verdict->finding_count; i++)
-        if (text_starts_with(verdict->findings[i].kind, "race-"))
-            return true;
-    return false;
-}
-
 // An out-of-bounds access that lands in another thread's data looks like a race to the probe, whose
 // advice then misleads. So the sanitizers see the cases up to the racy one too. They run on one
 // thread, where a true race can cause no fault of its own.
@@ -153,16 +148,16 @@ static void review(Grading *grading) {
     object_review(grading, &probed);
 }
 
-// What a racy team computes is luck, and a grade must not be. So its output is judged on one
-// thread.
+// What a racy team computes is luck, and a grade must not be. A team that deadlocks computes
+// nothing. So the output of both is judged on one thread.
 static void run_cases(Grading *grading) {
     Pass probed_pass = pass_run(grading, &probed, false);
     audit_counts(grading, probed_pass);
-    bool racy = found_race(grading->verdict);
-    if (racy && !grading->hung && !grading->verdict->abandoned)
+    bool one_thread = verdict_team_fault(grading->verdict) != NULL;
+    if (one_thread && !grading->hung && !grading->verdict->abandoned)
         sanitize_racy_cases(grading, probed_pass.cases);
     Pass sanitized_pass = pass_run(grading, &sanitized, false);
-    Pass native_pass = pass_run(grading, &native, racy);
+    Pass native_pass = pass_run(grading, &native, one_thread);
     passes_conclude(grading, native_pass, probed_pass.complete,
                     sanitized_pass.complete ? "no race, no stray access" : "no race");
 }
@@ -186,6 +181,10 @@ static const Build *timed_build(const Platform *platform) {
     return &native;
 }
 
+static Counts profile(Grading *grading, const Case *test) {
+    return team_profile_run(grading, &probed, test);
+}
+
 const Backend openmp_backend = {
     .builds = {&native, &probed, &sanitized},
     .inspect_builds = {&warnings, &probed, &sanitized},
@@ -195,4 +194,6 @@ const Backend openmp_backend = {
     .review = review,
     .run_cases = run_cases,
     .timed_build = timed_build,
+    .profile = profile,
+    .explain_slowness = team_slowness_explain,
 };

@@ -72,6 +72,18 @@ struct Build {
 
 typedef struct Grading Grading;
 
+// A timed or modelled case that has lost points.
+typedef struct {
+    const Case *test;
+    double ratio; // To the reference's time.
+    // From the last run of each program, so empty on a real GPU. On a CPU, `counts` is the profile.
+    const Counts *counts, *reference_counts;
+    // Only on a CPU.
+    double cpu_ratio; // Of the CPU time of all threads, to the reference's.
+    int threads;
+    bool reference_is_parallel;
+} SlowCase;
+
 typedef struct {
     // Each list ends in NULL, and the learner sees the compiler's messages from its first build.
     const Build *builds[MOST_BUILDS + 1];         // For grading.
@@ -89,6 +101,10 @@ typedef struct {
     // Runs one function's untimed cases, which decides output, safety and technique.
     void (*run_cases)(Grading *grading);
     const Build *(*timed_build)(const Platform *platform);
+    // Counts the work of a case that is timed on a CPU: see timing/team_profile.h.
+    Counts (*profile)(Grading *grading, const Case *test);
+    // Adds whole sentences to `reason`, and returns the learner's line or 0. May be NULL.
+    int (*explain_slowness)(Grading *grading, const SlowCase *slow, Text *reason);
 } Backend;
 
 static inline bool build_is_used(const Build *build, const Platform *platform) {

@@ -38,21 +38,16 @@ static CaseClocks subtract(const TeamUsage *before, const TeamUsage *after) {
     return clocks;
 }
 
-static double count_of(const Counts *counts, const char *name) {
-    const Count *count = counts_find(counts, name);
-    return count != NULL ? count->total : 0;
-}
-
 bool clock_audit_agrees(const Counts *counts, const TeamUsage *before, const TeamUsage *after) {
     CaseClocks clocks = subtract(before, after);
     if (clocks.threads_that_ran == 0)
         return true;
-    if (clocks.threads_that_ran < count_of(counts, "largest team"))
+    if (clocks.threads_that_ran < counts_total(counts, "largest team"))
         return false;
     // The least work that the counts claim for threads other than the busiest. Explicit tasks are
     // left out, because the probe runs them on the thread that creates them.
-    double other_steps = count_of(counts, "team work") - count_of(counts, "busiest work") -
-                         count_of(counts, "task work");
+    double other_steps = counts_total(counts, "team work") - counts_total(counts, "busiest work") -
+                         counts_total(counts, "task work");
     double other_seconds = clocks.total_seconds - clocks.busiest_seconds;
     if (other_steps <= 0)
         return true;
@@ -60,7 +55,7 @@ bool clock_audit_agrees(const Counts *counts, const TeamUsage *before, const Tea
         return false;
     return clocks.busiest_seconds < LONG_RUN_SECONDS ||
            SHARE_TOLERANCE * other_seconds / clocks.total_seconds >=
-               other_steps / count_of(counts, "work");
+               other_steps / counts_total(counts, "work");
 }
 
 void clock_audit_report(Verdict *verdict) {

@@ -101,3 +101,17 @@ GimpleMatch gimple_find_assembly(GimpleDump dump) {
     }
     return (GimpleMatch){0};
 }
+
+void gimple_count_directives(GimpleDump dump, Counts *counts) {
+    for (const char *row = dump.text; *row != '\0'; row = next_row(row)) {
+        const char *statement = row + strcspn(row, "]\n");
+        if (!text_starts_with(statement, "] #pragma omp parallel"))
+            continue;
+        int line = match_at(dump, row).line;
+        const char *clause = find_name(statement, "default");
+        char *name = text_format("default(none).%d", line);
+        if (line > 0)
+            counts_add(counts, name, clause != NULL && text_starts_with(clause, "(none)"), 0);
+        free(name);
+    }
+}

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#include "grader/check/counts.h"
+
 // The option that writes the dump. The path follows it directly.
 #define GIMPLE_DUMP_OPTION "-fdump-tree-gimple-lineno-asmname="
 
@@ -27,3 +29,7 @@ GimpleMatch gimple_find_uninstrumented(GimpleDump dump, const char **attribute);
 
 // The first asm statement that could access memory or make a system call.
 GimpleMatch gimple_find_assembly(GimpleDump dump);
+
+// Adds the count "default(none).LINE" for each `parallel` directive in the source file: 1 if it has
+// that clause, and otherwise 0.
+void gimple_count_directives(GimpleDump dump, Counts *counts);

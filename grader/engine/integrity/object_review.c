@@ -222,6 +222,8 @@ static void review_build(ReviewState *state, const Build *build) {
     GimpleDump dump = {text, state->grading->files->file_name};
     SymbolListing listing = read_symbols(state, build->name, ".o.symbols");
     review_functions(state, dump);
+    if (build->counts)
+        gimple_count_directives(dump, &state->grading->compiler_counts);
     for (size_t i = 0;
          i < listing.symbols.count && state->reported_symbols.count < MOST_SYMBOL_FINDINGS; i++)
         review_symbol(state, &listing.symbols.items[i], dump);

@@ -12,5 +12,6 @@
 // Each build of the back end must have this as its learner_flags.
 #define OBJECT_REVIEW_FLAGS(build_name) GIMPLE_DUMP_OPTION build_name ".gimple"
 
-// Adds its findings to the file's verdict. `probed` is the build that is linked with the probe.
+// Adds its findings to the file's verdict, and the clauses that it saw to the grading's
+// compiler_counts. `probed` is the build that is linked with the probe.
 void object_review(Grading *grading, const Build *probed);

@@ -74,9 +74,12 @@ int pass_run_last(Grading *grading, const Build *build, Use use) {
 
 void passes_conclude(Grading *grading, Pass deciding, bool checked, const char *safe) {
     Verdict *verdict = grading->verdict;
-    char *cases = text_format(
-        "%d case%s%s", deciding.cases, deciding.cases == 1 ? "" : "s",
-        deciding.one_thread ? ", run on one thread because of the data race below" : "");
+    Text summary = {0};
+    text_add(&summary, "%d case%s", deciding.cases, deciding.cases == 1 ? "" : "s");
+    if (deciding.one_thread)
+        text_add(&summary, ", run on one thread because of the %s below",
+                 verdict_team_fault(verdict));
+    char *cases = text_take(&summary);
     verdict->case_count = deciding.cases;
     verdict->on_one_thread = deciding.one_thread;
     if (deciding.complete)

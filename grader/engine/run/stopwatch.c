@@ -79,6 +79,17 @@ static void subtract(TeamUsage *after, const TeamUsage *before) {
     }
 }
 
+// Where the kernel keeps no figures for threads, the busiest is left at 0.
+static CallClocks read_clocks(const Stopwatch *watch, double cost_seconds) {
+    const double shortest = 1e-9; // So that each can be divided by.
+    CallClocks clocks = {.cost_seconds = fmax(cost_seconds, shortest),
+                         .wall_seconds = watch->wall_seconds,
+                         .cpu_seconds = fmax(watch->after.cpu_seconds, shortest)};
+    for (int i = 0; i < watch->after.count; i++)
+        clocks.busiest_seconds = fmax(clocks.busiest_seconds, watch->after.threads[i].cpu_seconds);
+    return clocks;
+}
+
 void stopwatch_stop(Stopwatch *watch, TestProcess *tested) {
     if (watch->mode == MODE_TIMED_CPU) {
         usage_of_threads(&tested->tree, &watch->after);
@@ -88,6 +99,7 @@ void stopwatch_stop(Stopwatch *watch, TestProcess *tested) {
         tested->seconds =
             speed_cost(&watch->after, first, watch->threads,
                        watch->wall_seconds - watch->own_delay_seconds, !tested->is_plain);
+        tested->clocks = read_clocks(watch, tested->seconds);
     }
     free(watch);
 }

@@ -255,11 +255,12 @@ CaseResult test_case_run(Grading *grading, TestProcess *tested, const Case *test
                          .right = run.ran_to_the_end && !has_failed(&run, CRITERION_OUTPUT),
                          .unsafe = evidence_has(&tested->evidence, SEVERITY_FAULT),
                          .unsupported = evidence_has(&tested->evidence, SEVERITY_UNSUPPORTED),
+                         .iterations = run.iterations,
                          .bytes = run.bytes,
                          .flops = run.flops};
     bool machine_failed = !tested->trusted && tested->build->on_gpu && !result.right &&
                           !gpu_runs_case(grading, tested, test, round);
-    if (!tested->trusted && !machine_failed)
+    if (!tested->trusted && !tested->is_silent && !machine_failed)
         record_learners(grading, tested, &run, &result);
     if (test_case_report_misuse(grading, &run))
         result.right = false;

@@ -8,7 +8,7 @@ typedef struct {
     bool right;    // And its output was right.
     bool unsafe;
     bool unsupported;
-    double bytes, flops; // The work, if the case says.
+    double bytes, flops, iterations; // The work, if the case says.
 } CaseResult;
 
 // `round` varies the inputs, where a case is run again and again.

@@ -7,6 +7,7 @@
 #include "grader/engine/run/device_server.h"
 #include "grader/engine/run/evidence_file.h"
 #include "grader/engine/run/evidence_reader.h"
+#include "grader/engine/score/speed.h"
 #include "grader/engine/system/process.h"
 #include "grader/engine/system/usage.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     const char *program;
     bool whole_program; // It has a main() of its own, and no harness.
     bool trusted;       // It is our own program, not the learner's.
+    bool is_silent;     // It is the learner's, but nothing about it goes into the verdict.
     bool for_speed;
     bool is_plain;       // Its imbalance may be the very gain on offer, so none of it is excused.
     bool one_thread;     // A team of one, unless the case names a size.
@@ -32,8 +34,9 @@ typedef struct {
     Evidence evidence;
     Counts counts;
     const CallArray *changed_input;
-    double seconds; // What one call cost, in a timed case.
-    bool undecided; // It did not end well, or could not be followed, but that shows no fault.
+    double seconds;    // What one call cost, in a timed case.
+    CallClocks clocks; // If that was on a CPU.
+    bool undecided;    // It did not end well, or could not be followed, but that shows no fault.
     bool clocks_disagree;
     bool counts_are_doubted; // In some case so far, they disagreed with the threads' clocks.
 

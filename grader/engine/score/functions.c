@@ -153,9 +153,12 @@ void functions_settle(Verdict *file, GradedFunction *functions, size_t count,
     CriterionResult *output = &file->criteria[CRITERION_OUTPUT];
     if (count > 1 && output->outcome == OUTCOME_PASS) {
         free(output->summary);
-        output->summary = text_format(
-            "%d cases of %zu functions%s", file->case_count, count,
-            file->on_one_thread ? ", some run on one thread because of the data race below" : "");
+        Text summary = {0};
+        text_add(&summary, "%d cases of %zu functions", file->case_count, count);
+        if (file->on_one_thread && verdict_team_fault(file) != NULL)
+            text_add(&summary, ", some run on one thread because of the %s below",
+                     verdict_team_fault(file));
+        output->summary = text_take(&summary);
     }
     file->score = score_weigh(file->criteria, weights);
     for (size_t i = 0; i < count; i++)

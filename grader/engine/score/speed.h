@@ -6,6 +6,13 @@
 static const double SPEED_FULL_MARKS = 1.25; // Times the reference's time.
 static const double SPEED_LEAST_GAIN = 1.5;  // Of the reference over the plain version.
 
+// What the kernel's clocks say about one call.
+typedef struct {
+    double cost_seconds; // From speed_cost.
+    double wall_seconds;
+    double cpu_seconds, busiest_seconds; // Of all the threads, and of the one that ran longest.
+} CallClocks;
+
 // How long a call would have taken with `cores` cores to itself. `used` covers that call alone,
 // and `caller` is the thread that made it. Uneven shares may be the machine's fault or the code's;
 // `lenient` blames the machine where it can.

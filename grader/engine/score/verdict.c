@@ -44,6 +44,16 @@ bool verdict_has_fault(const Verdict *verdict) {
     return false;
 }
 
+const char *verdict_team_fault(const Verdict *verdict) {
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        if (text_starts_with(verdict->findings[i].kind, "race-"))
+            return "data race";
+        if (strcmp(verdict->findings[i].kind, "deadlock") == 0)
+            return "deadlock";
+    }
+    return NULL;
+}
+
 void verdict_pass(Verdict *verdict, Criterion criterion, const char *summary) {
     CriterionResult *result = &verdict->criteria[criterion];
     if (result->outcome != OUTCOME_ABSENT && !is_decided(result))

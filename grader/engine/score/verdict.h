@@ -101,6 +101,9 @@ void verdict_lead_with(Verdict *verdict, const char *kind);
 // These two leave a criterion alone if it has failed or was not graded.
 void verdict_pass(Verdict *verdict, Criterion criterion, const char *summary);
 void verdict_skip(Verdict *verdict, Criterion criterion, Cause cause, const char *why);
+// "data race" or "deadlock", if the verdict has a fault that makes a team's output meaningless.
+// Otherwise NULL.
+const char *verdict_team_fault(const Verdict *verdict);
 bool verdict_failed(const Verdict *verdict, Criterion criterion);
 bool verdict_has_fault(const Verdict *verdict); // In any criterion.
 // Applies the rules between criteria and hands out the points. `speed_share` runs from 0 to 1.

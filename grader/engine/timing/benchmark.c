@@ -8,7 +8,7 @@
 #include "grader/engine/build/known_good.h"
 #include "grader/engine/run/known_good_run.h"
 #include "grader/engine/run/test_case.h"
-#include "grader/engine/score/speed.h"
+#include "grader/engine/timing/team_clocks.h"
 
 enum { LEARNER, REFERENCE, PLAIN, PROGRAMS };
 enum { MOST_ROUNDS = 84 };
@@ -17,6 +17,11 @@ static const double budget_seconds = 6; // After this, a verdict is made from th
 static const double implausible_ratio = 0.4;
 // Tuning cannot beat the reference by this much. The work was skipped, or the algorithm differs.
 static const double impossible_ratio = 0.05;
+// With less CPU time than this, against the reference's, the probe looks for skipped iterations.
+static const double suspect_cpu_ratio = 0.8;
+static const double least_iterations_done = 0.6; // Steps measure iterations only roughly.
+// On a CPU, a time within this factor of the plain version's may differ from it by noise alone.
+static const double plain_margin = 0.9;
 
 typedef struct {
     int warm_ups, rounds, most_rounds, plain_rounds;
@@ -39,6 +44,11 @@ typedef struct {
     int rounds;
     int disagreements; // Rounds in which the learner's own clock disagreed with ours.
     double bytes, flops;
+
+    // Only on a CPU.
+    CallClocks clocks[PROGRAMS][MOST_ROUNDS];
+    Counts profile; // From the back end's `profile`. Empty if the clocks left no question open.
+    TeamWaiting waiting;
 } Benchmark;
 
 static void report_baseline(Benchmark *benchmark, const TestProcess *baseline) {
@@ -67,6 +77,7 @@ static bool run_once(Benchmark *benchmark, int program, int round) {
         report_baseline(benchmark, tested);
     if (round >= 0) {
         benchmark->seconds[program][round] = fmax(tested->seconds, 1e-12);
+        benchmark->clocks[program][round] = tested->clocks;
         benchmark->disagreements += program == LEARNER && tested->clocks_disagree;
     }
     benchmark->bytes = result.bytes;
@@ -139,44 +150,147 @@ static bool is_too_noisy(const Benchmark *benchmark, const Timing *timing) {
     return timing->known && spread > 1.15 && !speed_is_clear(benchmark->ratios, benchmark->rounds);
 }
 
-static void explain_slowness(Verdict *verdict, const Case *test) {
-    const Timing *timing = &verdict->timing;
-    char *summary = text_format("%s takes %.2f times as long as the reference%s", test->name,
-                                timing->ratio, timing->modelled ? " (modelled)" : "");
-    char *advice =
-        text_format("Full points come within %.2f times. They fall to none at %.2f "
-                    "times, the time of the plain\nversion that this chapter improves on.",
-                    SPEED_FULL_MARKS, timing->plain_ratio);
-    Finding note = {
-        .severity = SEVERITY_NOTE, .kind = "slow", .summary = summary, .advice = advice};
-    verdict_add(verdict, CRITERION_SPEED, &note);
-    free(advice);
+static bool is_on_cpu(const Benchmark *benchmark) {
+    return benchmark->processes[LEARNER].build->timer == TIMER_CPU;
+}
+
+static TeamRounds team_rounds(const Benchmark *benchmark) {
+    return (TeamRounds){benchmark->clocks[LEARNER], benchmark->clocks[REFERENCE], benchmark->rounds,
+                        test_process_threads(&benchmark->processes[LEARNER], benchmark->test)};
+}
+
+// Adds the time that threads spent waiting for each other, which a busy machine can hide.
+static void add_waiting(Benchmark *benchmark) {
+    TeamRounds rounds = team_rounds(benchmark);
+    if (team_clocks_prove_speed(&rounds) && team_clocks_cpu_ratio(&rounds) >= suspect_cpu_ratio)
+        return;
+    benchmark->profile = benchmark->grading->backend->profile(benchmark->grading, benchmark->test);
+    benchmark->waiting = team_clocks_find_waiting(&rounds, &benchmark->profile);
+    for (int i = 0; i < benchmark->rounds; i++) {
+        double least = benchmark->waiting.least_share * rounds.learner[i].cpu_seconds;
+        benchmark->ratios[i] = fmax(benchmark->ratios[i], least / benchmark->seconds[REFERENCE][i]);
+    }
+}
+
+// The ratio to the reference's time at which no points are left.
+static double zero_ratio(const Benchmark *benchmark, const Timing *timing) {
+    return is_on_cpu(benchmark) ? plain_margin * timing->plain_ratio : timing->plain_ratio;
+}
+
+// Returns the learner's line, or 0.
+static int find_reason(const Benchmark *benchmark, const Timing *timing, Text *reason) {
+    Grading *grading = benchmark->grading;
+    SlowCase slow = {.test = benchmark->test,
+                     .ratio = timing->ratio,
+                     .counts = &benchmark->processes[LEARNER].counts,
+                     .reference_counts = &benchmark->processes[REFERENCE].counts};
+    if (is_on_cpu(benchmark)) {
+        TeamRounds rounds = team_rounds(benchmark);
+        slow.counts = &benchmark->profile;
+        slow.cpu_ratio = team_clocks_cpu_ratio(&rounds);
+        slow.threads = rounds.threads;
+        slow.reference_is_parallel = team_clocks_reference_is_parallel(&rounds);
+    }
+    return grading->backend->explain_slowness != NULL
+               ? grading->backend->explain_slowness(grading, &slow, reason)
+               : 0;
+}
+
+static void report_slowness(const Benchmark *benchmark, const Timing *timing) {
+    const char *name = benchmark->test->name;
+    Text advice = {0};
+    Finding finding = {.line = find_reason(benchmark, timing, &advice)};
+    text_add(&advice, "%s", advice.length > 0 ? "\n" : "");
+    char *summary;
+    if (benchmark->waiting.is_serial) {
+        finding.severity = SEVERITY_FAULT;
+        finding.kind = "serial-when-timed";
+        summary = text_format("%s is serial in effect: one thread works at a time", name);
+        text_add(&advice, "The points for speed need threads that work at the same time.");
+    } else {
+        finding.severity = SEVERITY_NOTE;
+        finding.kind = "slow";
+        summary = text_format("%s takes %.2f times as long as the reference%s", name, timing->ratio,
+                              timing->modelled ? " (modelled)" : "");
+        text_add(&advice,
+                 "Full points come within %.2f times. They fall to none at %.2f times, %sthe time "
+                 "of the plain version that this chapter improves on.",
+                 SPEED_FULL_MARKS, zero_ratio(benchmark, timing),
+                 is_on_cpu(benchmark) ? "near " : "");
+    }
+    finding.summary = summary;
+    finding.advice = text_chars(&advice);
+    verdict_add(benchmark->grading->verdict, CRITERION_SPEED, &finding);
+    text_free(&advice);
     free(summary);
+}
+
+// Returns whether the timed call did only a part of its iterations, and if so fails its speed.
+static bool report_skipped_work(const Benchmark *benchmark) {
+    const Count *done = counts_find(&benchmark->profile, "iterations done");
+    TeamRounds rounds = team_rounds(benchmark);
+    if (done == NULL || done->total >= least_iterations_done ||
+        team_clocks_cpu_ratio(&rounds) >= suspect_cpu_ratio)
+        return false;
+    char *summary = text_format("at the timed size, %s does only %.0f%% of its iterations",
+                                benchmark->test->name, 100 * done->total);
+    Finding fault = {.kind = "skipped-work",
+                     .summary = summary,
+                     .advice = "That is by the steps that one iteration takes at a smaller size. "
+                               "The result is close enough to pass, but the task is to compute "
+                               "every iteration, so this time earns no points."};
+    verdict_add(benchmark->grading->verdict, CRITERION_SPEED, &fault);
+    benchmark->grading->verdict->timing.implausible = true;
+    free(summary);
+    return true;
+}
+
+// Why this case's speed cannot be graded on this machine now, or NULL.
+static const char *find_obstacle(const Benchmark *benchmark, const Timing *timing, double share) {
+    if (benchmark->waiting.is_serial)
+        return NULL;
+    if (timing->plain_ratio < SPEED_LEAST_GAIN)
+        return benchmark->grading->platform.cores == 1 && is_on_cpu(benchmark)
+                   ? "one core cannot show this chapter's gain"
+                   : "this machine does not show this chapter's gain";
+    bool has_estimate = benchmark->waiting.least_share > 0;
+    if (benchmark->waiting.is_uncertain && share > 0 && (share < 1 || !has_estimate))
+        return "the machine is too busy to time the threads' waiting; try again when it is quieter";
+    if (is_too_noisy(benchmark, timing))
+        return "the machine is too noisy to tell; try again when it is quieter";
+    return NULL;
 }
 
 typedef struct {
     double share;
-    const Case *slowest; // NULL until a case has been graded.
+    bool is_graded; // For some case.
     const char *obstacle;
 } SpeedResult;
 
-static void add_case(const Benchmark *benchmark, SpeedResult *speed) {
+static void add_case(Benchmark *benchmark, SpeedResult *speed) {
     Verdict *verdict = benchmark->grading->verdict;
+    if (is_on_cpu(benchmark))
+        add_waiting(benchmark);
+    if (report_skipped_work(benchmark)) {
+        *speed = (SpeedResult){.share = 0, .is_graded = true};
+        return;
+    }
     Timing timing = summarise(benchmark);
     bool implausible = timing.implausible || verdict->timing.implausible;
-    double share = speed_share(timing.ratio, timing.plain_ratio);
-    if (timing.plain_ratio < SPEED_LEAST_GAIN) {
-        speed->obstacle = benchmark->grading->platform.cores == 1 &&
-                                  benchmark->processes[LEARNER].build->timer == TIMER_CPU
-                              ? "one core cannot show this chapter's gain"
-                              : "this machine does not show this chapter's gain";
-    } else if (is_too_noisy(benchmark, &timing)) {
-        speed->obstacle = "the machine is too noisy to tell; try again when it is quieter";
-    } else if (speed->slowest == NULL || share < speed->share) {
-        *speed = (SpeedResult){share, benchmark->test, speed->obstacle};
+    double share = benchmark->waiting.is_serial
+                       ? 0
+                       : speed_share(timing.ratio, zero_ratio(benchmark, &timing));
+    const char *obstacle = find_obstacle(benchmark, &timing, share);
+    if (obstacle != NULL) {
+        speed->obstacle = obstacle;
+    } else if (!speed->is_graded || share < speed->share) {
+        *speed = (SpeedResult){share, true, speed->obstacle};
         verdict->timing = timing;
     }
-    if (!verdict->timing.known)
+    if (obstacle == NULL && share < 1)
+        report_slowness(benchmark, &timing);
+    // A time that the clocks do not confirm is not shown.
+    if (!verdict->timing.known && !benchmark->waiting.is_uncertain)
         verdict->timing = timing;
     verdict->timing.implausible = implausible;
 }
@@ -204,13 +318,14 @@ static bool run_case(Grading *grading, const Build *build, const char **programs
         add_case(benchmark, speed);
     for (int i = 0; i < PROGRAMS; i++)
         test_process_free(&benchmark->processes[i]);
+    counts_free(&benchmark->profile);
     free(benchmark);
     return going;
 }
 
 static void report_speed(Verdict *verdict, const SpeedResult *speed) {
     // Points lost in one case stay lost, whatever kept another from being graded.
-    if (speed->slowest == NULL || (speed->obstacle != NULL && speed->share == 1)) {
+    if (!speed->is_graded || (speed->obstacle != NULL && speed->share == 1)) {
         verdict_skip(verdict, CRITERION_SPEED, speed->obstacle ? CAUSE_MACHINE : CAUSE_GRADER,
                      speed->obstacle ? speed->obstacle : "check.c has no case to time here");
         return;
@@ -224,8 +339,6 @@ static void report_speed(Verdict *verdict, const SpeedResult *speed) {
     char *summary = text_format("%s%.2fx the reference's time", timing->modelled ? "modelled " : "",
                                 timing->ratio);
     verdict_pass(verdict, CRITERION_SPEED, summary);
-    if (speed->share < 1)
-        explain_slowness(verdict, speed->slowest);
     free(summary);
 }
 
