@@ -21,5 +21,11 @@ build/lib/crash.o build/lib/harness-openmp.o build/lib/harness-cuda.o build/lib/
 	    objcopy --strip-debug --wildcard -G main -G 'call_*' -G 'observer_*' $(PARTIAL) && \
 	    $(PUBLISH)
 
+$(HARNESS)/cuda_absent.o: build/obj/cuda-names.inc
+build/lib/cuda-absent.o: $(HARNESS)/cuda_absent.o
+	@mkdir -p $(@D)
+	@objcopy --strip-debug --wildcard -G 'cuda*' -G '__cuda*' $< $(PARTIAL) && $(PUBLISH)
+
 PROGRAMS += build/nvcc-path build/lib/crash.o build/lib/harness-openmp.o \
-    $(if $(CUDA_USABLE),build/lib/harness-cuda.o build/lib/harness-simulated.o)
+    $(if $(CUDA_USABLE),build/lib/harness-cuda.o build/lib/harness-simulated.o \
+        build/lib/cuda-absent.o)
