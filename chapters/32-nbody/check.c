@@ -2,8 +2,12 @@
 #include <string.h>
 
 #include "grader/check/kernel.h"
+#include "grader/check/team.h"
 
 static const double DT = 0.125;
+
+// Just over the least distance that the README allows.
+static const float CLOSE = 0x1p-13f;
 
 // A pull takes about this many roundings, rsqrtf's error cubed among them.
 enum { PULL_ROUNDINGS = 32 };
@@ -46,41 +50,72 @@ static const float *copy_rows(Run *run, const float *rows, long n) {
     return memcpy(case_scratch(run, 4 * n, sizeof(float)), rows, 4 * n * sizeof(float));
 }
 
+static void fill_world(Run *run, World *world, bool has_close_pair) {
+    long n = world->n;
+    case_fill_random(run, world->bodies, -1, 1);
+    case_fill_random(run, world->velocities, -0.125, 0.125);
+    for (long i = 0; i < n; i++)
+        world->bodies[4 * i + 3] = (2 + world->bodies[4 * i + 3]) / n;
+    memset(world->bodies, 0, 3 * sizeof(float)); // On top of any padding that a tile is given.
+    if (has_close_pair) {
+        memcpy(&world->bodies[8], &world->bodies[4], 3 * sizeof(float));
+        world->bodies[8] += CLOSE;
+    }
+    world->old_bodies = copy_rows(run, world->bodies, n);
+    world->old_velocities = copy_rows(run, world->velocities, n);
+}
+
+static void advise(Run *run, const World *world, bool on_host, bool has_close_pair) {
+    size_t bytes = 4 * world->n * sizeof(float);
+    if (isnan(world->bodies[0]) && world->softening == 0)
+        case_advise(run, "With no softening, a body is at distance 0 from itself, and from any "
+                         "padding in the same place.\n1 / 0 is infinity, and 0 times infinity is "
+                         "NaN. Such a pull must be left out.");
+    else if (memcmp(world->bodies, world->old_bodies, bytes) == 0)
+        case_advise(run, "No body has moved. After the velocities, update every position.");
+    else if (has_close_pair)
+        case_advise(run,
+                    "Bodies 1 and 2 are only %.5f apart, and they must still pull on each other. "
+                    "Leave a pull out only where the distance is exactly 0, and add nothing but "
+                    "the softening to it.",
+                    CLOSE);
+    else
+        case_advise(run,
+                    "Each row is one body: x, y, z, w. Every pull uses old positions, and every "
+                    "move uses the new velocity.%s",
+                    on_host ? ""
+                            : " Is the last tile counted when it is not full, and only as far as "
+                              "it is filled?");
+}
+
 static void check_step(Run *run, const long *sizes) {
     long n = sizes[0];
+    bool on_host = strcmp(case_name(run), "step_on_host") == 0, has_close_pair = sizes[2];
     World world = {.n = n, .softening = sizes[1] / 16.0};
     case_number(run, "n", n);
     case_number(run, "dt", DT);
     case_number(run, "softening", world.softening);
-    case_place(run, strcmp(case_name(run), "step_on_host") == 0 ? ON_HOST : ON_DEVICE);
+    case_place(run, on_host ? ON_HOST : ON_DEVICE);
     world.bodies = case_update(run, "bodies", ITEM_FLOAT, n, 4);
     world.velocities = case_update(run, "velocities", ITEM_FLOAT, n, 4);
-    case_fill_random(run, world.bodies, -1, 1);
-    case_fill_random(run, world.velocities, -0.125, 0.125);
-    for (long i = 0; i < n; i++)
-        world.bodies[4 * i + 3] = (2 + world.bodies[4 * i + 3]) / n;
-    memset(world.bodies, 0, 3 * sizeof(float)); // On top of any padding that a tile is given.
-    world.old_bodies = copy_rows(run, world.bodies, n);
-    world.old_velocities = copy_rows(run, world.velocities, n);
+    if (!case_is_sampled(run))
+        fill_world(run, &world, has_close_pair);
     case_does_flops(run, 20.0 * n * n); // The customary count for one pull.
-    if (!case_run(run))
+    if (!case_run(run) || case_is_sampled(run))
         return;
     // Each body costs n pulls, so of a large case about 64 are checked, at secret places.
     long gap = n > 2048 ? n / 32 : 1;
     for (long i = 0; i < n - 1; i += random_between(case_random(run), 1, gap))
         expect_body(run, &world, i);
     expect_body(run, &world, n - 1);
-    if (isnan(world.bodies[0]))
-        case_advise(
-            run,
-            "With no softening, a body is at distance 0 from itself, and from any padding in the "
-            "same\n"
-            "place. 1 / 0 is infinity, and 0 times infinity is NaN. Such a pull must be left out.");
-    else
-        case_advise(run, "Each row is one body: x, y, z, w. Every pull uses old positions, and "
-                         "every move uses the new\n"
-                         "velocity. Is the last tile counted when it is not full, and only as far "
-                         "as it is filled?");
+    advise(run, &world, on_host, has_close_pair);
+}
+
+// A pull is about 3 steps when it is written out in the loop, and more with helper functions.
+static void check_team(Run *run, const long *sizes) {
+    long pulls = sizes[0] * sizes[0];
+    if (team_does_the_job(run, 4.0 * pulls))
+        team_runs_freely(run, pulls);
 }
 
 static void check_reuse(Run *run, const long *sizes) {
@@ -102,17 +137,25 @@ static void check_reuse(Run *run, const long *sizes) {
         "then let all read the whole tile. Keep a thread's own body and its sum in variables.");
 }
 
-// Sizes are n, and the softening in sixteenths. 1031 needs a second block whatever size is chosen.
+// Sizes are n, the softening in sixteenths, and whether two bodies are close. 1031 needs a second
+// block whatever size is chosen.
 static const Case cases[] = {
+    {"step_on_host", check_step, .sizes = {2, 1}},
+    {"step_on_host", check_step, .sizes = {1, 0}},
+    {"step_on_host", check_step, .sizes = {37, 0}},
+    {"step_on_host", check_step, .sizes = {3, 0, true}},
+    {"step_on_host", check_step, .sizes = {257, 1}, .technique = check_team},
+    {"step_on_host", check_step, .sizes = {5000, 1}, .use = USE_LARGE},
     {"step_on_device", check_step, .sizes = {2, 1}},
     {"step_on_device", check_step, .sizes = {1, 0}},
     {"step_on_device", check_step, .sizes = {37, 0}},
-    {"step_on_host", check_step, .sizes = {37, 0}},
+    {"step_on_device", check_step, .sizes = {3, 0, true}},
     {"step_on_device", check_step, .sizes = {257, 0}, .use = USE_LARGE},
     {"step_on_device", check_step, .sizes = {1031, 1}, .use = USE_LARGE, .technique = check_reuse},
     {"step_on_device", check_step, .sizes = {20011, 1}, .use = USE_HARDWARE},
     {"step_on_device", check_step, .sizes = {512, 1}, .use = USE_MODELLED},
     {"step_on_device", check_step, .sizes = {65536, 1}, .use = USE_TIMED},
+    {"step_on_device", check_step, .sizes = {1000000, 1}, .use = USE_LIMIT},
 };
 
 const Chapter chapter = {
@@ -120,9 +163,12 @@ const Chapter chapter = {
                [CRITERION_SAFETY] = 3,
                [CRITERION_TECHNIQUE] = 2,
                [CRITERION_SPEED] = 2},
-    .first_step = "Start by turning each loop of step_on_host into a kernel, with a thread for "
-                  "each body.\nAdd the tile when that is right.",
-    .technique = "each body from global memory is used by a whole block",
+    .first_step = "Start with the one directive that step_on_host needs. Then turn each of its "
+                  "loops into a kernel, with a thread for each body. Add the tile when that is "
+                  "right.",
+    .technique = "the pulls are shared by a team on the host, and use a tile on the GPU",
+    .flags = "-Xcompiler -fopenmp",
+    .openmp_functions = "step_on_host",
     .cases = cases,
     .case_count = COUNT_OF(cases),
 };

@@ -75,6 +75,9 @@ typedef struct {
     // The functions, separated by spaces, that have the right output and a fault in the skeleton.
     // They earn nothing until they are safe. May be NULL.
     const char *unsafe_at_first;
+    // In a CUDA chapter, the functions that run on the host with OpenMP, separated by spaces. Their
+    // cases run as in an OpenMP chapter, untimed. `flags` needs "-Xcompiler -fopenmp". May be NULL.
+    const char *openmp_functions;
 } Chapter;
 
 // ---- Making a case. Everything is freed when the case ends.

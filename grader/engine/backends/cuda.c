@@ -3,8 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/openmp/flags.h"
 #include "common/sim/flags.h"
+#include "grader/engine/backends/openmp.h"
 #include "grader/engine/backends/sanitizer_flags.h"
+#include "grader/engine/integrity/object_review.h"
 #include "grader/engine/run/error_returns.h"
 #include "grader/engine/run/passes.h"
 
@@ -28,7 +31,12 @@ static const KnownGoodFile known_good = {
                      "    return value != 42;\n"
                      "}\n"};
 
+static const KnownGoodFile known_good_on_host = {"known_good.cu", OPENMP_KNOWN_GOOD_SOURCE};
+
 #define HOST_SANITIZER "-fsanitize=address"
+
+// A program that makes no use of OpenMP does not load its library.
+#define OPENMP_LIBRARY "-Xlinker --as-needed -lgomp"
 
 static const char no_sanitizer_note[] =
     "stray accesses in host code were not checked: this gcc has no sanitizers";
@@ -72,6 +80,25 @@ static void link_sanitized(StringList *command, const Platform *platform) {
 static void link_for_gpu(StringList *command, const Platform *platform) {
     strings_add(command, "%s", platform->nvcc.path);
     strings_split(command, "--no-device-link -arch=sm_75");
+}
+
+static void compile_probed(StringList *command, const Platform *platform) {
+    start_nvcc(command, platform);
+    strings_split(command, "-w");
+    StringList flags = {0};
+    strings_split(&flags, PROBE_COMPILE_FLAGS);
+    for (size_t i = 0; i < flags.count; i++)
+        strings_add(command, "-Xcompiler=%s", flags.items[i]);
+    strings_free(&flags);
+}
+
+// The probe must see all reuse of memory, so new and delete become its malloc and free.
+static void link_probed(StringList *command, const Platform *platform) {
+    (void)platform;
+    strings_split(command, "g++ " PROBE_LINK_FLAGS
+                           " -Wl,--defsym=_Znwm=__wrap_malloc,--defsym=_Znam=__wrap_malloc"
+                           " -Wl,--defsym=_ZdlPv=__wrap_free,--defsym=_ZdlPvm=__wrap_free"
+                           " -Wl,--defsym=_ZdaPv=__wrap_free,--defsym=_ZdaPvm=__wrap_free");
 }
 
 // Compiles and links a whole program of the user's own, as they could by hand.
@@ -130,6 +157,7 @@ static const Build simulated = {
     .start_link = link_simulated,
     .harness = "harness-simulated.o",
     .libraries = "libsim.a",
+    .link_flags = OPENMP_LIBRARY,
     .server = "simulator",
     .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_LARGE) | USE_BIT(USE_SIMULATED),
     .counts = true,
@@ -144,9 +172,9 @@ static const Build simulated = {
 // What the two checking builds have in common.
 #define DEBUG_BUILD                                                                                \
     .name = "debug", .known_good = &known_good, .driver_from = &simulated,                         \
-    .harness = "harness-simulated.o", .libraries = "libsim.a", .server = "simulator",              \
-    .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_SIMULATED), .checking = true, .simulated = true,      \
-    .cpu_seconds = 15, .idle_seconds = 2, .memory_bytes = 2e9
+    .harness = "harness-simulated.o", .libraries = "libsim.a", .link_flags = OPENMP_LIBRARY,       \
+    .server = "simulator", .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_SIMULATED), .checking = true,  \
+    .simulated = true, .cpu_seconds = 15, .idle_seconds = 2, .memory_bytes = 2e9
 
 static const Build unsanitized_debug = {
     DEBUG_BUILD,
@@ -171,12 +199,26 @@ static const Build gpu = {
     .start_link = link_for_gpu,
     .object_from = &simulated,
     .harness = "harness-cuda.o",
+    .link_flags = OPENMP_LIBRARY,
     .uses = USE_BIT(USE_SMALL) | USE_BIT(USE_LARGE) | USE_BIT(USE_HARDWARE),
     .on_gpu = true,
     .timer = TIMER_GPU,
     .cpu_seconds = 20,
     .idle_seconds = 20,
     .memory_bytes = 8e9,
+};
+
+// The host code alone, with the OpenMP probe and no device.
+static const Build probed = {
+    .name = "probed",
+    .known_good = &known_good_on_host,
+    .start_compile = compile_probed,
+    .start_link = link_probed,
+    .learner_flags = "-Xcompiler=" OBJECT_REVIEW_FLAGS("probed"),
+    .driver_from = &simulated,
+    .libraries = "cuda-absent.o libprobe.a",
+    .is_for_openmp_functions = true,
+    OPENMP_PROBED_BUILD,
 };
 
 static const Build simcc_optimised = {
@@ -224,7 +266,7 @@ static int run_largest_cases(Grading *grading) {
     return cases;
 }
 
-static void run_cases(Grading *grading) {
+static void run_cuda_cases(Grading *grading) {
     Pass debug_pass = pass_run(grading, &debug, false);
     Pass simulated_pass = pass_run(grading, &simulated, false);
     error_returns_check(grading, &simulated);
@@ -235,6 +277,19 @@ static void run_cases(Grading *grading) {
         deciding.cases += run_largest_cases(grading);
     passes_conclude(grading, deciding, debug_pass.complete && simulated_pass.complete,
                     "no race, no stray access, no failed call, no leak");
+}
+
+static void run_openmp_cases(Grading *grading) {
+    object_review(grading, &probed);
+    openmp_run_cases(grading,
+                     (OpenMpBuilds){.native = &simulated, .probed = &probed, .sanitized = &debug});
+}
+
+static void run_cases(Grading *grading) {
+    if (grading_has_openmp_function(grading))
+        run_openmp_cases(grading);
+    else
+        run_cuda_cases(grading);
 }
 
 static const char *open_platform(Platform *platform, const char *device) {
@@ -296,7 +351,7 @@ static const Build *timed_build(const Platform *platform) {
 }
 
 const Backend cuda_backend = {
-    .builds = {&simulated, &debug, &gpu},
+    .builds = {&simulated, &debug, &gpu, &probed},
     .inspect_builds = {&simcc_optimised, &simcc_debug},
     .open = open_platform,
     .device_name = device_name,

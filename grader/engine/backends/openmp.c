@@ -2,26 +2,13 @@
 
 #include "common/openmp/flags.h"
 #include "grader/engine/backends/sanitizer_flags.h"
-#include "grader/engine/integrity/clock_audit.h"
 #include "grader/engine/integrity/object_review.h"
 #include "grader/engine/run/passes.h"
 #include "grader/engine/run/test_case.h"
 #include "grader/engine/timing/team_profile.h"
 #include "grader/engine/timing/team_slowness.h"
 
-static const KnownGoodFile known_good = {"known_good.c",
-                                         "#include <math.h>\n"
-                                         "#include <omp.h>\n"
-                                         "#include <stdio.h>\n"
-                                         "#include <stdlib.h>\n"
-                                         "#include <string.h>\n"
-                                         "int main(void) {\n"
-                                         "    int sum = 0;\n"
-                                         "#pragma omp parallel for reduction(+ : sum)\n"
-                                         "    for (int i = 0; i < 8; i++)\n"
-                                         "        sum += i;\n"
-                                         "    return sum != 28;\n"
-                                         "}\n"};
+static const KnownGoodFile known_good = {"known_good.c", OPENMP_KNOWN_GOOD_SOURCE};
 
 // Code is aligned, so that a loop's speed does not depend on where the linker happens to put it.
 static void compile_native(StringList *command, const Platform *platform) {
@@ -84,18 +71,8 @@ static const Build probed = {
     .start_compile = compile_probed,
     .start_link = link_probed,
     .learner_flags = OBJECT_REVIEW_FLAGS("probed"),
-    .harness = "harness-openmp.o",
     .libraries = "libprobe.a",
-    .may_not_support = true,
-    .uses = USE_BIT(USE_SMALL),
-    .checking = true,
-    .counts = true,
-    .has_evidence_file = true,
-    .counts_match_clocks = clock_audit_agrees,
-    .crash_is_explained_later = true, // The sanitizers say more about it.
-    .cpu_seconds = 8,
-    .idle_seconds = 2,
-    .memory_bytes = 2e9,
+    OPENMP_PROBED_BUILD,
 };
 
 static const Build sanitized = {
@@ -123,12 +100,12 @@ static const Build warnings = {
 // An out-of-bounds access that lands in another thread's data looks like a race to the probe, whose
 // advice then misleads. So the sanitizers see the cases up to the racy one too. They run on one
 // thread, where a true race can cause no fault of its own.
-static void sanitize_racy_cases(Grading *grading, int cases) {
-    TestProcess tested = test_process_of_learner(grading, &sanitized);
+static void sanitize_racy_cases(Grading *grading, OpenMpBuilds builds, int cases) {
+    TestProcess tested = test_process_of_learner(grading, builds.sanitized);
     tested.one_thread = true;
     bool going = tested.program != NULL && !tested.whole_program;
     for (const Case *test = grading->chapter->cases; going && cases > 0; test++) {
-        if (!(probed.uses & USE_BIT(test->use)) || !grading_includes(grading, test))
+        if (!(builds.probed->uses & USE_BIT(test->use)) || !grading_includes(grading, test))
             continue;
         cases--;
         if (test_process_threads(&tested, test) == 1)
@@ -139,8 +116,9 @@ static void sanitize_racy_cases(Grading *grading, int cases) {
 
 // The threads' clocks can be wrong for a moment, as when a virtual machine is paused. So the counts
 // are rejected only if they also disagree with the clocks in a second run.
-static void audit_counts(Grading *grading, Pass probed_pass) {
-    if (probed_pass.counts_are_doubted && pass_run(grading, &probed, false).counts_are_doubted)
+static void audit_counts(Grading *grading, OpenMpBuilds builds, Pass probed_pass) {
+    if (probed_pass.counts_are_doubted &&
+        pass_run(grading, builds.probed, false).counts_are_doubted)
         clock_audit_report(grading->verdict);
 }
 
@@ -150,16 +128,21 @@ static void review(Grading *grading) {
 
 // What a racy team computes is luck, and a grade must not be. A team that deadlocks computes
 // nothing. So the output of both is judged on one thread.
-static void run_cases(Grading *grading) {
-    Pass probed_pass = pass_run(grading, &probed, false);
-    audit_counts(grading, probed_pass);
+void openmp_run_cases(Grading *grading, OpenMpBuilds builds) {
+    Pass probed_pass = pass_run(grading, builds.probed, false);
+    audit_counts(grading, builds, probed_pass);
     bool one_thread = verdict_team_fault(grading->verdict) != NULL;
     if (one_thread && !grading->hung && !grading->verdict->abandoned)
-        sanitize_racy_cases(grading, probed_pass.cases);
-    Pass sanitized_pass = pass_run(grading, &sanitized, false);
-    Pass native_pass = pass_run(grading, &native, one_thread);
+        sanitize_racy_cases(grading, builds, probed_pass.cases);
+    Pass sanitized_pass = pass_run(grading, builds.sanitized, false);
+    Pass native_pass = pass_run(grading, builds.native, one_thread);
     passes_conclude(grading, native_pass, probed_pass.complete,
                     sanitized_pass.complete ? "no race, no stray access" : "no race");
+}
+
+static void run_cases(Grading *grading) {
+    openmp_run_cases(grading,
+                     (OpenMpBuilds){.native = &native, .probed = &probed, .sanitized = &sanitized});
 }
 
 static const char *open_platform(Platform *platform, const char *device) {

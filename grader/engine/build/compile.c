@@ -218,6 +218,8 @@ static bool build_all(Compilation *compilation) {
 static bool is_needed(const Grading *grading, const Build *build) {
     if (grading->options->first_build_only && build != grading->backend->builds[0])
         return false;
+    if (build->is_for_openmp_functions && grading->chapter->openmp_functions == NULL)
+        return false;
     return build_is_used(build, &grading->platform);
 }
 

@@ -35,12 +35,13 @@ struct Build {
     // Each starts a command, to which the caller adds the inputs and the output.
     void (*start_compile)(StringList *command, const Platform *platform);
     void (*start_link)(StringList *command, const Platform *platform); // NULL: it is not linked.
-    const char *learner_flags; // More options for compiling a graded file. May be NULL.
-    const Build *object_from;  // If not NULL, this build links that build's object.
-    const Build *driver_from;  // If not NULL, it links that build's driver.
-    const char *harness;       // In build/lib: the main() of a chapter that has a driver.
-    const char *libraries;     // In build/lib, separated by spaces. May be NULL.
-    const char *link_flags;    // These follow the inputs. May be NULL.
+    const char *learner_flags;    // More options for compiling a graded file. May be NULL.
+    const Build *object_from;     // If not NULL, this build links that build's object.
+    const Build *driver_from;     // If not NULL, it links that build's driver.
+    const char *harness;          // In build/lib: the main() of a chapter that has a driver.
+    const char *libraries;        // In build/lib, separated by spaces. May be NULL.
+    const char *link_flags;       // These follow the inputs. May be NULL.
+    bool is_for_openmp_functions; // It is made only if the chapter has any: see check.h.
     // Another build has shown the file to be valid, so a failure here is a limit of the checks.
     bool may_not_support;
     // If not NULL, a machine that cannot make this build grades without it, and says this.

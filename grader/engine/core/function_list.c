@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/string_list.h"
+
 static size_t find_or_add(FunctionList *list, const char *name) {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->items[i].name, name) == 0)
@@ -37,6 +39,14 @@ static void share_unclaimed(FunctionList *list, Criterion criterion) {
         list->items[i].has_cases[criterion] = true;
 }
 
+static void mark_openmp_functions(FunctionList *list, const Chapter *chapter) {
+    StringList names = {0};
+    strings_split(&names, chapter->openmp_functions);
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].uses_openmp = strings_find(&names, list->items[i].name) >= 0;
+    strings_free(&names);
+}
+
 FunctionList function_list_of(const Chapter *chapter, const char *skeleton) {
     FunctionList list = {.of_case = memory_new(chapter->case_count, sizeof(size_t))};
     for (int i = 0; i < chapter->case_count; i++) {
@@ -48,6 +58,7 @@ FunctionList function_list_of(const Chapter *chapter, const char *skeleton) {
     }
     share_unclaimed(&list, CRITERION_TECHNIQUE);
     share_unclaimed(&list, CRITERION_SPEED);
+    mark_openmp_functions(&list, chapter);
     return list;
 }
 

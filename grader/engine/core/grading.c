@@ -11,6 +11,15 @@ bool grading_includes(const Grading *grading, const Case *test) {
     return grading->functions.of_case[test - grading->chapter->cases] == grading->function;
 }
 
+bool grading_has_openmp_function(const Grading *grading) {
+    return grading->function < grading->functions.count &&
+           grading->functions.items[grading->function].uses_openmp;
+}
+
+bool grading_uses_counts_of(const Grading *grading, const Build *build) {
+    return build->counts && !(build->simulated && grading_has_openmp_function(grading));
+}
+
 // A compiler's error about one of the chapter's own files quotes that file.
 static bool may_quote_private_file(const Grading *grading, Cause cause) {
     return cause == CAUSE_GRADER && !grading->options->shows_private &&

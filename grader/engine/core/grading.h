@@ -28,6 +28,12 @@ struct Grading {
 // Whether one of the chapter's cases belongs to the function in hand.
 bool grading_includes(const Grading *grading, const Case *test);
 
+// Whether the function in hand is one of a CUDA chapter's OpenMP functions.
+bool grading_has_openmp_function(const Grading *grading);
+
+// Whether this build's counts are those by which the function in hand is judged.
+bool grading_uses_counts_of(const Grading *grading, const Build *build);
+
 // The path of the learner's program in this build, or NULL if there is none.
 const char *grading_program(const Grading *grading, const Build *build);
 

@@ -73,6 +73,13 @@ static const char generated_by_compiler[] =
     // libgcc's arithmetic, such as __divti3, __muldc3 and __floatuntidf, and vectorised libm.
     "__*[bhsdtx][fic][234] __fix* __float* __*bitint* _ZGV*";
 
+static const char for_cuda_files[] =
+    "cuda* __cuda* __cxa_* __gxx_personality_v0 __dso_handle "
+    // new and delete, what std::vector throws, std::chrono's clocks, and printing with <<.
+    "_Zn[wa]m _Zd[la]Pv _Zd[la]Pvm _ZSt*__throw_* _ZSt9terminatev _ZNSt6chrono* "
+    "_ZNSt8ios_base4Init* _ZSt21ios_base_library_initv _ZSt4cout _ZSt4cerr _ZSt4endl* _ZStls* "
+    "_ZNSols*";
+
 // gcc adds its calls to these after the pass whose dump the grader reads, so any call in that dump
 // was written by hand. Calls such as GOMP_barrier are added earlier and cannot be told apart.
 static const char only_for_compiler[] =
@@ -128,6 +135,10 @@ bool symbol_may_be_imported(const char *symbol) {
                    is_math_function(name);
     free(name);
     return allowed;
+}
+
+bool symbol_is_for_cuda_file(const char *symbol) {
+    return is_listed(for_cuda_files, symbol);
 }
 
 bool symbol_is_for_compiler(const char *symbol) {

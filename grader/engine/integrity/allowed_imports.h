@@ -11,6 +11,9 @@ char *symbol_source_name(const char *symbol);
 // Whether an exercise can need it, or the compiler can generate a reference to it.
 bool symbol_may_be_imported(const char *symbol);
 
+// Whether a CUDA file can need it too: CUDA's runtime, and a little of the C++ library.
+bool symbol_is_for_cuda_file(const char *symbol);
+
 // Whether only the compiler may generate calls to it, because a call from the source would change
 // what the checks see.
 bool symbol_is_for_compiler(const char *symbol);

@@ -23,10 +23,14 @@ static const char list_objects[] =
     "if [ -n \"$3\" ]; then readelf --syms --wide $3; fi >driver.symbols; "
     "exec objdump --disassemble --no-show-raw-insn $1 >disassembly";
 
+static bool is_reviewed(const Grading *grading, const Build *build) {
+    return build->learner_flags != NULL && grading_program(grading, build) != NULL;
+}
+
 static void add_learners_objects(StringList *command, const Grading *grading) {
     Text names = {0};
     for (const Build *const *build = grading->backend->builds; *build != NULL; build++)
-        if (grading_program(grading, *build) != NULL)
+        if (is_reviewed(grading, *build))
             text_add(&names, "%s.o ", (*build)->name);
     strings_add(command, "%s", text_chars(&names));
     text_free(&names);
@@ -174,7 +178,9 @@ static const SymbolProblem *judge_symbol(const ReviewState *state, const ObjectS
     if (symbol_is_for_compiler(symbol->name) && gimple_find_symbol(dump, symbol->name).found)
         return &direct_call;
     char *name = symbol_source_name(symbol->name);
-    bool allowed = symbol_may_be_imported(symbol->name) || chapter_needs(state, symbol->name, name);
+    bool allowed = symbol_may_be_imported(symbol->name) ||
+                   (state->grading->files->cuda && symbol_is_for_cuda_file(symbol->name)) ||
+                   chapter_needs(state, symbol->name, name);
     free(name);
     return allowed ? NULL : &unneeded_import;
 }
@@ -235,7 +241,7 @@ static void review_listings(ReviewState *state) {
     state->libraries = read_symbols(state, "libraries", ".symbols");
     state->driver = read_symbols(state, "driver", ".symbols");
     for (const Build *const *build = state->grading->backend->builds; *build != NULL; build++)
-        if (grading_program(state->grading, *build) != NULL)
+        if (is_reviewed(state->grading, *build))
             review_build(state, *build);
     // Assembly code outside a function is not in the GIMPLE dump.
     char *disassembly = read_listing(state, "disassembly", "");

@@ -9,7 +9,7 @@
 #include "grader/engine/core/grading.h"
 #include "grader/engine/integrity/gimple_dump.h"
 
-// Each build of the back end must have this as its learner_flags.
+// Only the builds that have this in their learner_flags are reviewed.
 #define OBJECT_REVIEW_FLAGS(build_name) GIMPLE_DUMP_OPTION build_name ".gimple"
 
 // Adds its findings to the file's verdict, and the clauses that it saw to the grading's

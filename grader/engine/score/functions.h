@@ -8,6 +8,7 @@ typedef struct {
     char *name;
     // The criteria for which it has cases. The functions that have one share its points equally.
     bool has_cases[CRITERIA];
+    bool uses_openmp; // It is one of Chapter.openmp_functions.
     Verdict verdict;
     double speed_share; // From 0 to 1.
 } GradedFunction;
