@@ -5,6 +5,7 @@
 
 #include "common/base/command.h"
 #include "common/base/file.h"
+#include "common/base/memory.h"
 #include "tests/sim/program.h"
 
 static char *folder;
@@ -82,6 +83,24 @@ Test(simcc, what_needs_a_real_gpu_is_refused_by_name) {
     expect_script("simcc first.cu -l cufft", 2, "does not support -l cufft");
     expect_script("simcc -rdc=true first.cu", 2, "does not support -rdc=true");
     expect_script("simcc --default-stream per-thread first.cu", 2, "--default-stream per-thread");
+}
+
+Test(simcc, the_oldest_architecture_named_is_compiled) {
+    static const char *const rows[][2] = {
+        {"", "sm_75\n"},
+        {"-arch sm_80", "sm_80\n"},
+        {"-arch=sm_90a", "sm_90a\n"},
+        {"-gencode=arch=compute_90a,code=sm_90a", "sm_90a\n"},
+        {"-gencode arch=compute_90a,code=sm_90a -gencode arch=compute_90,code=sm_90", "sm_90\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *script = text_format("simcc -ptx %s second.cu; grep .target second.ptx", rows[i][0]);
+        expect_script(script, 0, rows[i][1]);
+        free(script);
+    }
+    expect_script(
+        "workbook inspect -DFACTOR=2 -gencode arch=compute_90a,code=sm_90a first.cu second.cu", 0,
+        "first 6\n");
 }
 
 Test(simcc, register_counts_are_those_of_ptxas) {

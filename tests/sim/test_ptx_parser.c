@@ -48,6 +48,20 @@ Test(ptx_parser, a_kernel_gives_its_arguments_and_limits) {
     ptx_free(module);
 }
 
+Test(ptx_parser, clusters_and_the_coordinates_of_an_address_are_kept) {
+    PtxModule *module = module_of(
+        ".entry k() .explicitcluster .reqnctapercluster 2, 4 .maxclusterrank 8 { .reg .b32 %r<3>; "
+        "cp.async.bulk.tensor.2d .shared::cluster .global [%r0], [%r1, {%r2, 7}]; }");
+    const PtxFunction *kernel = ptx_find_kernel(module, "k");
+    cr_expect(kernel->needs_cluster && kernel->max_cluster_size == 8);
+    cr_expect_arr_eq(kernel->cluster_size, ((int[]){2, 4, 1}), sizeof kernel->cluster_size);
+    cr_expect_str_eq(code_of(module)->opcode, "cp.async.bulk.tensor.2d.shared::cluster.global");
+    const PtxOperand *address = &code_of(module)->operands[1];
+    cr_assert(address->is_address && address->count == 1 && address->items[0].count == 2);
+    cr_expect_eq(address->items[0].items[1].value, 7);
+    ptx_free(module);
+}
+
 Test(ptx_parser, numbers_are_read_in_every_spelling) {
     static const struct {
         const char *text;

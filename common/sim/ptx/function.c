@@ -147,10 +147,16 @@ static int read_sizes(PtxLexer *lexer) {
     return product;
 }
 
+static void read_cluster_size(PtxLexer *lexer, PtxFunction *header) {
+    for (int axis = 0; axis < 3; axis++) {
+        bool is_given = axis == 0 || lexer_accept(lexer, ",");
+        header->cluster_size[axis] = is_given ? lexer_take_count(lexer, "a size", UINT8_MAX) : 1;
+    }
+}
+
 // tuning = (DIRECTIVE (NUMBER ("," NUMBER)*)? | pragma)*
-static int read_max_threads(PtxLexer *lexer) {
+static void read_tuning(PtxLexer *lexer, PtxFunction *header) {
     static const char *const hints[] = {".minnctapersm", ".maxnctapersm", ".maxnreg", ".noreturn"};
-    int max_threads = 0;
     while (lexer->kind == TOKEN_DIRECTIVE) {
         size_t hint = 0;
         while (hint < COUNT_OF(hints) && !lexer_accept(lexer, hints[hint]))
@@ -158,13 +164,18 @@ static int read_max_threads(PtxLexer *lexer) {
         if (hint < COUNT_OF(hints))
             read_sizes(lexer);
         else if (lexer_accept(lexer, ".maxntid") || lexer_accept(lexer, ".reqntid"))
-            max_threads = read_sizes(lexer);
+            header->max_threads = read_sizes(lexer);
+        else if (lexer_accept(lexer, ".reqnctapercluster"))
+            read_cluster_size(lexer, header);
+        else if (lexer_accept(lexer, ".explicitcluster"))
+            header->needs_cluster = true;
+        else if (lexer_accept(lexer, ".maxclusterrank"))
+            header->max_cluster_size = read_sizes(lexer);
         else if (lexer_accept(lexer, ".pragma"))
             function_skip_pragma(lexer);
         else
             lexer_fail(lexer, "%.60s is not supported on a function", lexer->token.chars);
     }
-    return max_threads;
 }
 
 // Returns the function's index. A function that was declared earlier keeps its index, because calls
@@ -195,7 +206,7 @@ static PtxFunction read_header(PtxParser *parser, bool is_kernel) {
         module->variables[i].function = parser->function;
     header.first_parameter = module->variable_count;
     header.parameter_count = read_parameters(parser);
-    header.max_threads = read_max_threads(&parser->lexer);
+    read_tuning(&parser->lexer, &header);
     return header;
 }
 

@@ -67,7 +67,7 @@ static bool is_digit(char c) {
 // Modifiers may have a double colon in them: ld.global.L1::no_allocate.u32.
 static const char *end_of_word(const char *at, bool takes_dots) {
     for (at++;; at++) {
-        if (takes_dots && at[0] == ':' && at[1] == ':')
+        if (at[0] == ':' && at[1] == ':')
             at++;
         else if (!is_letter(*at) && !is_digit(*at) && !(takes_dots && *at == '.'))
             return at;

@@ -61,6 +61,7 @@ typedef struct PtxOperand {
     int count;
     uint64_t value;
     const char *name;
+    // Also what follows the commas of an address: [map, {x, y}] has one item, which is a list.
     struct PtxOperand *items;
 } PtxOperand;
 
@@ -120,8 +121,11 @@ typedef struct {
     int first_result, result_count; // Indexes into the module's variables.
     // Also indexes. These variables give the size of each argument.
     int first_parameter, parameter_count;
-    int max_threads;    // From __launch_bounds__, or 0.
-    int register_count; // PTX virtual registers. The hardware uses fewer.
+    int max_threads;      // From __launch_bounds__, or 0.
+    int cluster_size[3];  // From __cluster_dims__, or zeros.
+    bool needs_cluster;   // It must be launched in clusters, of that size or of the launch's.
+    int max_cluster_size; // From __launch_bounds__, or 0.
+    int register_count;   // PTX virtual registers. The hardware uses fewer.
     const char **register_names;
     PtxInstruction *instructions;
     int instruction_count;

@@ -145,14 +145,18 @@ static PtxOperand read_value(PtxParser *parser) {
 }
 
 // address = "[" simple offset? ("," value)* "]"
-// Only texture and surface instructions have the commas. We discard their coordinates.
+// Texture, surface and tensor-copy instructions have the commas, for their coordinates.
 static PtxOperand read_address(PtxParser *parser) {
     PtxOperand address = read_simple(parser);
     address.value += operand_read_offset(parser);
     address.is_address = true;
-    while (lexer_accept(&parser->lexer, ","))
-        read_value(parser);
-    lexer_expect(&parser->lexer, "]");
+    if (!lexer_accept(&parser->lexer, ",")) {
+        lexer_expect(&parser->lexer, "]");
+        return address;
+    }
+    PtxOperand rest = read_list(parser, read_value, "]");
+    address.items = rest.items;
+    address.count = rest.count;
     return address;
 }
 

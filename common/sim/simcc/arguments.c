@@ -1,14 +1,10 @@
 #include "common/sim/simcc/arguments.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "common/base/cuda_architecture.h"
 #include "common/base/memory.h"
 #include "common/sim/flags.h"
-
-// The oldest architecture that every supported toolkit still compiles for.
-enum { OLDEST_ARCHITECTURE = 75 };
 
 typedef enum {
     OPTION_DROPPED,      // We decide this ourselves.
@@ -17,6 +13,7 @@ typedef enum {
     OPTION_PASSED,       // Listed so that its value is not mistaken for an option of nvcc's.
     OPTION_UNSUPPORTED,  // Unless its value says to do as usual.
     OPTION_NO_LINK,
+    OPTION_CUBIN, // Nothing is linked, and the output cannot hold PTX.
     OPTION_DEVICE_DEBUG,
 } OptionUse;
 
@@ -50,7 +47,7 @@ static const Option options[] = {
     {"-default-stream", "--default-stream", true, OPTION_UNSUPPORTED},
     {"-dw", "--device-w", false, OPTION_NO_LINK},
     {"-ptx", "--ptx", false, OPTION_NO_LINK},
-    {"-cubin", "--cubin", false, OPTION_NO_LINK},
+    {"-cubin", "--cubin", false, OPTION_CUBIN},
     {"-fatbin", "--fatbin", false, OPTION_NO_LINK},
     {"-cuda", "--cuda", false, OPTION_NO_LINK},
     {"-lib", "--lib", false, OPTION_NO_LINK},
@@ -60,8 +57,8 @@ static const Option options[] = {
 };
 
 typedef struct {
-    int architecture;
-    bool links, device_debug;
+    CudaArchitecture architecture;
+    bool links, is_cubin, device_debug;
 } Choices;
 
 static const Option *find_option(const char *word) {
@@ -75,11 +72,12 @@ static const Option *find_option(const char *word) {
     return NULL;
 }
 
-// The number in sm_86 or arch=compute_86,code=sm_86. A word such as `native` has none.
-static int architecture_in(const char *value) {
-    while (*value != '\0' && !isdigit((unsigned char)*value))
-        value++;
-    return atoi(value);
+// Of several architectures, the oldest: the program must work there, and it uses the least.
+static CudaArchitecture older_of(CudaArchitecture chosen, CudaArchitecture named) {
+    if (chosen.number == named.number)
+        return chosen.is_specific ? named : chosen;
+    return chosen.number == 0 || (named.number > 0 && named.number < chosen.number) ? named
+                                                                                    : chosen;
 }
 
 static bool is_supported(OptionUse use, const char *value) {
@@ -94,22 +92,31 @@ static bool is_supported(OptionUse use, const char *value) {
 
 // Returns whether nvcc is to see the option.
 static bool take_option(Choices *choices, OptionUse use, const char *value) {
-    choices->links &= use != OPTION_NO_LINK;
+    choices->links &= use != OPTION_NO_LINK && use != OPTION_CUBIN;
+    choices->is_cubin |= use == OPTION_CUBIN;
     choices->device_debug |= use == OPTION_DEVICE_DEBUG;
-    // Of several architectures, the oldest: the program must work there, and it uses the least.
-    int architecture = use == OPTION_ARCHITECTURE ? architecture_in(value) : 0;
-    if (architecture > 0 && (choices->architecture == 0 || architecture < choices->architecture))
-        choices->architecture = architecture;
+    if (use == OPTION_ARCHITECTURE)
+        choices->architecture = older_of(choices->architecture, cuda_architecture_in(value));
     if (use == OPTION_LIBRARY)
         return !text_starts_with(value, "cuda");
     return use != OPTION_DROPPED && use != OPTION_ARCHITECTURE;
 }
 
+// The simulator runs the PTX, and takes each kernel's register count from the machine code. nvcc's
+// own -arch=sm_90a would also compile for sm_90, which rejects the instructions of sm_90a.
+static void add_architecture(StringList *command, const Choices *choices) {
+    CudaArchitecture architecture = choices->architecture;
+    if (architecture.number < CUDA_DEFAULT_ARCHITECTURE.number)
+        architecture = CUDA_DEFAULT_ARCHITECTURE;
+    const char *name = architecture.name;
+    strings_add(command, "-gencode=arch=compute_%s,code=sm_%s", name, name);
+    if (!choices->is_cubin)
+        strings_add(command, "-gencode=arch=compute_%s,code=compute_%s", name, name);
+}
+
 static void add_our_options(StringList *command, const Choices *choices,
                             const char *library_folder) {
-    strings_add(command, "-arch=sm_%d",
-                choices->architecture > OLDEST_ARCHITECTURE ? choices->architecture
-                                                            : OLDEST_ARCHITECTURE);
+    add_architecture(command, choices);
     // Findings need lines: -g gives the host's, and -G or -lineinfo the kernels'. A call that the
     // host compiler turned into a jump would leave no trace of its line on the stack.
     strings_split(command, "-D__SIMCC__ -g -no-compress -Xcompiler -fno-optimize-sibling-calls");

@@ -16,6 +16,7 @@ static const char help[] =
     "\n"
     "    simcc -O2 vector_add.cu -o vector_add && ./vector_add\n"
     "\n"
+    "It compiles for sm_75, unless -arch or -gencode names a newer architecture, up to sm_90a.\n"
     "Add -G to find mistakes that the optimiser would erase. The program reads:\n"
     "    SIM_DEVICE=PROFILE  h100 (the default), ion, geforce-9400m, quadro-fx580 or none\n"
     "    SIM_MEMORY=BYTES    a cap on the device's memory, such as 4194304 or 4M\n"

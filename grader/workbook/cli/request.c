@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/cuda_architecture.h"
 #include "common/base/memory.h"
 #include "grader/engine/grade.h"
 
@@ -93,6 +94,11 @@ static int read_word(Request *request, char *const *typed, unsigned takes, Text 
         strings_add(&request->words, "%s", word);
     } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
         request->help = true;
+    } else if ((takes & TAKES_FLAGS) && cuda_architecture_is_option(word)) {
+        bool value_is_apart = strchr(word, '=') == NULL && typed[1] != NULL;
+        strings_add(&request->flags, value_is_apart ? "%s=%s" : "%s%s", word,
+                    value_is_apart ? typed[1] : "");
+        return value_is_apart ? 2 : 1;
     } else if ((takes & TAKES_FLAGS) && strchr("IDLl", word[1]) != NULL) {
         bool value_is_apart = word[2] == '\0' && typed[1] != NULL;
         strings_add(&request->flags, "%s%s", word, value_is_apart ? typed[1] : "");

@@ -8,7 +8,7 @@
 
 typedef struct {
     StringList words;     // Those that are not options.
-    StringList flags;     // -I, -D, -L and -l, for the compiler.
+    StringList flags;     // -I, -D, -L, -l, -arch and -gencode, for the compiler.
     StringList arguments; // Those after "--", for the learner's program.
     const char *device;
     const char *private_folder; // As it was typed, or NULL.

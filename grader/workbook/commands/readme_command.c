@@ -64,6 +64,19 @@ StringList readme_command_read(const ChapterFiles *chapter) {
     return arguments;
 }
 
+CudaArchitecture readme_command_architecture(const ChapterFiles *chapter) {
+    StringList arguments = readme_command_read(chapter);
+    CudaArchitecture architecture = {0};
+    for (size_t i = 0; i < arguments.count && architecture.number == 0; i++) {
+        const char *word = arguments.items[i];
+        bool value_is_apart = strchr(word, '=') == NULL && i + 1 < arguments.count;
+        if (cuda_architecture_is_option(word))
+            architecture = cuda_architecture_in(arguments.items[i + value_is_apart]);
+    }
+    strings_free(&arguments);
+    return architecture;
+}
+
 int readme_command_build(const ChapterFiles *chapter, const char *compiler, const char *extra,
                          const char *program) {
     StringList arguments = readme_command_read(chapter);

@@ -1,6 +1,7 @@
 // The plain gcc or nvcc line in a chapter's README. Building from it keeps the README true.
 #pragma once
 
+#include "common/base/cuda_architecture.h"
 #include "grader/engine/core/catalogue.h"
 
 // The first fenced line that starts with gcc or nvcc, without that word, its -o, or
@@ -14,3 +15,6 @@ StringList readme_command_read(const ChapterFiles *chapter);
 // make `program`. Returns an exit code, having said what went wrong.
 int readme_command_build(const ChapterFiles *chapter, const char *compiler, const char *extra,
                          const char *program);
+
+// What the command's -arch or -gencode names. Its number is 0 if there is neither.
+CudaArchitecture readme_command_architecture(const ChapterFiles *chapter);

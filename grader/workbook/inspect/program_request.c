@@ -26,6 +26,9 @@ static bool take_chapter(UserProgram *program, const char *root, const char *nam
         if (arguments.items[i][0] == '-' && strspn(arguments.items[i] + 1, "Dlm") > 0)
             strings_add(&program->flags, "%s", arguments.items[i]);
     strings_free(&arguments);
+    CudaArchitecture architecture = readme_command_architecture(&chapter);
+    if (architecture.number > 0)
+        strings_add(&program->flags, "-arch=sm_%s", architecture.name);
     catalogue_free(&chapter);
     return true;
 }
@@ -39,6 +42,9 @@ static int open_files(UserProgram *program, const char *root) {
             return screen_error("%s is neither a .c nor a .cu file", file);
         program->cuda |= text_ends_with(file, ".cu");
     }
+    for (size_t i = 0; i < program->flags.count && !program->cuda; i++)
+        if (cuda_architecture_is_option(program->flags.items[i]))
+            return screen_error("%s is for CUDA, and no file ends in .cu", program->flags.items[i]);
     char *problem = user_program_open(program, root);
     if (problem == NULL)
         return EXIT_OK;
