@@ -93,7 +93,6 @@ static void check_hello(Run *run, const long *sizes) {
     }
 }
 
-// Each block has a warp of its own, so if they share the work, neither does nearly all of it.
 static void check_on_device(Run *run, const long *sizes) {
     (void)sizes;
     size_t greeting_bytes = strlen(case_printed(run)) - strlen("before\nafter\n");
@@ -105,10 +104,11 @@ static void check_on_device(Run *run, const long *sizes) {
                     "greetings.",
                     greeting_bytes, case_count(run, "printf_bytes"));
         case_no_progress(run);
-    } else if (!has_right_launch(run) || case_count(run, "longest_warp_instructions") >
-                                             0.75 * case_count(run, "instructions")) {
+    } else if (!has_right_launch(run) || case_count(run, "printing_threads") != GREETINGS) {
         case_fail(run, CRITERION_TECHNIQUE, "loop-in-kernel",
-                  "the lines are right, but 2 blocks of 4 threads did not share them");
+                  "expected greetings from %d threads in %d blocks, got them from %.0f in %.0f",
+                  GREETINGS, BLOCKS, case_count(run, "printing_threads"),
+                  case_count(run, "blocks"));
         case_advise(run, "The kernel needs no loop. It prints one greeting, and the launch does "
                          "the repeating.");
     }

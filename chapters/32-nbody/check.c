@@ -153,7 +153,7 @@ static const Case cases[] = {
     {"step_on_device", check_step, .sizes = {257, 0}, .use = USE_LARGE},
     {"step_on_device", check_step, .sizes = {1031, 1}, .use = USE_LARGE, .technique = check_reuse},
     {"step_on_device", check_step, .sizes = {20011, 1}, .use = USE_HARDWARE},
-    {"step_on_device", check_step, .sizes = {512, 1}, .use = USE_MODELLED},
+    {"step_on_device", check_step, .sizes = {1024, 1}, .use = USE_MODELLED},
     {"step_on_device", check_step, .sizes = {65536, 1}, .use = USE_TIMED},
     {"step_on_device", check_step, .sizes = {1000000, 1}, .use = USE_LIMIT},
 };

@@ -191,6 +191,17 @@ Test(model, a_pointer_chase_shows_the_latency_of_each_level) {
     program_run_free(&run);
 }
 
+// A predicated step is an add, a comparison and its four skipped instructions, in six issue slots.
+// A real branch waits for the add and the comparison, and then jumps.
+Test(model, only_a_short_branch_is_predicated) {
+    ProgramRun run = run_counted("guarded");
+    expect_near("short", number_after(run.output, "short "), 32 * 6, 0.05);
+    cr_expect_gt(number_after(run.output, "long "), 32 * 15);
+    expect_count(&run, NULL, "printf_calls", 4);
+    expect_count(&run, NULL, "printing_threads", 2);
+    program_run_free(&run);
+}
+
 Test(model, only_a_pinned_copy_in_another_stream_overlaps_a_kernel) {
     ProgramRun apart = run_counted("two-streams"), queued = run_counted("one-stream");
     ProgramRun pageable = run_counted("pageable");

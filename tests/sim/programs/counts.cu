@@ -126,12 +126,39 @@ static void use_managed(bool prefetches) {
     cudaFree(bytes);
 }
 
+// Each step skips `SKIPPED` multiply-adds if x is negative. PTX keeps the branch as written.
+template <int SKIPPED> __device__ void time_guarded(const char *name, float x) {
+    long long start = clock64();
+#pragma unroll
+    for (int i = 0; i < 32; i++) {
+        float y = x + i;
+        asm volatile("{ .reg .pred p; setp.lt.f32 p, %0, 0f00000000; @p bra SKIP;" : "+f"(y));
+#pragma unroll
+        for (int j = 0; j < SKIPPED; j++)
+            asm volatile("fma.rn.f32 %0, %0, %0, %0;" : "+f"(y));
+        asm volatile("SKIP: }");
+    }
+    printf("%s %lld\n", name, clock64() - start);
+}
+
+__global__ void guarded_steps(float x) {
+    time_guarded<4>("short", x);
+    time_guarded<5>("long", x);
+}
+
+static void measure_guarded_steps(void) {
+    guarded_steps<<<1, 2>>>(-100);
+    cudaDeviceSynchronize();
+}
+
 int main(int argc, char **argv) {
     const char *name = argc > 1 ? argv[1] : "";
     if (strcmp(name, "kernel") == 0)
         count_kernel();
     else if (strcmp(name, "latencies") == 0)
         measure_latencies();
+    else if (strcmp(name, "guarded") == 0)
+        measure_guarded_steps();
     else if (strcmp(name, "faulted") == 0 || strcmp(name, "prefetched") == 0)
         use_managed(strcmp(name, "prefetched") == 0);
     else

@@ -50,6 +50,7 @@ static const char *const count_names[KERNEL_COUNTS] = {
     [FLOPS] = "flops",
     [PRINTF_CALLS] = "printf_calls",
     [PRINTF_BYTES] = "printf_bytes",
+    [PRINTING_THREADS] = "printing_threads",
     [CLOCK_READS] = "clock_reads",
     [L1_SECTORS] = "l1_sectors",
     [L2_SECTORS] = "l2_sectors",

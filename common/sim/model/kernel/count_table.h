@@ -50,6 +50,7 @@ typedef enum {
     FLOPS,
     PRINTF_CALLS,
     PRINTF_BYTES,
+    PRINTING_THREADS,
     CLOCK_READS,
     L1_SECTORS,
     L2_SECTORS,

@@ -3,12 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/memory.h"
 #include "common/base/text.h"
 #include "common/sim/exec/interface/kernel_launch.h"
 
 // On hardware a division is a reciprocal and about a dozen more instructions, half of which depend
 // on the one before.
 enum { DIVIDE_SLOTS = 14 };
+
+// Without .ftz, ptxas tests for a subnormal operand, and scales it and the result.
+enum { RSQRT_SLOTS = 4 };
+
+// ptxas predicates a branch over up to 8 machine instructions, and one PTX instruction may
+// become several.
+enum { MOST_PREDICATED = 4 };
 
 static bool is_opcode(const PtxInstruction *ptx, const char *start) {
     return text_starts_with(ptx->opcode, start);
@@ -59,7 +67,7 @@ static void set_costs(InstructionStats *stats, const DeviceProfile *profile) {
     stats->latency = units[unit].latency;
     if (is_folded(ptx))
         unit = UNIT_MOVE;
-    stats->slots = units[unit].slots;
+    stats->slots = is_opcode(ptx, "rsqrt.approx.f32") ? RSQRT_SLOTS : units[unit].slots;
     stats->pipe = units[unit].pipe;
     stats->pipe_cycles = units[unit].pipe_cycles;
 }
@@ -101,9 +109,15 @@ static unsigned words_loaded(const PtxFunction *function, int from, int step) {
     return words;
 }
 
-static bool merges_with_neighbours(const PtxInstruction *ptx, const PtxFunction *kernel) {
+// -1 if the instruction is in another function, which the kernel calls.
+static int index_in(const PtxFunction *kernel, const PtxInstruction *ptx) {
     uintptr_t index = ((uintptr_t)ptx - (uintptr_t)kernel->instructions) / sizeof *ptx;
-    return index < (uintptr_t)kernel->instruction_count && is_shared_word_load(ptx) &&
+    return index < (uintptr_t)kernel->instruction_count ? (int)index : -1;
+}
+
+static bool merges_with_neighbours(const PtxInstruction *ptx, const PtxFunction *kernel) {
+    int index = index_in(kernel, ptx);
+    return index >= 0 && is_shared_word_load(ptx) &&
            (words_loaded(kernel, index, -1) | words_loaded(kernel, index, 1)) == 0xf;
 }
 
@@ -121,6 +135,32 @@ static void describe_access(InstructionStats *stats, const PtxFunction *kernel) 
     // A constant at a known address needs no load: it becomes an operand of the next instruction.
     if (stats->has_fixed_address && is_opcode(ptx, "ld.const"))
         stats->slots = 0;
+}
+
+static bool is_short_arithmetic(const PtxInstruction *ptx) {
+    static const char *const starts[] = {"abs.",  "add.", "and.", "cvt.", "fma.", "mad.", "max.",
+                                         "min.",  "mov.", "mul.", "neg.", "not.", "or.",  "selp.",
+                                         "setp.", "shl.", "shr.", "sub.", "xor."};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (is_opcode(ptx, starts[i]))
+            return true;
+    return strstr(ptx->opcode, ".approx.") != NULL;
+}
+
+// ptxas replaces a short forward branch by a predicate on each instruction that it skips.
+static void describe_branch(InstructionStats *stats, const PtxFunction *kernel) {
+    const PtxInstruction *ptx = stats->instruction->ptx;
+    int index = index_in(kernel, ptx);
+    if (index < 0 || !is_opcode(ptx, "bra") || ptx->guard.kind == OPERAND_NONE)
+        return;
+    int skipped = kernel->labels[ptx->operands[0].index].instruction - index - 1;
+    if (skipped < 1 || skipped > MOST_PREDICATED)
+        return;
+    for (int i = 1; i <= skipped; i++)
+        if (!is_short_arithmetic(&ptx[i]))
+            return;
+    stats->predicated = skipped;
+    stats->slots = 0;
 }
 
 static bool calls_printf(const PtxInstruction *ptx, const PtxModule *module) {
@@ -141,6 +181,8 @@ void instruction_stats_start(InstructionStats *stats, const Event *event,
     set_costs(stats, profile);
     if (stats->instruction->unit == UNIT_MEMORY)
         describe_access(stats, event->launch->kernel->function);
+    if (stats->instruction->unit == UNIT_CONTROL)
+        describe_branch(stats, event->launch->kernel->function);
 }
 
 void instruction_stats_flush(InstructionStats *stats) {

@@ -30,6 +30,7 @@ typedef struct {
     LineCounts *entry;
     LineCounts *array_entry; // For the array that it last touched.
     AccessPattern *pattern;
+    int predicated; // For a branch that ptxas removes, the instructions that it skips. Else 0.
     bool merges_with_neighbours; // One of four shared loads that ptxas merges into one.
     bool has_fixed_address;
     bool prints;

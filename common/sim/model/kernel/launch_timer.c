@@ -20,6 +20,7 @@ typedef struct {
     double loading_until;
     double timed_from; // The cycle of the clock read that started a timed section, or -1.
     uint64_t instructions;
+    LaneMask has_printed;
 } WarpClock;
 
 // A block's times continue from those of the previous block in its slot, so the old times of
@@ -128,7 +129,11 @@ static void on_instruction(void *context, const Event *event) {
     warp->slots += stats->slots;
     warp->instructions++;
     block->busy[stats->pipe] += stats->pipe_cycles;
-    if (instruction->unit == UNIT_CONTROL) {
+    if (stats->prints) {
+        stats->entry->counts[PRINTING_THREADS] += lane_count(event->mask & ~warp->has_printed);
+        warp->has_printed |= event->mask;
+    }
+    if (instruction->unit == UNIT_CONTROL && stats->predicated == 0) {
         if (event->mask != 0)
             finish_stretch(block, warp, timer->profile->latency.jump);
         warp->earliest_start =
@@ -175,7 +180,10 @@ static void on_access(void *context, const Event *event) {
 }
 
 static void on_branch(void *context, const Event *event) {
-    InstructionStats *stats = ((LaunchTimer *)context)->stats;
+    LaunchTimer *timer = context;
+    InstructionStats *stats = timer->stats;
+    if (event->taken == event->mask) // A predicated instruction issues even with no lane on.
+        block_of(timer, event)->warps[event->warp].slots += stats->predicated;
     stats->lanes += lane_count(event->mask & ~event->taken); // on_instruction counted the others.
     stats->entry->counts[BRANCHES]++;
     stats->entry->counts[DIVERGENT_BRANCHES] += event->taken != 0 && event->taken != event->mask;
