@@ -13,9 +13,9 @@ tests="libcriterion-dev git python3-pip"
 book="python3-sphinx python3-myst-parser furo"
 cross=$([ "$(uname -m)" = aarch64 ] || echo g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 browser=$(grep -qs ^ID=debian /etc/os-release && echo chromium) # Ubuntu's is a snap.
-maintainer="clang clang-format clang-tidy clangd shellcheck gnuplot-nox librsvg2-bin
-    fonts-dejavu-core libopenblas0-openmp slurmctld slurmd slurm-client munge debootstrap
-    debian-archive-keyring $cross $browser"
+maintainer="clang clang-format clang-tidy clangd shellcheck eslint node-typescript gnuplot-nox
+    librsvg2-bin fonts-dejavu-core libopenblas0-openmp slurmctld slurmd slurm-client munge
+    debootstrap debian-archive-keyring $cross $browser"
 
 wanted="$learner $instructor $tests $book"
 case ${1:-} in

@@ -61,6 +61,7 @@ format:
 lint: ## check the format and the dependencies, then run the linters and the compiler's warnings
 	@clang-format --dry-run -Werror $(SOURCES)
 	@shellcheck -x $(SCRIPTS)
+	@sh tests/lint/javascript.sh
 	@$(MAKE) -j$$(nproc) all
 	@sh tests/lint/cycles.sh build/obj common grader
 	@printf '%s\n' $(or $(FILES),$(SOURCES)) | \

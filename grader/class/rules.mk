@@ -14,8 +14,8 @@ build/bin/grader: $(CLASS_MAIN) $(CLASS_OBJECTS) $(BASE_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $^ $(CLASS_LIBRARIES) $(ENGINE_LIBRARIES) -o $(PARTIAL) && $(PUBLISH)
 
-build/obj/grader/class/reports/html.o build/obj/sanitized/grader/class/reports/html.o: \
-    grader/class/reports/page.css grader/class/reports/page.js
+build/obj/grader/class/reports/pages/html.o build/obj/sanitized/grader/class/reports/pages/html.o: \
+    grader/class/reports/pages/page.css grader/class/reports/pages/page.js
 
 PROGRAMS += $(if $(CLASS_POSSIBLE),build/bin/grader)
 

@@ -1,44 +1,126 @@
-// @ts-check
-// Added to a copy of the report: uses the page as a reader would, then replaces the page with a
-// list of what it saw, which slow_browser.c reads.
-"use strict";
+// Uses the report in a frame, as a reader would, then replaces this page with a list of what it saw,
+// which slow_browser.c reads.
 
+const frame = document.createElement("iframe");
 /** @type {string[]} */
 const seen = [];
+
+function frameWindow() {
+    return /** @type {Window} */ (frame.contentWindow);
+}
 
 /**
  * @param {string} selector
  * @returns {HTMLElement[]}
  */
 function all(selector) {
-    return Array.from(document.querySelectorAll(selector));
+    return Array.from(frameWindow().document.querySelectorAll(selector));
+}
+
+/** @param {string} selector */
+function texts(selector) {
+    const visible = all(selector).filter((element) => element.offsetParent !== null);
+    return visible.map((element) => (element.textContent || "").trim()).join(" | ");
 }
 
 /**
- * @param {string} step
- * @returns {void}
+ * @param {string} selector
+ * @param {string} text
  */
-function listStudents(step) {
-    const shown = all("#grades tbody a").filter((link) => link.offsetParent !== null);
-    seen.push(`${step}: ${shown.map((link) => link.textContent?.slice(0, 3)).join(" ")}`);
+function click(selector, text) {
+    all(selector).filter((element) => element.textContent === text)[0].click();
 }
 
-listStudents("at first");
-const total = all("#grades th button").find((button) => button.textContent === "total");
-total?.click();
-listStudents("rising");
-total?.click();
-listStudents("falling");
+/**
+ * @param {string} selector
+ * @param {string} value
+ */
+function enter(selector, value) {
+    const control = /** @type {HTMLInputElement} */ (all(selector)[0]);
+    control.value = value;
+    control.dispatchEvent(new Event("input"));
+}
 
-const search = /** @type {HTMLInputElement} */ (all("#filter")[0]);
-search.value = "S1";
-search.dispatchEvent(new Event("input"));
-listStudents("filtered");
+/** @param {() => void} action Something that leads to another page. */
+function navigate(action) {
+    return new Promise((resolve) => {
+        // A click during the load event would replace the page in the history, so wait for its end.
+        frame.addEventListener("load", () => setTimeout(resolve, 50), { once: true });
+        action();
+    });
+}
 
-seen.push(`dots: ${all("#times circle").filter((dot) => dot.getBoundingClientRect().width > 0).length}`);
-seen.push(`commonest: ${all("#commonest tbody td")[0].textContent}`);
-seen.push(`flag: ${all("#too-fast summary")[0].textContent}`);
-seen.push(`students' markup: ${all("main img, main i").length}`);
-seen.push(`fetched: ${performance.getEntriesByType("resource").length}`);
-seen.push(`too wide: ${document.documentElement.scrollWidth > window.innerWidth}`);
-document.body.textContent = `\n${seen.join("\n")}\n`;
+function goBack() {
+    return navigate(() => frameWindow().history.back());
+}
+
+/** @param {string} step */
+function listStudents(step) {
+    seen.push(`${step}: ${texts("#grades tbody td:first-child a")}`);
+}
+
+async function sortAndFilter() {
+    listStudents("at first");
+    click("#grades th button", "total");
+    listStudents("rising");
+    click("#grades th button", "total");
+    listStudents("falling");
+    enter("#group", "absent");
+    listStudents("absent");
+    enter("#group", "all");
+    enter("#filter", "S1");
+    listStudents("filtered");
+    await navigate(() => click("#grades a", "s10"));
+    seen.push(`feedback: ${texts("h1")}, markup ${all("main img, main script").length}`);
+    await goBack();
+    listStudents("after Back");
+    enter("#filter", "");
+    listStudents("still sorted");
+}
+
+function scrollWideTable() {
+    const box = all(".pinned")[0];
+    const view = box.getBoundingClientRect();
+    const cells = all("#grades tbody tr:first-child td");
+    box.scrollLeft = (box.scrollWidth - box.clientWidth) / 2;
+    const inView = cells.map((cell) => cell.getBoundingClientRect())
+        .map((edges) => edges.left >= view.left - 1 && edges.right <= view.right + 1);
+    seen.push(`name, first chapter, total in view: ${inView[0]} ${inView[1]} ${inView.pop()}`);
+    seen.push(`page too wide: ${all("html")[0].scrollWidth > frameWindow().innerWidth}`);
+}
+
+async function followFlags() {
+    all("#too-fast input")[0].click();
+    await navigate(() => all("#tampering .code")[0].click());
+    seen.push(`flagged line: ${texts(":target code")}`);
+    await goBack();
+    await navigate(() => all("#copy .code")[0].click());
+    const [left, right] = all(".pair section").map((side) => side.getBoundingClientRect());
+    seen.push(`side by side: ${texts(".pair h2")}, ${left.top === right.top && left.right < right.left}`);
+    seen.push(`highlighted: ${all("#left .shared").length} ${all("#right .shared").length}`);
+    await goBack();
+    seen.push(`command: ${texts("#commands pre")}`);
+}
+
+async function browse() {
+    frame.width = "600";
+    frame.src = "out/report.html";
+    await navigate(() => document.body.append(frame));
+    seen.push(`term: ${texts("#grades th")}`);
+    await navigate(() => click(".tabs a", "lab-1"));
+    await sortAndFilter();
+    scrollWideTable();
+    seen.push(`dots: ${all("#times circle").filter((dot) => dot.getBoundingClientRect().width > 0).length}`);
+    seen.push(`students' markup: ${all("main img, main i").length}`);
+    seen.push(`fetched: ${frameWindow().performance.getEntriesByType("resource").length}`);
+    await followFlags();
+    await navigate(() => click(".tabs a", "lab-2"));
+    seen.push(`lab-2: ${texts("#grades th")}; flags ${all(".flags li").length}`);
+    seen.push(`sent nothing: ${texts("#absentees a")}`);
+}
+
+browse()
+    .catch((error) => seen.push(`${error}`))
+    .finally(() => {
+        document.body.textContent = `\n${seen.join("\n")}\n`;
+    });

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/base/command.h"
+#include "common/base/random.h"
 #include "grader/class/support/exercises.h"
 #include "grader/engine/core/catalogue.h"
 #include "tests/class/fixture.h"
@@ -19,6 +20,15 @@ const char *solution_with(const char *chapter, const char *from, const char *to)
     const char *at = strstr(solution, from);
     cr_assert_not_null(at, "the solution of %s no longer has: %s", chapter, from);
     return text_format("%.*s%s%s", (int)(at - solution), solution, to, at + strlen(from));
+}
+
+const char *invented_code(uint64_t seed, const char *variable) {
+    Random random = {seed};
+    Text code = {0};
+    for (int i = 0; i < 20; i++)
+        text_add(&code, "%s = %s %c %ld;\n", variable, variable,
+                 "+-*/"[random_between(&random, 0, 3)], random_between(&random, 1, 9999));
+    return text_take(&code);
 }
 
 void hand_in(const char *student, const char *chapter, const char *source) {

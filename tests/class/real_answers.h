@@ -1,12 +1,16 @@
 // For tests that grade real answers with the real engine. They run inside fixture_open()'s folder.
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "common/base/text.h"
 
 // A chapter's solution with its first `from` changed to `to`. With NULL it is unchanged.
 const char *solution_with(const char *chapter, const char *from, const char *to);
+
+// Twenty lines that no other seed gives, whatever their variable is called.
+const char *invented_code(uint64_t seed, const char *variable);
 
 // Writes sent/STUDENT/FILE, under the chapter's own file name.
 void hand_in(const char *student, const char *chapter, const char *source);

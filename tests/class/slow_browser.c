@@ -3,29 +3,60 @@
 
 #include "common/base/command.h"
 #include "tests/class/fixture.h"
+#include "tests/class/real_answers.h"
 
 TestSuite(browser, .init = fixture_open, .fini = fixture_close, .timeout = 300);
 
-Test(browser, the_report_sorts_filters_plots_and_runs_nothing_of_a_students) {
-    put("in/s1/reduction.c", answer(9));
-    put("in/s2/reduction.c", "// earns 10, implausible");
+static void grade_two_labs(void) {
+    put("course.ini", "[assignment lab-1]\nchapters = 1-10\n[assignment lab-2]\nchapters = 14\n");
+    put("in/s1/reduction.c", text_format("%s%s", answer(9), invented_code(1, "sum")));
+    put("in/s2/reduction.c", "// earns 10, implausible\nint f(void) {\n    return fork();\n}\n");
     put("in/s10/reduction.c",
         "// earns 2 <img src=none.png><script>document.body.remove()</script>");
-    put("in/z<i>/reduction.c", answer(3));
-    assert_class("in", 0);
-    put("page.html", text_format("%s<script>%s</script>", get("out/report.html"),
+    put("in/z<i>/reduction.c", text_format("%s%s", answer(3), invented_code(1, "total")));
+    assert_class("in --course course.ini", 0);
+    put("later/s3/vector_add.cu", answer(10));
+    assert_class("later", 0);
+}
+
+// What browse.js saw.
+static const char *browse(void) {
+    put("page.html", text_format("<body><script type=module>%s</script>",
                                  get(text_format("%s/tests/class/browse.js", exercises->root))));
     StringList command = {0};
     strings_split(&command,
                   "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
-                  "--user-data-dir=profile --window-size=500,800 --dump-dom page.html");
+                  "--user-data-dir=profile --allow-file-access-from-files "
+                  "--virtual-time-budget=60000 --dump-dom page.html");
     strings_add(&command, "--host-resolver-rules=MAP * ~NOTFOUND");
     Text page = {0};
     if (command_run(&command, &page) == 127)
         cr_skip_test("Chromium is not installed; `make setup-all` installs it");
-    assert_has(
-        text_chars(&page),
-        "\nat first: s1 s10 s2 z&lt;i\nrising: s10 z&lt;i s1 s2\nfalling: s2 s1 z&lt;i s10\n"
-        "filtered: s1 s10\ndots: 2\ncommonest: 2\nflag: Faster than the hardware allows (1)\n"
-        "students' markup: 0\nfetched: 0\ntoo wide: false\n");
+    return text_take(&page);
+}
+
+Test(browser, the_report_can_be_used_and_runs_nothing_of_a_students) {
+    grade_two_labs();
+    const char *seen = browse();
+    assert_has(seen, "\nterm: student | lab-1 | lab-2 | flags | total\n"
+                     "at first: s1 | s10 | s2 | s3 | z&lt;i&gt;\n"
+                     "rising: s3 | s10 | z&lt;i&gt; | s1 | s2\n"
+                     "falling: s2 | s1 | z&lt;i&gt; | s10 | s3\n"
+                     "absent: s3\n"
+                     "filtered: s1 | s10\n"
+                     "feedback: s10, markup 0\n"
+                     "after Back: s1 | s10\n"
+                     "still sorted: s2 | s1 | z&lt;i&gt; | s10 | s3\n"
+                     "name, first chapter, total in view: true false true\n"
+                     "page too wide: false\n"
+                     "dots: 2\n"
+                     "students' markup: 0\n"
+                     "fetched: 0\n"
+                     "flagged line: return fork();\n"
+                     "side by side: s1 | z&lt;i&gt;, true\n"
+                     "highlighted: 20 20\n"
+                     "command: grader dismiss ");
+    assert_has(seen, "/a class/out'\n"
+                     "lab-2: student | 14-vector-add | flags | total; flags 0\n"
+                     "sent nothing: s1 | s10 | s2 | z&lt;i&gt;\n");
 }

@@ -4,22 +4,19 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/base/random.h"
+#include "common/base/memory.h"
+#include "grader/class/policy/similarity.h"
 #include "grader/class/policy/tampering.h"
 #include "grader/class/support/exercises.h"
 #include "grader/class/support/notes.h"
 #include "tests/class/fixture.h"
+#include "tests/class/real_answers.h"
 
 TestSuite(flags, .init = fixture_open, .fini = fixture_close, .timeout = 120);
 
-// Twenty lines that no other seed gives, whatever their variables are called.
 static const char *invented(uint64_t seed, const char *variable) {
-    Random random = {seed};
-    Text code = {0};
-    for (int i = 0; i < 20; i++)
-        text_add(&code, "%s = %s %c %ld;\n", variable, variable,
-                 "+-*/"[random_between(&random, 0, 3)], random_between(&random, 1, 9999));
-    return text_format("%s%s", exercises_find(exercises, "4")->skeleton, code.chars);
+    return text_format("%s%s", exercises_find(exercises, "4")->skeleton,
+                       invented_code(seed, variable));
 }
 
 Test(flags, similar_files_are_found_through_spacing_and_renaming) {
@@ -29,7 +26,8 @@ Test(flags, similar_files_are_found_through_spacing_and_renaming) {
     put("in/renamed/reduction.c", text_format("// All mine.\n%s", invented(2, "total")));
     put("in/honest/reduction.c", invented(3, "sum"));
     assert_class("in", 0);
-    assert_has(notes_of("first", "copy"), "identical, apart from spacing, to the file of respaced");
+    assert_has(notes_of("first", "copy"),
+               "identical, apart from spacing and comments, to the file of respaced");
     assert_has(notes_of("respaced", "copy"), "first");
     assert_has(notes_of("second", "copy"), "with renamed");
     cr_assert_str_empty(notes_of("honest", "copy"));
@@ -68,6 +66,64 @@ Test(flags, the_published_solution_is_recognised) {
     assert_class("in", 0);
     assert_has(notes_of("a", "solution-copy"), "word for word");
     assert_has(notes_of("b", "solution-copy"), "published solution");
+}
+
+static const char *without_comments(const char *source) {
+    put("commented.c", source);
+    assert_shell("sed 's|//.*||' commented.c");
+    return get("output.txt");
+}
+
+Test(flags, the_code_that_the_hints_give_is_never_flagged_and_the_report_says_so_once) {
+    static const char *const chapters[] = {"1", "4", "14", "22"};
+    for (size_t i = 0; i < COUNT_OF(chapters); i++) {
+        const char *code = without_comments(solution_with(chapters[i], NULL, NULL));
+        hand_in("bare", chapters[i], code);
+        hand_in("twin", chapters[i], code);
+        hand_in("hinted", chapters[i], text_format("// I followed the third hint.\n%s", code));
+    }
+    hand_in("bare", "27", answer(0));
+    assert_class("sent", 0);
+    assert_lacks(get("out/results.json"), "copy\"");
+    assert_has(get("out/report.html"), "cannot show copying in 01-hello-openmp, 04-reduction, "
+                                       "14-vector-add, 22-transpose: ");
+}
+
+Test(flags, a_long_solutions_code_is_flagged_whatever_the_comments) {
+    const char *code = without_comments(solution_with("27", NULL, NULL));
+    hand_in("bare", "27", code);
+    hand_in("commented", "27", text_format("// All my own work.\n%s", code));
+    hand_in("unstarted", "27", exercises_find(exercises, "27")->skeleton);
+    assert_class("sent", 0);
+    assert_has(notes_of("bare", "solution-copy"), "has the published solution's code");
+    cr_assert_str_eq(notes_of("commented", "solution-copy"), notes_of("bare", "solution-copy"));
+    cr_assert_str_empty(notes_of("unstarted", "solution-copy"));
+    assert_lacks(get("out/report.html"), "cannot show copying");
+    assert_shell("grep -l 'The solution' out/compare/* | wc -l");
+    assert_file("output.txt", "2\n");
+}
+
+Test(flags, many_copies_cannot_hide_behind_their_comments) {
+    for (int i = 0; i < 9; i++)
+        put(text_format("in/s%d/reduction.c", i),
+            text_format("// By s%d.\n%s", i, invented(1, "a")));
+    assert_class("in", 0);
+    for (int i = 0; i < 9; i++)
+        assert_has(notes_of(text_format("s%d", i), "copy"), "identical");
+}
+
+static size_t count_similar(const char *first_team, const char *second_team) {
+    NoteList notes = {0};
+    Similarity *similarity = similarity_start(exercises_find(exercises, "4"));
+    similarity_add(similarity, (Author){"a", first_team, &notes}, invented(1, "sum"));
+    similarity_add(similarity, (Author){"b", second_team, &notes}, invented(1, "total"));
+    similarity_finish(similarity);
+    return notes.count;
+}
+
+Test(flags, teammates_may_have_similar_files) {
+    cr_expect_eq(count_similar("red", "red"), 0);
+    cr_expect_eq(count_similar("red", "blue"), 2);
 }
 
 Test(flags, tampering_is_flagged_in_code_and_not_in_comments) {

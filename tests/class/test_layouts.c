@@ -45,7 +45,7 @@ Test(layouts, moodle_in_its_three_forms) {
     assert_file(
         "out/grades.csv",
         "student,04-reduction,total\nStudent One,10,10\nStudent Three,8,8\nStudent Two,9,9\n");
-    assert_has(get("out/moodle.csv"), "Participant 12,Student Two,9,10\n");
+    assert_has(get("out/moodle.csv"), "Participant 12,Student Two,9,10,-\n");
     assert_has(listing("out/feedback.zip"), "Student One_11_assignsubmission_file/feedback.html\n");
 }
 

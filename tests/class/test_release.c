@@ -36,9 +36,17 @@ static void expect_same_json(const char *expected, const char *found) {
 
 static void expect_reports_of(const char *course) {
     expect_same_json(text_format("expected/%s/results.json", course), "results/results.json");
-    assert_shell(
-        "cd expected/%s; for file in *.csv feedback/*; do diff $file ../../results/$file; done",
-        course);
+    // The release's worksheet lacked a column that Moodle requires.
+    assert_shell("cd expected/%s; sed -i '1{/(grade)$/!s/$/,Last modified (grade)/}; "
+                 "1!{/,-$/!s/$/,-/}' moodle*.csv; "
+                 "for file in *.csv; do diff $file ../../results/$file; done",
+                 course);
+    // A page may say more than it did, in other markup, but every line of its text must be there.
+    assert_shell("text() { sed -n '/<h1>/,$s/<[^>]*>//gp' \"$1\"; }; "
+                 "for page in expected/%s/feedback/*; do text results/feedback/${page##*/} >new; "
+                 "text $page | grep -Fxv -f new || true; done",
+                 course);
+    assert_file("output.txt", "");
 }
 
 Test(release, a_results_folder_gives_the_same_reports_and_ledger) {

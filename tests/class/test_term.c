@@ -216,7 +216,7 @@ Test(term, an_english_worksheet_may_have_its_columns_moved_but_not_removed) {
     put("in/Student One_11_assignsubmission_file/reduction.c", answer(7));
     put("sheet.csv", "Maximum Grade,Identifier,Full name,Grade\n20,Participant 11,Student One,\n");
     assert_class("in --worksheet sheet.csv", 0);
-    assert_has(get("out/moodle.csv"), "20,Participant 11,Student One,14.00\n");
+    assert_has(get("out/moodle.csv"), "20,Participant 11,Student One,14.00,-\n");
     put("sheet.csv",
         "Identifier,Full name,Status,Maximum Grade\nParticipant 11,Student One,Sent,20\n");
     assert_class("in --worksheet sheet.csv", 3);

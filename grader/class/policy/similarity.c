@@ -10,10 +10,10 @@
 #include "grader/class/support/tokens.h"
 
 enum {
-    FEWEST_OWN_BYTES = 200,    // Honest students write the same two or three lines.
-    FEWEST_FOR_IDENTICAL = 30, // N-grams that are not in the skeleton.
-    FEWEST_FOR_SIMILAR = 40,   // Rare n-grams in common.
-    FEWEST_FOR_SOLUTION = 80,  // In a shorter solution, the same structure can arise by chance.
+    FEWEST_OWN_TOKENS = 60,       // Honest students write the same three or four lines.
+    FEWEST_OWN_WORDS = 40,        // In comments.
+    FEWEST_UNHINTED_TOKENS = 125, // About eight lines. With fewer, honest answers converge.
+    FEWEST_FOR_SIMILAR = 40,      // Rare n-grams in common.
     FEWEST_COMMENT_NGRAMS = 8,
     MOST_ANSWERS_WITH_RARE = 6,
     MOST_NGRAMS_A_FILE = 2000, // A longer file is sampled.
@@ -36,79 +36,116 @@ typedef struct {
 
 struct Similarity {
     const Exercise *exercise;
-    Ngrams skeleton_structure, skeleton_comments, solution_structure, solution_comments;
+    // What every student is given: the skeleton, and the solution's code if answers converge.
+    Ngrams given_structure, given_comments;
+    Ngrams solution_structure, solution_comments; // Without what is given.
     ComparedFile *answers;
     size_t count;
 };
 
-static Ngrams own_ngrams(const char *source, NgramKind kind, const Ngrams *skeleton) {
+static Ngrams own_ngrams(const char *source, NgramKind kind, const Ngrams *given) {
     Ngrams ngrams = ngrams_of(source, kind);
-    ngrams_remove(&ngrams, skeleton);
+    ngrams_remove(&ngrams, given);
     return ngrams;
 }
 
-// Counts whole lines, since a short edit makes many n-grams that overlap the skeleton.
-static bool adds_enough(const char *source, const char *skeleton) {
-    size_t own_bytes = 0, skeleton_bytes = strlen(skeleton);
-    while (own_bytes < FEWEST_OWN_BYTES && *(source += strspn(source, " \t\r\n")) != '\0') {
-        size_t length = strcspn(source, "\r\n");
-        if (memmem(skeleton, skeleton_bytes, source, length) == NULL)
-            own_bytes += length;
-        source += length;
+static void count_uncovered(const SourceToken *token, bool is_covered, void *count) {
+    (void)token;
+    *(size_t *)count += !is_covered;
+}
+
+// Tokens are a fairer measure than n-grams, since a short edit makes many new n-grams.
+static size_t count_own_tokens(const char *source, NgramKind kind, const Ngrams *given) {
+    size_t count = 0;
+    ngrams_cover(source, kind, given, count_uncovered, &count);
+    return count;
+}
+
+// The code in Markdown text: what lies between backquotes. The caller frees it.
+static char *code_in(const char *markdown) {
+    Text code = {0};
+    for (bool is_code = false; *markdown != '\0'; is_code = !is_code) {
+        size_t length = strcspn(markdown, "`");
+        if (is_code)
+            text_add(&code, "%.*s\n", (int)length, markdown);
+        markdown += length + strspn(markdown + length, "`");
     }
-    return own_bytes >= FEWEST_OWN_BYTES;
+    return text_take(&code);
+}
+
+bool similarity_answers_converge(const Exercise *exercise) {
+    char *hinted = code_in(exercise->hints != NULL ? exercise->hints : "");
+    char *all = text_format("%s\n%s", exercise->skeleton, hinted);
+    Ngrams given = ngrams_of(all, NGRAMS_OF_CODE);
+    size_t left_to_write = count_own_tokens(exercise->solution, NGRAMS_OF_CODE, &given);
+    free(given.hashes);
+    free(all);
+    free(hinted);
+    return *exercise->solution != '\0' && left_to_write < FEWEST_UNHINTED_TOKENS;
 }
 
 Similarity *similarity_start(const Exercise *exercise) {
     Similarity *similarity = memory_new(1, sizeof *similarity);
     similarity->exercise = exercise;
-    similarity->skeleton_structure = ngrams_of(exercise->skeleton, NGRAMS_OF_STRUCTURE);
-    similarity->skeleton_comments = ngrams_of(exercise->skeleton, NGRAMS_OF_COMMENTS);
+    similarity->given_structure = ngrams_of(exercise->skeleton, NGRAMS_OF_STRUCTURE);
+    similarity->given_comments = ngrams_of(exercise->skeleton, NGRAMS_OF_COMMENTS);
     similarity->solution_structure =
-        own_ngrams(exercise->solution, NGRAMS_OF_STRUCTURE, &similarity->skeleton_structure);
+        own_ngrams(exercise->solution, NGRAMS_OF_STRUCTURE, &similarity->given_structure);
     similarity->solution_comments =
-        own_ngrams(exercise->solution, NGRAMS_OF_COMMENTS, &similarity->skeleton_comments);
+        own_ngrams(exercise->solution, NGRAMS_OF_COMMENTS, &similarity->given_comments);
+    if (similarity_answers_converge(exercise)) {
+        ngrams_add_all(&similarity->given_structure, &similarity->solution_structure);
+        similarity->solution_structure.count = 0;
+    }
     return similarity;
 }
 
-static const char *resemblance_to_solution(const Similarity *similarity, uint64_t hash,
+static const char *resemblance_to_solution(const Similarity *similarity, const char *source,
                                            const Ngrams *structure, const Ngrams *comments) {
     size_t code = ngrams_shared(structure, &similarity->solution_structure),
            words = ngrams_shared(comments, &similarity->solution_comments);
-    if (*similarity->exercise->solution != '\0' &&
-        hash == tokens_hash(similarity->exercise->solution))
+    bool has_code = code > 0 && code >= solution_share * similarity->solution_structure.count;
+    bool has_comments =
+        words >= FEWEST_COMMENT_NGRAMS && 2 * words >= similarity->solution_comments.count;
+    if (!has_code && !has_comments)
+        return NULL;
+    if (tokens_hash(source) == tokens_hash(similarity->exercise->solution))
         return "is the published solution, word for word";
-    if (words >= FEWEST_COMMENT_NGRAMS && 2 * words >= similarity->solution_comments.count)
-        return "has the published solution's comments";
-    if (code >= FEWEST_FOR_SOLUTION &&
-        code >= solution_share * similarity->solution_structure.count)
-        return "has the published solution's code, apart from names and comments";
-    return NULL;
+    return has_comments ? "has the published solution's comments"
+                        : "has the published solution's code, apart from names and comments";
+}
+
+static void add_sample(Ngrams *to, Ngrams all) {
+    all.count = all.count < MOST_NGRAMS_A_FILE ? all.count : MOST_NGRAMS_A_FILE;
+    ngrams_add_all(to, &all);
+}
+
+// Where the student's own code is enough to compare, comments cannot hide that it is identical.
+static void add_answer(Similarity *similarity, Author author, const char *source,
+                       const Ngrams *structure, const Ngrams *comments) {
+    size_t code = count_own_tokens(source, NGRAMS_OF_STRUCTURE, &similarity->given_structure);
+    size_t words = count_own_tokens(source, NGRAMS_OF_COMMENTS, &similarity->given_comments);
+    bool has_own_code = code >= FEWEST_OWN_TOKENS;
+    if (!has_own_code && words < FEWEST_OWN_WORDS)
+        return;
+    ComparedFile answer = {.author = author,
+                           .hash = has_own_code ? tokens_hash_code(source) : tokens_hash(source)};
+    if (has_own_code)
+        add_sample(&answer.ngrams, *structure);
+    add_sample(&answer.ngrams, *comments);
+    similarity->answers = memory_grow(similarity->answers, similarity->count, sizeof answer);
+    similarity->answers[similarity->count++] = answer;
 }
 
 void similarity_add(Similarity *similarity, Author author, const char *source) {
-    ComparedFile answer = {.author = author, .hash = tokens_hash(source)};
-    Ngrams structure = own_ngrams(source, NGRAMS_OF_STRUCTURE, &similarity->skeleton_structure);
-    Ngrams comments = own_ngrams(source, NGRAMS_OF_COMMENTS, &similarity->skeleton_comments);
-    const char *resemblance =
-        resemblance_to_solution(similarity, answer.hash, &structure, &comments);
-    if (resemblance != NULL) {
+    Ngrams structure = own_ngrams(source, NGRAMS_OF_STRUCTURE, &similarity->given_structure);
+    Ngrams comments = own_ngrams(source, NGRAMS_OF_COMMENTS, &similarity->given_comments);
+    const char *resemblance = resemblance_to_solution(similarity, source, &structure, &comments);
+    if (resemblance != NULL)
         notes_add(author.notes, NOTE_LIKE_SOLUTION, "%s: %s", similarity->exercise->name,
                   resemblance);
-    } else if (structure.count + comments.count >= FEWEST_FOR_IDENTICAL &&
-               adds_enough(source, similarity->exercise->skeleton)) {
-        size_t of_structure =
-            structure.count < MOST_NGRAMS_A_FILE ? structure.count : MOST_NGRAMS_A_FILE;
-        size_t of_comments =
-            comments.count < MOST_NGRAMS_A_FILE ? comments.count : MOST_NGRAMS_A_FILE;
-        answer.ngrams = (Ngrams){memory_new(of_structure + of_comments, sizeof(uint64_t)),
-                                 of_structure + of_comments};
-        for (size_t i = 0; i < answer.ngrams.count; i++)
-            answer.ngrams.hashes[i] =
-                i < of_structure ? structure.hashes[i] : comments.hashes[i - of_structure];
-        similarity->answers = memory_grow(similarity->answers, similarity->count, sizeof answer);
-        similarity->answers[similarity->count++] = answer;
-    }
+    else
+        add_answer(similarity, author, source, &structure, &comments);
     free(structure.hashes);
     free(comments.hashes);
 }
@@ -124,20 +161,32 @@ static int by_hash(const void *a, const void *b) {
                                      : strcmp(left->author.label, right->author.label);
 }
 
-static void note_identical(const Similarity *similarity, const ComparedFile *group, size_t count) {
-    for (const ComparedFile *answer = group; answer < group + count; answer++) {
-        Text others = {0};
-        size_t named = 0, i = 0;
-        for (; i < count && named < MOST_NAMED; i++)
-            if (&group[i] != answer && !are_teammates(answer, &group[i]))
-                text_add(&others, "%s%s", named++ ? ", " : "", group[i].author.label);
-        if (i < count)
-            text_add(&others, " (%zu such files in all)", count);
-        if (named > 0)
-            notes_add(answer->author.notes, NOTE_SIMILAR,
-                      "%s: identical, apart from spacing, to the file of %s",
-                      similarity->exercise->name, others.chars);
-        text_free(&others);
+// A flag's id depends on its text. So that a dismissal lasts as the class grows, a flag names one
+// other student and has no figure in it.
+static void note_pair(const Similarity *similarity, const ComparedFile *answer,
+                      const ComparedFile *other, const char *resemblance) {
+    Note *note = notes_add(answer->author.notes, NOTE_SIMILAR, "%s: %s %s",
+                           similarity->exercise->name, resemblance, other->author.label);
+    note->other = other->author.label;
+}
+
+// Returns the first answer in the group that is not by the same student or team, or NULL.
+static const ComparedFile *find_stranger(const ComparedFile *answer, const ComparedFile *group) {
+    for (const ComparedFile *other = group; other < group + group->identical_count; other++)
+        if (other != answer && !are_teammates(answer, other))
+            return other;
+    return NULL;
+}
+
+// Flags each answer in `group` as being like one in `others`, which may be the same group.
+static void note_groups(const Similarity *similarity, const ComparedFile *group,
+                        const ComparedFile *others) {
+    for (const ComparedFile *answer = group; answer < group + group->identical_count; answer++) {
+        const ComparedFile *other = find_stranger(answer, others);
+        if (other != NULL)
+            note_pair(similarity, answer, other,
+                      group == others ? "identical, apart from spacing and comments, to the file of"
+                                      : "shares most of its unusual code or comments with");
     }
 }
 
@@ -148,7 +197,7 @@ static void find_identical(Similarity *similarity) {
                similarity->answers[end].hash == similarity->answers[first].hash)
             end++;
         similarity->answers[first].identical_count = end - first;
-        note_identical(similarity, &similarity->answers[first], end - first);
+        note_groups(similarity, &similarity->answers[first], &similarity->answers[first]);
     }
 }
 
@@ -227,10 +276,7 @@ static void note_similar(const Similarity *similarity, const NgramIndex *rare,
         shared[others.items[i].answer] = 0;
         if (other != answer && common >= FEWEST_FOR_SIMILAR && common >= similar_share * smaller &&
             named++ < MOST_NAMED)
-            notes_add(answer->author.notes, NOTE_SIMILAR,
-                      "%s: shares %zu%% of its unusual code and comments with %s",
-                      similarity->exercise->name, 100 * common / answer->rare_count,
-                      other->author.label);
+            note_groups(similarity, answer, other);
     }
     free(others.items);
 }
@@ -248,8 +294,8 @@ void similarity_finish(Similarity *similarity) {
     void *owned[] = {shared,
                      rare.items,
                      similarity->answers,
-                     similarity->skeleton_structure.hashes,
-                     similarity->skeleton_comments.hashes,
+                     similarity->given_structure.hashes,
+                     similarity->given_comments.hashes,
                      similarity->solution_structure.hashes,
                      similarity->solution_comments.hashes,
                      similarity};

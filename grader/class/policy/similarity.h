@@ -11,6 +11,10 @@ typedef struct {
     NoteList *notes;  // Receives the flags.
 } Author;
 
+// Whether the skeleton and the hints leave so little to write that honest answers have the same
+// code as the solution. Having that code is then no reason for a flag.
+bool similarity_answers_converge(const Exercise *exercise);
+
 typedef struct Similarity Similarity;
 
 Similarity *similarity_start(const Exercise *exercise);

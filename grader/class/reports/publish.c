@@ -1,23 +1,25 @@
 #include "grader/class/reports/publish.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "grader/class/intake/identity.h"
 #include "grader/class/ledger/ledger.h"
 #include "grader/class/policy/flags.h"
 #include "grader/class/policy/gradebook.h"
 #include "grader/class/policy/gradebook_build.h"
-#include "grader/class/reports/class_report.h"
 #include "grader/class/reports/csv_reports.h"
-#include "grader/class/reports/feedback.h"
+#include "grader/class/reports/feedback_zip.h"
+#include "grader/class/reports/pages/class_report.h"
+#include "grader/class/reports/pages/comparison.h"
+#include "grader/class/reports/pages/feedback.h"
+#include "grader/class/reports/pages/listing.h"
 #include "grader/class/reports/results_json.h"
 #include "grader/class/support/atomic_file.h"
 #include "grader/class/support/escape.h"
 #include "grader/class/support/notes.h"
 #include "grader/class/support/output_folder.h"
-#include "grader/class/support/zip_file.h"
 
 typedef struct {
     const Gradebook *book;
@@ -33,37 +35,71 @@ static bool write_report(Publisher *publisher, const char *name,
     return output_folder_commit(&publisher->output, name, &file);
 }
 
-static bool write_pages(Publisher *publisher) {
+// Frees the name and the page.
+static bool write_page(Publisher *publisher, char *name, char *page) {
+    bool good = output_folder_write(&publisher->output, name, page);
+    free(page);
+    free(name);
+    return good;
+}
+
+static bool write_class_report(Publisher *publisher, View view) {
+    return write_page(publisher, class_report_file_name(view), class_report_page(view));
+}
+
+static bool write_feedback(Publisher *publisher, const Student *student) {
+    char *file = feedback_file_name(student), *name = text_format("feedback/%s", file);
+    free(file);
+    return write_page(publisher, name,
+                      feedback_page(&(Feedback){.view.book = publisher->book, .student = student}));
+}
+
+static bool write_comparisons(Publisher *publisher, const Student *student, const NoteList *notes) {
     bool good = true;
-    for (size_t i = 0; good && i < publisher->book->student_count; i++) {
-        const Student *student = publisher->book->sorted[i];
-        char *file = feedback_file_name(student), *name = text_format("feedback/%s", file);
-        char *page = feedback_page(publisher->book, student, NULL);
-        good = output_folder_write(&publisher->output, name, page);
-        free(page);
-        free(name);
-        free(file);
+    for (size_t i = 0; good && i < notes->count; i++) {
+        char *name = comparison_path(publisher->book, student, &notes->items[i]);
+        if (name != NULL)
+            good = write_page(publisher, name,
+                              comparison_page(publisher->book, student, &notes->items[i]));
     }
     return good;
 }
 
-// canvas.csv, or canvas-lab-1.csv where assignments have names.
-static char *name_for(const char *start, const char *assignment, const char *extension) {
-    char *escaped = escape_file_name(assignment);
-    bool is_named = strcmp(assignment, UNNAMED_ASSIGNMENT) != 0;
-    char *name =
-        text_format("%s%s%s.%s", start, is_named ? "-" : "", is_named ? escaped : "", extension);
-    free(escaped);
-    return name;
-}
-
-static bool write_import(Publisher *publisher, const char *system,
-                         const LedgerAssignment *assignment,
-                         bool (*write)(const Gradebook *, const LedgerAssignment *, FILE *)) {
-    char *name = name_for(system, assignment->name, "csv");
+// sources/STUDENT/FILE, under the chapter's own file name.
+static bool write_source(Publisher *publisher, const Student *student, size_t chapter) {
+    size_t length;
+    char *bytes = grade_read_file(publisher->book, &student->grades[chapter], &length);
+    if (bytes == NULL)
+        return true;
+    char *folder = escape_file_name(student->person->label);
+    char *name = text_format("sources/%s/%s", folder, publisher->book->chapters[chapter]->file);
     AtomicFile file;
     bool good = output_folder_start_file(&publisher->output, name, &file);
-    if (good && write(publisher->book, assignment, file.stream))
+    if (good) {
+        fwrite(bytes, 1, length, file.stream);
+        good = output_folder_commit(&publisher->output, name, &file);
+    }
+    free(name);
+    free(folder);
+    free(bytes);
+    return good;
+}
+
+static bool write_student(Publisher *publisher, const Student *student) {
+    bool good = write_feedback(publisher, student) &&
+                write_comparisons(publisher, student, &student->notes) &&
+                write_comparisons(publisher, student, &student->dismissed);
+    for (size_t c = 0; good && c < publisher->book->chapter_count; c++)
+        good = write_source(publisher, student, c);
+    return good;
+}
+
+static bool write_import(Publisher *publisher, const char *system, View view,
+                         bool (*write)(const Gradebook *, const LedgerAssignment *, FILE *)) {
+    char *name = view_file_name(view, system, "csv");
+    AtomicFile file;
+    bool good = output_folder_start_file(&publisher->output, name, &file);
+    if (good && write(view.book, view.assignment, file.stream))
         good = output_folder_commit(&publisher->output, name, &file);
     else if (good)
         atomic_file_discard(&file);
@@ -71,52 +107,38 @@ static bool write_import(Publisher *publisher, const char *system,
     return good;
 }
 
-// Canvas and Moodle need the names from their own downloads. NULL if the student sent nothing.
-static char *name_in_zip(const Student *student, const char *assignment) {
-    bool has_submitted = false;
-    for (size_t i = 0; i < student->submitter_count; i++) {
-        const AssignmentEntry *entry = submitter_find_entry(student->submitters[i], assignment);
-        LayoutKind layout = student->submitters[i]->identity.layout;
-        if (entry != NULL && (layout == LAYOUT_CANVAS || layout == LAYOUT_MOODLE))
-            return text_format("%sfeedback.html", entry->feedback_prefix);
-        has_submitted |= entry != NULL;
-    }
-    return has_submitted ? feedback_file_name(student) : NULL;
-}
-
-static bool write_zip(Publisher *publisher, const LedgerAssignment *assignment) {
-    const Gradebook *book = publisher->book;
-    char *name = name_for("feedback", assignment->name, "zip");
+static bool write_zip(Publisher *publisher, View view) {
+    char *name = view_file_name(view, "feedback", "zip");
     AtomicFile file;
     bool good = output_folder_start_file(&publisher->output, name, &file);
-    if (good) {
-        ZipFile zip = zip_file_start(file.stream);
-        for (size_t i = 0; i < book->student_count; i++) {
-            char *entry = name_in_zip(book->sorted[i], assignment->name);
-            char *page = entry ? feedback_page(book, book->sorted[i], assignment) : NULL;
-            if (page != NULL)
-                zip_file_add(&zip, entry, page, strlen(page), 0644);
-            free(page);
-            free(entry);
-        }
-        zip_file_finish(&zip); // A failure to write shows in the stream too.
+    if (good && feedback_zip_write(view, file.stream)) {
         good = output_folder_commit(&publisher->output, name, &file);
+    } else if (good) {
+        text_add(publisher->output.error, "cannot write %s: %s", file.path, strerror(errno));
+        atomic_file_discard(&file);
+        good = false;
     }
     free(name);
     return good;
 }
 
+static bool write_assignment(Publisher *publisher, View view) {
+    return (!class_report_has_assignment_pages(view.book) || write_class_report(publisher, view)) &&
+           write_import(publisher, "canvas", view, canvas_csv_write) &&
+           write_import(publisher, "moodle", view, moodle_csv_write) && write_zip(publisher, view);
+}
+
 static bool write_all(Publisher *publisher) {
+    const Gradebook *book = publisher->book;
     bool good = write_report(publisher, "grades.csv", grades_csv_write) &&
                 write_report(publisher, "assignments.csv", assignments_csv_write) &&
                 write_report(publisher, "results.json", results_json_write) &&
-                write_report(publisher, "report.html", class_report_write) &&
-                write_pages(publisher);
-    const Ledger *ledger = &publisher->book->store->ledger;
+                write_class_report(publisher, (View){book, NULL});
+    for (size_t i = 0; good && i < book->student_count; i++)
+        good = write_student(publisher, book->sorted[i]);
+    const Ledger *ledger = &book->store->ledger;
     for (size_t i = 0; good && i < ledger->assignment_count; i++)
-        good = write_import(publisher, "canvas", &ledger->assignments[i], canvas_csv_write) &&
-               write_import(publisher, "moodle", &ledger->assignments[i], moodle_csv_write) &&
-               write_zip(publisher, &ledger->assignments[i]);
+        good = write_assignment(publisher, (View){book, &ledger->assignments[i]});
     return good;
 }
 

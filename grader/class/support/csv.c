@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +27,12 @@ static void on_cell(void *bytes, size_t length, void *context) {
         length--;
     while (length > 0 && isspace((unsigned char)*cell))
         cell++, length--;
-    strings_add(&reader->cells, "%.*s", (int)length, cell);
+    Text text = {0};
+    for (size_t i = 0; i < length; i++) // A line break inside a cell is kept as one newline.
+        if (cell[i] != '\r' || cell[i + 1] != '\n')
+            text_add_bytes(&text, cell + i, 1);
+    strings_add(&reader->cells, "%s", text_chars(&text));
+    text_free(&text);
     reader->has_content |= length > 0;
 }
 
@@ -180,11 +186,15 @@ const char *csv_row_cell(const CsvRow *row, int column) {
 }
 
 void csv_row_write(FILE *file, StringList *cells) {
+    csv_row_write_trusting(file, cells, SIZE_MAX);
+}
+
+void csv_row_write_trusting(FILE *file, StringList *cells, size_t trusted_column) {
     for (size_t i = 0; i < cells->count; i++) {
         const char *cell = cells->items[i];
         char first = cell[strspn(cell, " \t\n")];
         bool is_formula = first != '\0' && strchr("=+-@", first) && strcmp(cell, "-") != 0;
-        char *safe = text_format("%s%s", is_formula ? "'" : "", cell);
+        char *safe = text_format("%s%s", is_formula && i != trusted_column ? "'" : "", cell);
         if (strpbrk(safe, ",;\t\"\r\n"))
             csv_fwrite(file, safe, strlen(safe));
         else

@@ -33,3 +33,5 @@ const char *csv_row_cell(const CsvRow *row, int column);
 
 // Writes one row and frees it. A cell that a spreadsheet would run as a formula gains a ' in front.
 void csv_row_write(FILE *file, StringList *cells);
+// The same, but the cell in one column holds trusted text, and gains nothing.
+void csv_row_write_trusting(FILE *file, StringList *cells, size_t trusted_column);

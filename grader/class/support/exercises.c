@@ -14,6 +14,13 @@ static char *read_source(const char *path) {
     return source ? source : text_copy("");
 }
 
+static char *read_hints(const ChapterFiles *chapter) {
+    char *path = text_format("%s/hints.md", chapter->folder);
+    char *hints = file_read(path, SOURCE_LIMIT_BYTES, NULL);
+    free(path);
+    return hints;
+}
+
 // The instructor's own answer is left out, because it changes no verdict.
 static void add_hashes(Text *all, const ChapterFiles *chapter, const char *folder,
                        const char *extensions) {
@@ -62,6 +69,7 @@ ExerciseList exercises_load_with(const char *root, const char *private_folder) {
                            .file = text_copy(chapter.file_name),
                            .skeleton = read_source(chapter.skeleton),
                            .solution = read_source(chapter.solution),
+                           .hints = read_hints(&chapter),
                            .revision = revision_of(&chapter),
                            .is_private = chapter.is_private,
                            .private_folder = exercises.private_folder};
@@ -79,6 +87,7 @@ void exercises_free(ExerciseList *exercises) {
         free(exercises->items[i].file);
         free(exercises->items[i].skeleton);
         free(exercises->items[i].solution);
+        free(exercises->items[i].hints);
     }
     free(exercises->items);
     free(exercises->private_folder);

@@ -11,6 +11,7 @@ typedef struct {
     char *file;     // What the student edits: reduction.c.
     char *skeleton; // The text itself.
     char *solution; // The text itself, or "" if this workbook has none.
+    char *hints;    // The text itself, or NULL.
     // Changes when WORKBOOK_VERSION or the chapter's check, hidden cases, driver or reference does.
     // It is part of each record's key, so such a change makes the chapter's files be graded again.
     Sha256 revision;

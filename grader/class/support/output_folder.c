@@ -76,10 +76,10 @@ bool output_folder_open(OutputFolder *output, const char *folder, bool is_shared
     return opened;
 }
 
-static bool make_parent(const char *path, mode_t mode) {
+static bool make_private_parent(const char *path) {
     char *copy = text_copy(path), *parent = dirname(copy);
     bool made = folder_make(parent);
-    chmod(parent, mode);
+    chmod(parent, S_IRWXU);
     free(copy);
     return made;
 }
@@ -88,14 +88,14 @@ static bool make_backup_folder(OutputFolder *output) {
     char now[32];
     strftime(now, sizeof now, "%Y-%m-%d-%H%M%S", localtime(&(time_t){time(NULL)}));
     output->backup_folder = text_format("%s/backups/%s-XXXXXX", output->folder, now);
-    return make_parent(output->backup_folder, S_IRWXU) && mkdtemp(output->backup_folder) != NULL;
+    return make_private_parent(output->backup_folder) && mkdtemp(output->backup_folder) != NULL;
 }
 
 static bool move_to_backups(OutputFolder *output, const char *path, const char *name) {
     if (output->backup_folder == NULL && !make_backup_folder(output))
         return fail(output, "make a backup of", path);
     char *backup = text_format("%s/%s", output->backup_folder, name);
-    bool moved = make_parent(backup, S_IRWXU) && rename(path, backup) == 0;
+    bool moved = make_private_parent(backup) && rename(path, backup) == 0;
     free(backup);
     strings_add(&output->backed_up, "%s", name);
     return moved || fail(output, "make a backup of", path);
@@ -113,16 +113,21 @@ static bool protect(OutputFolder *output, const char *path, const char *name,
     return is_ours || move_to_backups(output, path, name);
 }
 
-bool output_folder_start_file(OutputFolder *output, const char *name, AtomicFile *file) {
-    bool is_in_subfolder = strchr(name, '/') != NULL;
-    if (is_in_subfolder) {
-        char *path = text_format("%s/%s", output->folder, name);
-        make_parent(path, folder_mode(output)); // If this fails, opening the file reports it.
+// If this fails, opening the file reports it.
+static void make_subfolders(const OutputFolder *output, const char *name) {
+    for (const char *slash = strchr(name, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        char *path = text_format("%s/%.*s", output->folder, (int)(slash - name), name);
+        mkdir(path, folder_mode(output));
+        chmod(path, folder_mode(output));
         free(path);
     }
+}
+
+bool output_folder_start_file(OutputFolder *output, const char *name, AtomicFile *file) {
+    make_subfolders(output, name);
     if (!atomic_file_open_with_mode(file, output->folder, name, file_mode(output), output->error))
         return false;
-    file->skips_sync = is_in_subfolder; // There may be thousands of these.
+    file->skips_sync = strchr(name, '/') != NULL; // There may be thousands of these.
     return true;
 }
 
@@ -158,6 +163,8 @@ static bool remove_outdated(OutputFolder *output, const char *name) {
     bool is_safe = protect(output, path, name, "");
     if (is_safe)
         unlink(path);
+    if (strchr(name, '/') != NULL)
+        rmdir(dirname(path)); // Only if it is empty now.
     free(path);
     return is_safe;
 }

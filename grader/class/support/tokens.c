@@ -8,7 +8,7 @@
 #include "common/base/memory.h"
 #include "common/base/text.h"
 
-enum { LONGEST_NGRAM = 12 };
+enum { SHORTEST_NGRAM = 5, LONGEST_NGRAM = 12 };
 
 static bool is_word_character(char c) {
     return isalnum((unsigned char)c) || c == '_';
@@ -64,12 +64,28 @@ static uint64_t combine(uint64_t hash, uint64_t next) {
     return hash_bytes(hash, &next, sizeof next);
 }
 
-uint64_t tokens_hash(const char *source) {
+static bool next_of_kind(SourceScanner *scanner, NgramKind kind, SourceToken *token) {
+    while (tokens_next(scanner, token))
+        if (kind == NGRAMS_OF_TEXT ||
+            (token->kind == SOURCE_COMMENT_WORD) == (kind == NGRAMS_OF_COMMENTS))
+            return true;
+    return false;
+}
+
+static uint64_t hash_all(const char *source, NgramKind kind) {
     uint64_t hash = HASH_START;
     SourceScanner scanner = tokens_start(source);
-    for (SourceToken token; tokens_next(&scanner, &token);)
+    for (SourceToken token; next_of_kind(&scanner, kind, &token);)
         hash = combine(hash, hash_of(&token));
     return hash;
+}
+
+uint64_t tokens_hash(const char *source) {
+    return hash_all(source, NGRAMS_OF_TEXT);
+}
+
+uint64_t tokens_hash_code(const char *source) {
+    return hash_all(source, NGRAMS_OF_CODE);
 }
 
 // Whether the token is an identifier, and not a number or a common keyword.
@@ -100,24 +116,47 @@ static void sort_without_repeats(Ngrams *ngrams) {
     ngrams->count = kept;
 }
 
+// The last n tokens of a source, in a ring buffer.
+typedef struct {
+    SourceScanner scanner;
+    NgramKind kind;
+    size_t width, seen;
+    SourceToken tokens[LONGEST_NGRAM];
+    uint64_t hashes[LONGEST_NGRAM];
+} Window;
+
+static Window window_start(const char *source, NgramKind kind) {
+    return (Window){.scanner = tokens_start(source),
+                    .kind = kind,
+                    .width = kind == NGRAMS_OF_STRUCTURE ? LONGEST_NGRAM : SHORTEST_NGRAM};
+}
+
+static bool window_advance(Window *window) {
+    SourceToken token;
+    if (!next_of_kind(&window->scanner, window->kind, &token))
+        return false;
+    size_t slot = window->seen++ % window->width;
+    window->tokens[slot] = token;
+    window->hashes[slot] =
+        window->kind == NGRAMS_OF_STRUCTURE && is_identifier(&token) ? 1 : hash_of(&token);
+    return true;
+}
+
+// The window must be full.
+static uint64_t window_hash(const Window *window) {
+    uint64_t hash = HASH_START;
+    for (size_t i = 0; i < window->width; i++)
+        hash = combine(hash, window->hashes[(window->seen + i) % window->width]);
+    return hash;
+}
+
 Ngrams ngrams_of(const char *source, NgramKind kind) {
-    size_t width = kind == NGRAMS_OF_STRUCTURE ? LONGEST_NGRAM : 5, seen = 0;
-    uint64_t window[LONGEST_NGRAM];
     Ngrams ngrams = {0};
-    SourceScanner scanner = tokens_start(source);
-    for (SourceToken token; tokens_next(&scanner, &token);) {
-        bool in_comment = token.kind == SOURCE_COMMENT_WORD;
-        if (kind != NGRAMS_OF_TEXT && in_comment != (kind == NGRAMS_OF_COMMENTS))
+    for (Window window = window_start(source, kind); window_advance(&window);) {
+        if (window.seen < window.width)
             continue;
-        window[seen++ % width] =
-            kind == NGRAMS_OF_STRUCTURE && is_identifier(&token) ? 1 : hash_of(&token);
-        if (seen < width)
-            continue;
-        uint64_t hash = HASH_START;
-        for (size_t i = 0; i < width; i++)
-            hash = combine(hash, window[(seen + i) % width]);
         ngrams.hashes = memory_grow(ngrams.hashes, ngrams.count, sizeof *ngrams.hashes);
-        ngrams.hashes[ngrams.count++] = hash;
+        ngrams.hashes[ngrams.count++] = window_hash(&window);
     }
     sort_without_repeats(&ngrams);
     return ngrams;
@@ -141,4 +180,30 @@ void ngrams_remove(Ngrams *from, const Ngrams *unwanted) {
         if (!has(unwanted, from->hashes[i]))
             from->hashes[kept++] = from->hashes[i];
     from->count = kept;
+}
+
+void ngrams_add_all(Ngrams *to, const Ngrams *more) {
+    if (more->count == 0)
+        return;
+    to->hashes = memory_resize(to->hashes, to->count + more->count, sizeof *to->hashes);
+    memcpy(to->hashes + to->count, more->hashes, more->count * sizeof *to->hashes);
+    to->count += more->count;
+    sort_without_repeats(to);
+}
+
+void ngrams_cover(const char *source, NgramKind kind, const Ngrams *known, CoverageVisitor *visit,
+                  void *context) {
+    Window window = window_start(source, kind);
+    size_t visited = 0, covered_end = 0;
+    // A token is visited when the last n-gram that includes it has been looked up.
+    while (window_advance(&window)) {
+        if (window.seen < window.width)
+            continue;
+        if (has(known, window_hash(&window)))
+            covered_end = window.seen;
+        visit(&window.tokens[visited % window.width], visited < covered_end, context);
+        visited++;
+    }
+    for (; visited < window.seen; visited++)
+        visit(&window.tokens[visited % window.width], visited < covered_end, context);
 }

@@ -30,6 +30,8 @@ bool tokens_next(SourceScanner *scanner, SourceToken *token);
 
 // Equal for files that differ only in spacing, line ends or a byte-order mark.
 uint64_t tokens_hash(const char *source);
+// The same, but comments do not count either.
+uint64_t tokens_hash_code(const char *source);
 
 typedef enum {
     NGRAMS_OF_TEXT,      // Code and comments as they were written.
@@ -48,3 +50,10 @@ typedef struct {
 Ngrams ngrams_of(const char *source, NgramKind kind);
 size_t ngrams_shared(const Ngrams *a, const Ngrams *b);
 void ngrams_remove(Ngrams *from, const Ngrams *unwanted);
+void ngrams_add_all(Ngrams *to, const Ngrams *more);
+
+// Calls `visit` for each token that n-grams of this kind include, in order. A token is covered if
+// it lies in one of the n-grams in `known`.
+typedef void CoverageVisitor(const SourceToken *token, bool is_covered, void *context);
+void ngrams_cover(const char *source, NgramKind kind, const Ngrams *known, CoverageVisitor *visit,
+                  void *context);

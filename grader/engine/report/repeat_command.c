@@ -8,7 +8,7 @@
 #include "common/base/file.h"
 #include "grader/engine/core/platform.h"
 
-static void add_shell_word(Text *command, const char *word) {
+void add_shell_word(Text *command, const char *word) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
     bool quoted = word[strspn(word, plain)] != '\0';

@@ -9,3 +9,6 @@ char *repeat_command(const ChapterFiles *files, const char *file, const GradeOpt
 
 // The path from the current folder, where both are inside `root`; else the path as it is.
 char *path_from_here(const char *path, const char *root);
+
+// Adds the word, quoted if a shell would change it, and a space.
+void add_shell_word(Text *command, const char *word);

@@ -7,6 +7,10 @@
 // %zu, %g and %.Nf, and %% for a percent sign.
 void html_add(Text *html, const char *format, ...) PRINTF_LIKE(2);
 
+// The cells of a table that page.js can sort.
+void html_add_heading(Text *html, const char *name, bool is_number);
+void html_add_number(Text *html, double number);
+
 void html_start(Text *html, const char *title);
-// `sorts_tables` adds the script that sorts and filters; a feedback page has none.
-void html_finish(Text *html, bool sorts_tables);
+// Only the class report has a script, which is page.js.
+void html_finish(Text *html, bool has_script);

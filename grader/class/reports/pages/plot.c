@@ -1,9 +1,9 @@
-#include "grader/class/reports/plot.h"
+#include "grader/class/reports/pages/plot.h"
 
 #include <math.h>
 
 #include "common/base/random.h"
-#include "grader/class/reports/html.h"
+#include "grader/class/reports/pages/html.h"
 
 enum { BAR_STEP = 16, BAR_HEIGHT = 30, LEFT = 250, WIDTH = 900, ROW_HEIGHT = 44, MARGIN = 24 };
 

@@ -1,14 +1,15 @@
-#include "grader/class/reports/html.h"
+#include "grader/class/reports/pages/html.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "grader/class/support/escape.h"
+#include "grader/engine/score/score.h"
 
 // The assembler copies these two files into the program.
 __asm__(".pushsection .rodata\n"
-        "page_style: .incbin \"grader/class/reports/page.css\"\n.byte 0\n"
-        "page_script: .incbin \"grader/class/reports/page.js\"\n.byte 0\n"
+        "page_style: .incbin \"grader/class/reports/pages/page.css\"\n.byte 0\n"
+        "page_script: .incbin \"grader/class/reports/pages/page.js\"\n.byte 0\n"
         ".popsection");
 extern const char page_style[] __attribute__((visibility("hidden")));
 extern const char page_script[] __attribute__((visibility("hidden")));
@@ -43,6 +44,14 @@ void html_add(Text *html, const char *format, ...) {
     va_end(arguments);
 }
 
+void html_add_heading(Text *html, const char *name, bool is_number) {
+    html_add(html, "<th class=\"%s\"><button>%s</button>", is_number ? "number" : "", name);
+}
+
+void html_add_number(Text *html, double number) {
+    html_add(html, "<td class=number data-value=%g>%g", number, score_round(number));
+}
+
 void html_start(Text *html, const char *title) {
     html_add(html,
              "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
@@ -53,8 +62,8 @@ void html_start(Text *html, const char *title) {
     html_add(html, "<h1>%s</h1>\n", title);
 }
 
-void html_finish(Text *html, bool sorts_tables) {
+void html_finish(Text *html, bool has_script) {
     text_add(html, "</main>\n");
-    if (sorts_tables)
-        text_add(html, "<script>\n%s</script>\n", page_script);
+    if (has_script)
+        text_add(html, "<script type=module>\n%s</script>\n", page_script);
 }

@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-#include "grader/class/policy/gradebook.h"
-#include "grader/class/reports/plot.h"
+#include "grader/class/reports/pages/plot.h"
+#include "grader/class/reports/pages/view.h"
 
 // One kind of fault in one chapter.
 typedef struct {
@@ -23,5 +23,5 @@ typedef struct {
     StringList setups; // Each different combination of seed, machine, compiler and sandbox.
 } ClassStatistics;
 
-ClassStatistics class_statistics_collect(const Gradebook *book);
+ClassStatistics class_statistics_collect(View view);
 void class_statistics_free(ClassStatistics *statistics);

@@ -1,4 +1,4 @@
-#include "grader/class/reports/class_statistics.h"
+#include "grader/class/reports/pages/class_statistics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,12 +65,13 @@ static void sort_commonest_first(CommonMistake *mistakes, size_t count) {
     }
 }
 
-ClassStatistics class_statistics_collect(const Gradebook *book) {
+ClassStatistics class_statistics_collect(View view) {
+    const Gradebook *book = view.book;
     ClassStatistics statistics = {.timing = memory_new(book->chapter_count, sizeof(TimingRow)),
                                   .chapter_count = book->chapter_count};
     for (size_t c = 0; c < book->chapter_count; c++) {
         statistics.timing[c].chapter = book->chapters[c]->name;
-        for (size_t i = 0; i < book->student_count; i++) {
+        for (size_t i = 0; view_has_chapter(view, c) && i < book->student_count; i++) {
             const Student *student = book->sorted[i];
             VerdictRecord record;
             if (!gradebook_load_record(book, &student->grades[c], &record))
