@@ -54,6 +54,19 @@ Test(expectation, is_read_as_people_type_it) {
     cr_assert_not(expectation_read("verdict: output\n", &expected, &error));
 }
 
+Test(expectation, not_graded_holds_only_if_safety_was_not_graded) {
+    VerdictExpectation expected;
+    Text why = {0};
+    cr_assert(expectation_read("verdict: not graded\nfinding: unsupported\n", &expected, &why));
+    Verdict verdict = {.chapter = "1-a", .file = "a.cu", .device = "", .source = "one\n"};
+    verdict_add(&verdict, CRITERION_SAFETY,
+                &(Finding){.severity = SEVERITY_NOTE, .kind = "unsupported", .summary = "x"});
+    verdict.criteria[CRITERION_SAFETY].outcome = OUTCOME_PASS;
+    cr_expect_not(expectation_holds(&expected, &verdict, true, &why));
+    verdict.criteria[CRITERION_SAFETY].outcome = OUTCOME_NOT_GRADED;
+    cr_expect(expectation_holds(&expected, &verdict, true, &why));
+}
+
 Test(expectation, does_not_hold_for_another_verdict_kind_or_line) {
     Verdict verdict = {.chapter = "1-a", .file = "a.c", .device = "", .source = "one\ntwo\n"};
     verdict.criteria[CRITERION_OUTPUT].outcome = OUTCOME_WAITING;

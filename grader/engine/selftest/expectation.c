@@ -15,10 +15,11 @@ static char *trim(char *words) {
 
 static bool read_verdict(const char *value, VerdictExpectation *expected) {
     expected->passes = strcasecmp(value, "pass") == 0;
+    expected->is_ungraded = strcasecmp(value, "not graded") == 0;
     for (int i = 0; i < CRITERIA; i++)
         if (strcasecmp(value, criterion_names[i]) == 0)
             expected->fails = i;
-    return expected->passes || expected->fails != CRITERIA;
+    return expected->passes || expected->is_ungraded || expected->fails != CRITERIA;
 }
 
 static bool read_row(char *row, VerdictExpectation *expected) {
@@ -52,15 +53,18 @@ bool expectation_read(const char *patch, VerdictExpectation *expected, Text *err
         good = row[0] == '\0' || row[0] == '#' || read_row(row, expected);
     }
     free(rows);
+    bool is_complete =
+        expected->passes ||
+        ((expected->is_ungraded || expected->fails != CRITERIA) && expected->kind != NULL);
     if (!good)
         text_add(error,
                  "row %d should be a # comment, or verdict:, finding:, line: or says: with a "
-                 "value. A verdict is pass, output, safety, technique or speed.\n",
+                 "value. A verdict is pass, output, safety, technique, speed or not graded.\n",
                  number);
-    else if (!expected->passes && (expected->fails == CRITERIA || expected->kind == NULL))
+    else if (!is_complete)
         text_add(error, "above its diff, a patch needs a verdict: row and, unless that is pass, a "
                         "finding: row.\n");
-    return good && (expected->passes || (expected->fails != CRITERIA && expected->kind != NULL));
+    return good && is_complete;
 }
 
 static bool line_holds(const char *source, int line, const char *wanted) {
@@ -94,12 +98,20 @@ static void check_marks(const VerdictExpectation *expected, const Verdict *verdi
     }
 }
 
+static void check_ungraded(const Verdict *verdict, Text *why) {
+    if (verdict->criteria[CRITERION_SAFETY].outcome != OUTCOME_NOT_GRADED)
+        text_add(why, "safety should not have been graded.\n");
+}
+
 bool expectation_holds(const VerdictExpectation *expected, const Verdict *verdict,
                        bool speed_counts, Text *why) {
     size_t length_before = why->length;
     Text report = {0};
     report_write(&report, verdict, false);
-    check_marks(expected, verdict, speed_counts, why);
+    if (expected->is_ungraded)
+        check_ungraded(verdict, why);
+    else
+        check_marks(expected, verdict, speed_counts, why);
     bool findings_count = speed_counts || expected->fails != CRITERION_SPEED;
     if (findings_count && expected->kind != NULL && !has_finding(expected, verdict))
         text_add(why, "There should be a finding of the kind %s%s%s.\n", expected->kind,

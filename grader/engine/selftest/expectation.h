@@ -2,7 +2,8 @@
 //
 //     # A comment: what the mistake is.
 //     verdict: safety          pass, or a criterion that must fail; all before it must pass,
-//                              except that an unsafe program's output may go either way
+//                              except that an unsafe program's output may go either way;
+//                              or `not graded`, for an answer that the checks cannot judge
 //     finding: race-update       the kind of a finding that must be there (not needed for a pass)
 //     line: sum += x[i]        text that the finding's line must hold (optional)
 //     says: reduction(+        text that the report must hold (optional, and may be repeated)
@@ -12,7 +13,7 @@
 #include "grader/engine/score/verdict.h"
 
 typedef struct {
-    bool passes;
+    bool passes, is_ungraded;
     Criterion fails;
     char *kind;
     char *line;
