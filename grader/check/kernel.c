@@ -72,6 +72,11 @@ static double input_bytes(const Run *run) {
     return bytes;
 }
 
+static double useful_bytes_read(Run *run) {
+    return case_count(run, "useful_global_load_bytes") +
+           case_count(run, "useful_constant_load_bytes");
+}
+
 static double useful_bytes_written(Run *run) {
     return case_count(run, "useful_global_store_bytes") +
            4 * case_count(run, "useful_global_atomics");
@@ -82,7 +87,7 @@ bool kernel_does_the_work(Run *run, double bytes_read, double bytes_written) {
     double input = fmin(bytes_read, input_bytes(run));
     double job = input > 0 ? input : bytes_written;
     if (trace_is_complete(run) && avoids_libraries(run, job) && avoids_the_host(run, job) &&
-        does_enough(run, "read", bytes_read, case_count(run, "useful_global_load_bytes")) &&
+        does_enough(run, "read", bytes_read, useful_bytes_read(run)) &&
         does_enough(run, "use an input of", input, case_count(run, "useful_input_bytes")) &&
         does_enough(run, "write", bytes_written, useful_bytes_written(run)))
         return true;
@@ -110,7 +115,7 @@ bool kernel_uses_warps(Run *run, int warps) {
     case_blame(run, "useful_global_load_bytes");
     case_advise(run,
                 "A warp is a group of 32 threads. One GPU thread is slow, and the speed comes from "
-                "running thousands.\nDivide this case evenly among at least %d threads.",
+                "running thousands. Divide this case evenly among at least %d threads.",
                 32 * warps);
     return false;
 }
@@ -147,7 +152,7 @@ bool kernel_combines_with_shuffles(Run *run, double values) {
               case_name(run), gathered);
     case_blame(run, "shuffles");
     case_advise(run, "A shuffle counts only if a lane takes another lane's value, combines it with "
-                     "its own, and the result\nreaches the output. One that reads its own lane, "
+                     "its own, and the result reaches the output. One that reads its own lane, "
                      "broadcasts a value or is never used does not.");
     return false;
 }
@@ -167,7 +172,7 @@ bool kernel_reads_from_shared(Run *run, double bytes) {
     case_blame(run, "useful_global_load_bytes");
     if (read < bytes && case_count(run, "shared_stores") > 0)
         case_advise(run, "Only the loads that the result depends on count. Does the kernel fill "
-                         "shared memory, but then\nread global memory?");
+                         "shared memory, but then read global memory?");
     return false;
 }
 

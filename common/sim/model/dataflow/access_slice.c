@@ -125,8 +125,10 @@ static void count_request(const Request *request, int elements) {
     FlowOp *op = request->op;
     Space space = request->pattern->space;
     int amount = op->access == ACCESS_ATOMIC ? elements : elements * op->element_bytes;
-    if (space == SPACE_CONSTANT)
+    if (space == SPACE_CONSTANT) {
         count_useful(live, op, USEFUL_CONSTANT_LOAD_BYTES, amount);
+        live->launch_load_bytes += amount;
+    }
     if (space != SPACE_GLOBAL && space != SPACE_SHARED)
         return;
     UsefulCount first = space == SPACE_GLOBAL ? USEFUL_GLOBAL_LOAD_BYTES : USEFUL_SHARED_LOAD_BYTES;

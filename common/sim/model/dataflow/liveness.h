@@ -30,7 +30,7 @@ typedef struct {
     // Of the launch, block and path that the pass has reached.
     TracedLaunch launch;
     bool launch_has_effect;
-    uint64_t launch_load_bytes; // Useful ones, from global memory.
+    uint64_t launch_load_bytes; // Useful ones, from global and constant memory.
     BlockLiveness *block;
     WarpLiveness *warp;
     LaneMask *frame;
