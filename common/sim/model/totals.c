@@ -23,6 +23,14 @@ static const char *const call_names[CALL_COUNT] = {
     [CALL_EVENT_TIMINGS] = "event_timings",
 };
 
+static const char *const bound_names[BOTTLENECK_COUNT] = {
+    [BOTTLENECK_ISSUE] = "bound_by_issue",     [BOTTLENECK_INTEGER] = "bound_by_integer",
+    [BOTTLENECK_DOUBLE] = "bound_by_double",   [BOTTLENECK_SPECIAL] = "bound_by_special",
+    [BOTTLENECK_ON_CHIP] = "bound_by_on_chip", [BOTTLENECK_DISPATCH] = "bound_by_dispatch",
+    [BOTTLENECK_LATENCY] = "bound_by_latency", [BOTTLENECK_BANDWIDTH] = "bound_by_bandwidth",
+    [BOTTLENECK_PCIE] = "bound_by_pcie",       [BOTTLENECK_ATOMICS] = "bound_by_atomics",
+};
+
 static const char *const kind_names[] = {"host_to_host", "host_to_device", "device_to_host",
                                          "device_to_device", "default"};
 
@@ -46,6 +54,8 @@ void totals_add_launch(CaseTotals *totals, const KernelLaunch *launch, const Lau
     raise_to(&totals->largest_grid_dimensions,
              max_double(dimensions(launch->grid), dimensions(launch->block)));
     LaunchTime *sum = &totals->launch_time;
+    for (int part = 0; part < BOTTLENECK_COUNT; part++)
+        sum->bound_cycles[part] += time->bound_cycles[part];
     sum->latency_cycles += time->latency_cycles;
     sum->longest_warp_instructions += time->longest_warp_instructions;
     sum->load_cycles += time->load_cycles;
@@ -77,6 +87,19 @@ static void report_copies(const char *prefix, const char *kind, CopyTotal total)
 
 static double ratio(double part, double whole) {
     return whole > 0 ? part / whole : 0;
+}
+
+// These and copy_seconds add up to modelled_seconds and overlap_seconds.
+static void report_bottlenecks(const CaseTotals *totals, const DeviceProfile *profile) {
+    double overhead = totals->kernel_seconds;
+    for (int part = 0; part < BOTTLENECK_COUNT; part++) {
+        double seconds = totals->launch_time.bound_cycles[part] / (profile->clock_khz * 1e3);
+        evidence_count(bound_names[part], seconds, NULL, 0);
+        overhead -= seconds;
+    }
+    double busy = totals->kernel_seconds + totals->copy_seconds - totals->overlap_seconds;
+    evidence_count("bound_by_launches", max_double(overhead, 0), NULL, 0);
+    evidence_count("bound_by_host", max_double(totals->modelled_seconds - busy, 0), NULL, 0);
 }
 
 void totals_report(const CaseTotals *totals, const CountTable *table,
@@ -119,6 +142,7 @@ void totals_report(const CaseTotals *totals, const CountTable *table,
     };
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         evidence_count(counts[i].name, counts[i].value, NULL, 0);
+    report_bottlenecks(totals, profile);
     for (int call = 0; call < CALL_COUNT; call++)
         evidence_count(call_names[call], totals->calls[call], NULL, 0);
     for (int kind = 0; kind < COPY_DEFAULT; kind++)

@@ -10,6 +10,8 @@
 #include "grader/engine/integrity/object_review.h"
 #include "grader/engine/run/error_returns.h"
 #include "grader/engine/run/passes.h"
+#include "grader/engine/timing/kernel_slowness.h"
+#include "grader/engine/timing/model_profile.h"
 
 static const KnownGoodFile known_good = {
     "known_good.cu", "#include <math.h>\n"
@@ -350,6 +352,16 @@ static const Build *timed_build(const Platform *platform) {
     return platform->gpu.usable ? &gpu : &simulated;
 }
 
+static int explain_slowness(Grading *grading, const SlowCase *slow, Text *reason) {
+    ModelProfile profile = {0};
+    int line = model_profile_run(grading, &simulated, slow->test, &profile)
+                   ? kernel_slowness_explain(&profile.learner, &profile.reference, reason)
+                   : 0;
+    counts_free(&profile.learner);
+    counts_free(&profile.reference);
+    return line;
+}
+
 const Backend cuda_backend = {
     .builds = {&simulated, &debug, &gpu, &probed},
     .inspect_builds = {&simcc_optimised, &simcc_debug},
@@ -359,4 +371,5 @@ const Backend cuda_backend = {
     .read_compiler_counts = read_ptxas_counts,
     .run_cases = run_cases,
     .timed_build = timed_build,
+    .explain_slowness = explain_slowness,
 };

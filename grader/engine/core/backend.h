@@ -77,10 +77,9 @@ typedef struct Grading Grading;
 typedef struct {
     const Case *test;
     double ratio; // To the reference's time.
-    // From the last run of each program, so empty on a real GPU. On a CPU, `counts` is the profile.
-    const Counts *counts, *reference_counts;
     // Only on a CPU.
-    double cpu_ratio; // Of the CPU time of all threads, to the reference's.
+    const Counts *counts; // The profile.
+    double cpu_ratio;     // Of the CPU time of all threads, to the reference's.
     int threads;
     bool reference_is_parallel;
 } SlowCase;

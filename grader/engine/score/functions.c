@@ -37,9 +37,16 @@ static void add_share(FunctionResult *line, const CriterionResult *result, doubl
     line->earned += share * result->earned / result->points;
 }
 
+// Of two equal results for speed, the summary must be that of the time that the report shows.
+static bool is_worse(const Verdict *verdict, const Verdict *other, Criterion criterion) {
+    int difference = rank(&verdict->criteria[criterion]) - rank(&other->criteria[criterion]);
+    return difference > 0 || (difference == 0 && criterion == CRITERION_SPEED &&
+                              verdict->timing.ratio > other->timing.ratio);
+}
+
 static void join_criterion(Verdict *file, const GradedFunction *functions, Criterion criterion) {
     CriterionResult *joined = &file->criteria[criterion];
-    const CriterionResult *worst = NULL;
+    const Verdict *worst_verdict = NULL;
     double sharers = 0, earned = 0, not_graded = 0;
     joined->is_met = true;
     for (size_t i = 0; i < file->function_count; i++) {
@@ -50,11 +57,12 @@ static void join_criterion(Verdict *file, const GradedFunction *functions, Crite
         earned += result->earned;
         not_graded += criterion_not_graded(result);
         joined->is_met &= result->is_met;
-        if (worst == NULL || rank(result) > rank(worst))
-            worst = result;
+        if (worst_verdict == NULL || is_worse(&functions[i].verdict, worst_verdict, criterion))
+            worst_verdict = &functions[i].verdict;
     }
-    if (worst == NULL)
+    if (worst_verdict == NULL)
         return;
+    const CriterionResult *worst = &worst_verdict->criteria[criterion];
     free(joined->summary);
     joined->summary = worst->summary != NULL ? text_copy(worst->summary) : NULL;
     joined->earned = earned / sharers;

@@ -180,10 +180,7 @@ static double zero_ratio(const Benchmark *benchmark, const Timing *timing) {
 // Returns the learner's line, or 0.
 static int find_reason(const Benchmark *benchmark, const Timing *timing, Text *reason) {
     Grading *grading = benchmark->grading;
-    SlowCase slow = {.test = benchmark->test,
-                     .ratio = timing->ratio,
-                     .counts = &benchmark->processes[LEARNER].counts,
-                     .reference_counts = &benchmark->processes[REFERENCE].counts};
+    SlowCase slow = {.test = benchmark->test, .ratio = timing->ratio};
     if (is_on_cpu(benchmark)) {
         TeamRounds rounds = team_rounds(benchmark);
         slow.counts = &benchmark->profile;

@@ -28,10 +28,10 @@ static void find_next_slot(Multiprocessor *multiprocessor, int slot_count) {
             multiprocessor->next = slot;
 }
 
-static double busiest_pipe(const Multiprocessor *multiprocessor) {
-    double most = 0;
+static Limit busiest_pipe(const Multiprocessor *multiprocessor) {
+    Limit most = {0};
     for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
-        most = max_double(most, multiprocessor->busy[pipe]);
+        most = larger_limit(most, (Limit){BOTTLENECK_ISSUE + pipe, multiprocessor->busy[pipe]});
     return most;
 }
 
@@ -53,7 +53,7 @@ void sm_schedule_end_block(SmSchedule *schedule, SmSlot slot, double path_cycles
         multiprocessor->busy[pipe] += busy[pipe];
     find_next_slot(multiprocessor, schedule->slot_count);
     multiprocessor->load =
-        multiprocessor->free_at[multiprocessor->next] + busiest_pipe(multiprocessor);
+        multiprocessor->free_at[multiprocessor->next] + busiest_pipe(multiprocessor).cycles;
 }
 
 double sm_schedule_latency_cycles(const SmSchedule *schedule) {
@@ -61,6 +61,10 @@ double sm_schedule_latency_cycles(const SmSchedule *schedule) {
     for (int i = 0; i < schedule->multiprocessor_count * schedule->slot_count; i++)
         end = max_double(end, schedule->slot_free_at[i]);
     return end;
+}
+
+static double cube(double value) {
+    return value * value * value;
 }
 
 // Newton's method, starting from a guess that is too large. It avoids linking the maths library.
@@ -72,14 +76,18 @@ static double cube_root(double value, double guess) {
 
 // Two limits of similar size slow each other down, because of contention. The cube root of the sum
 // of cubes is close to the largest limit, and about 25% above it when two limits are equal.
-double sm_schedule_cycles(const SmSchedule *schedule, double memory_cycles) {
-    double limits[] = {sm_schedule_latency_cycles(schedule), memory_cycles, 0};
+double sm_schedule_cycles(const SmSchedule *schedule, Limit memory,
+                          double bound_cycles[BOTTLENECK_COUNT]) {
+    Limit limits[] = {{BOTTLENECK_LATENCY, sm_schedule_latency_cycles(schedule)}, memory, {0}};
     for (int i = 0; i < schedule->multiprocessor_count; i++)
-        limits[2] = max_double(limits[2], busiest_pipe(&schedule->multiprocessors[i]));
+        limits[2] = larger_limit(limits[2], busiest_pipe(&schedule->multiprocessors[i]));
     double sum = 0, cubes = 0;
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
-        sum += limits[i];
-        cubes += limits[i] * limits[i] * limits[i];
+        sum += limits[i].cycles;
+        cubes += cube(limits[i].cycles);
     }
-    return cube_root(cubes, sum);
+    double cycles = cube_root(cubes, sum);
+    for (size_t i = 0; i < COUNT_OF(limits) && cubes > 0; i++)
+        bound_cycles[limits[i].part] += cycles * cube(limits[i].cycles) / cubes;
+    return cycles;
 }

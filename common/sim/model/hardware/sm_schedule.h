@@ -2,6 +2,7 @@
 // what its blocks need. Pair each sm_schedule_start_block with one sm_schedule_end_block.
 #pragma once
 
+#include "common/sim/model/hardware/bottleneck.h"
 #include "common/sim/model/hardware/device_profile.h"
 
 // The pipelines of a multiprocessor. They work in parallel, so the busiest limits the throughput.
@@ -45,5 +46,7 @@ void sm_schedule_end_block(SmSchedule *schedule, SmSlot slot, double path_cycles
 // How long the launch would take if only latency counted.
 double sm_schedule_latency_cycles(const SmSchedule *schedule);
 
-// How long it takes, given the cycles that the busiest shared part of the device needs.
-double sm_schedule_cycles(const SmSchedule *schedule, double memory_cycles);
+// How long it takes, given the busiest of the parts that all multiprocessors share. The cycles are
+// also divided among the bottlenecks, and added to `bound_cycles`.
+double sm_schedule_cycles(const SmSchedule *schedule, Limit memory,
+                          double bound_cycles[BOTTLENECK_COUNT]);

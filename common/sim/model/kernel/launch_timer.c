@@ -264,7 +264,8 @@ LineCounts *launch_timer_line(const LaunchTimer *timer) {
 LaunchTime launch_timer_stop(LaunchTimer *timer) {
     LaunchTime time = timer->time;
     time.latency_cycles = sm_schedule_latency_cycles(&timer->schedule);
-    time.cycles = sm_schedule_cycles(&timer->schedule, memory_system_cycles(timer->memory));
+    time.cycles =
+        sm_schedule_cycles(&timer->schedule, memory_system_limit(timer->memory), time.bound_cycles);
     for (int i = 0; i < timer->instruction_count; i++)
         instruction_stats_flush(&timer->instructions[i]);
     for (int i = 0; i < timer->block_count; i++)

@@ -13,7 +13,8 @@ typedef struct LaunchTimer LaunchTimer;
 
 typedef struct {
     double cycles;
-    double latency_cycles; // What it would take if only latency counted.
+    double bound_cycles[BOTTLENECK_COUNT]; // The share of the cycles that is due to each.
+    double latency_cycles;                 // What it would take if only latency counted.
     double longest_warp_instructions;
     // Three sums over global loads: the cycles that each load was in flight, the same multiplied by
     // its bytes, and the cycles in which a warp had at least one load in flight.

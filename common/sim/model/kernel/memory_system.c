@@ -36,11 +36,12 @@ void memory_system_begin_launch(MemorySystem *memory) {
     memory->load = (DeviceBusyCycles){0};
 }
 
-double memory_system_cycles(const MemorySystem *memory) {
+Limit memory_system_limit(const MemorySystem *memory) {
     const DeviceBusyCycles *load = &memory->load;
-    double most = max_double(max_double(load->l2, load->dram), load->pcie);
+    Limit most = larger_limit((Limit){BOTTLENECK_BANDWIDTH, max_double(load->l2, load->dram)},
+                              (Limit){BOTTLENECK_PCIE, load->pcie});
     for (int unit = 0; unit < ATOMIC_UNITS; unit++)
-        most = max_double(most, load->atomic[unit]);
+        most = larger_limit(most, (Limit){BOTTLENECK_ATOMICS, load->atomic[unit]});
     return most;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/sim/exec/interface/event.h"
+#include "common/sim/model/hardware/bottleneck.h"
 #include "common/sim/model/hardware/cache_model.h"
 #include "common/sim/model/hardware/device_profile.h"
 #include "common/sim/model/hardware/host_ranges.h"
@@ -44,5 +45,5 @@ void memory_system_empty_caches(MemorySystem *memory);
 void memory_system_begin_launch(MemorySystem *memory);
 RequestCost memory_system_access(MemorySystem *memory, InstructionStats *stats, const Event *event,
                                  int multiprocessor);
-// The cycles that the busiest shared part needs for the launch so far.
-double memory_system_cycles(const MemorySystem *memory);
+// The busiest shared part in the launch so far.
+Limit memory_system_limit(const MemorySystem *memory);
