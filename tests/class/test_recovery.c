@@ -155,7 +155,7 @@ static bool check_then_time(const Job *job, const JobContext *context) {
 Test(recovery, a_timed_run_has_the_machine_to_itself) {
     Job jobs[60];
     for (size_t i = 0; i < COUNT_OF(jobs); i++)
-        jobs[i] = (Job){.seed = i};
+        jobs[i] = (Job){.chapter = i % 2 == 0 ? "even" : "odd", .seed = i};
     cr_redirect_stderr();
     cr_assert(
         worker_pool_run(&(WorkerPool){.workers = 3, .run = check_then_time}, jobs, COUNT_OF(jobs)));
@@ -168,6 +168,26 @@ Test(recovery, a_timed_run_has_the_machine_to_itself) {
     }
     cr_assert_eq(timed, 40);
     cr_assert(most_checking > 1 && most_checking <= 3);
+}
+
+// Every job is timed, and the one for the file that earns 9 kills the grader when its turn comes.
+static bool kill_while_timed(const Job *job, const JobContext *context) {
+    log_step('(');
+    context->await_quiet(context->argument);
+    if (strstr(get(job->file), "earns 9") != NULL) {
+        kill(getppid(), SIGKILL);
+        pause();
+    }
+    return fake_grade(job, context);
+}
+
+Test(recovery, a_kill_loses_only_the_job_in_progress) {
+    for (int i = 1; i <= 12; i++)
+        put(text_format("in/s%02d/reduction.c", i), text_format("%s// %d\n", answer(i % 10), i));
+    cr_assert_eq(run_in_child(kill_while_timed, RLIM_INFINITY), -SIGKILL);
+    cr_assert_eq((int)strlen(get("steps")), graded_count() + 1, "one job was running");
+    assert_class("in", 0);
+    cr_assert_eq(graded_count(), 12, "no file is graded twice");
 }
 
 Test(recovery, the_progress_line_gives_the_time_left) {

@@ -1,6 +1,7 @@
-// Stopping all other jobs for each timed run would leave cores idle while the last check finishes.
-// So a worker that reaches its timed runs sleeps while others start. When enough are waiting, no
-// new job is started, and they do their timed runs one at a time.
+// When a worker reaches its timed runs, no new job is started. The others finish or reach theirs,
+// and then they are timed one at a time. So only the jobs in progress have no record yet, and a
+// kill loses no more. A chapter's jobs are run together, because they take about equally long and
+// so wait little for each other.
 #include "grader/class/schedule/worker_pool.h"
 
 #include <errno.h>
@@ -21,7 +22,7 @@
 #include "grader/class/schedule/progress_bar.h"
 #include "grader/engine/score/verdict.h"
 
-enum { WAITING_PER_WORKER = 8, MOST_WAITING = 64, COULD_NOT_WRITE = 99 };
+enum { COULD_NOT_WRITE = 99 };
 
 typedef enum {
     WORKER_FREE,
@@ -43,7 +44,6 @@ typedef struct {
     Worker *workers;
     int slots;
     int in_state[WORKER_STATES];
-    bool is_timing;
     size_t finished;
     char *scratch;
     bool failed;
@@ -138,14 +138,33 @@ static void listen_to_workers(PoolState *pool) {
 }
 
 static void start_next_timing(PoolState *pool) {
-    if (pool->in_state[WORKER_CHECKING] > 0 || pool->in_state[WORKER_TIMING] > 0)
+    if (pool->in_state[WORKER_WAITING] == 0 || pool->in_state[WORKER_CHECKING] > 0 ||
+        pool->in_state[WORKER_TIMING] > 0)
         return;
-    pool->is_timing = pool->in_state[WORKER_WAITING] > 0;
-    if (pool->is_timing) {
-        Worker *worker = first_in(pool, WORKER_WAITING);
-        send(worker->socket, "", 1, MSG_NOSIGNAL);
-        set_state(pool, worker, WORKER_TIMING);
-    }
+    Worker *worker = first_in(pool, WORKER_WAITING);
+    send(worker->socket, "", 1, MSG_NOSIGNAL);
+    set_state(pool, worker, WORKER_TIMING);
+}
+
+static bool may_start_job(const PoolState *pool) {
+    return !pool->failed && pool->in_state[WORKER_FREE] > 0 &&
+           pool->in_state[WORKER_WAITING] == 0 && pool->in_state[WORKER_TIMING] == 0;
+}
+
+// Jobs of one chapter keep their order.
+static int by_chapter(const void *a, const void *b) {
+    const Job *left = *(const Job *const *)a, *right = *(const Job *const *)b;
+    int order = strcmp(left->chapter, right->chapter);
+    return order != 0 ? order : (left > right) - (left < right);
+}
+
+// The caller frees the list.
+static const Job **order_jobs(const Job *jobs, size_t count) {
+    const Job **ordered = memory_new(count, sizeof(const Job *));
+    for (size_t i = 0; i < count; i++)
+        ordered[i] = &jobs[i];
+    qsort(ordered, count, sizeof(const Job *), by_chapter);
+    return ordered;
 }
 
 // Starts a process that deletes the scratch folder when we and our workers are gone, even after
@@ -167,29 +186,27 @@ static int start_cleaner(const char *scratch, pid_t *pid) {
 
 static void run_pool(PoolState *pool, const Job *jobs, size_t count) {
     ProgressBar progress = progress_bar_start(count);
+    const Job **ordered = order_jobs(jobs, count);
     size_t started = 0;
     while (pool->finished < started || (started < count && !pool->failed)) {
-        while (!pool->is_timing && !pool->failed && started < count &&
-               pool->in_state[WORKER_FREE] > 0 &&
-               pool->in_state[WORKER_CHECKING] < pool->settings->workers) {
-            start(pool, &jobs[started]);
+        while (started < count && may_start_job(pool)) {
+            start(pool, ordered[started]);
             started += !pool->failed;
         }
         start_next_timing(pool);
         if (pool->in_state[WORKER_FREE] < pool->slots)
             listen_to_workers(pool);
         if (!pool->failed)
-            progress_bar_show(&progress, pool->finished + 0.5 * pool->in_state[WORKER_WAITING]);
+            progress_bar_show(&progress, (double)pool->finished);
     }
+    free(ordered);
 }
 
 bool worker_pool_run(const WorkerPool *settings, const Job *jobs, size_t count) {
     if (count == 0)
         return true;
-    int waiting = settings->workers * WAITING_PER_WORKER;
     PoolState pool = {.settings = settings, .scratch = folder_make_scratch()};
-    pool.slots = pool.in_state[WORKER_FREE] =
-        settings->workers + (waiting < MOST_WAITING ? waiting : MOST_WAITING);
+    pool.slots = pool.in_state[WORKER_FREE] = settings->workers;
     pid_t cleaner;
     int cleaner_pipe = pool.scratch ? start_cleaner(pool.scratch, &cleaner) : -1;
     if (cleaner_pipe < 0) {
