@@ -82,7 +82,10 @@ static VerdictRecord grade_chapter(const Job *job, const ChapterFiles *chapter,
 
 static bool open_sandbox(Sandbox *sandbox, const Job *job, const JobContext *context,
                          Text *message) {
-    return sandbox_open(sandbox, context->root, context->allow_no_sandbox, message) &&
+    if (context->sandbox != NULL)
+        *sandbox = *context->sandbox;
+    return (context->sandbox != NULL ||
+            sandbox_open(sandbox, context->root, context->allow_no_sandbox, message)) &&
            (job->private_folder == NULL || sandbox->isolation == ISOLATION_NONE ||
             sandbox_hides(sandbox, job->private_folder, message));
 }
@@ -101,7 +104,8 @@ VerdictRecord job_grade(const Job *job, const JobContext *context) {
         record = grade_chapter(job, &chapter, &callbacks);
         catalogue_free(&chapter);
     }
-    sandbox_close(&callbacks.sandbox);
+    if (context->sandbox == NULL)
+        sandbox_close(&callbacks.sandbox);
     text_free(&message);
     return record;
 }

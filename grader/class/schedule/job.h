@@ -6,6 +6,7 @@
 
 #include "grader/class/ledger/record.h"
 #include "grader/engine/score/verdict.h"
+#include "grader/sandbox/sandbox.h"
 
 typedef struct {
     const char *chapter;        // Its folder's name.
@@ -22,6 +23,8 @@ typedef struct {
 typedef struct {
     const char *root;      // The workbook's.
     bool allow_no_sandbox; // --no-sandbox: go on even where there is no isolation at all.
+    // One that is open already, which saves the trial of a new one. May be NULL.
+    const Sandbox *sandbox;
     // Called before the first timed run, and returns when no other job is running. May be NULL.
     void (*await_quiet)(void *argument);
     void *argument;

@@ -41,6 +41,7 @@ typedef struct {
 
 typedef struct {
     const WorkerPool *settings;
+    JobContext context; // The settings', with the sandbox that all jobs share.
     Worker *workers;
     int slots;
     int in_state[WORKER_STATES];
@@ -76,7 +77,7 @@ static void work(const PoolState *pool, const Job *job, int socket_end, pid_t pa
     if (getppid() != parent)
         _exit(1);
     setenv("TMPDIR", pool->scratch, 1);
-    JobContext context = pool->settings->context;
+    JobContext context = pool->context;
     context.await_quiet = await_quiet;
     context.argument = &socket_end;
     if (pool->settings->run(job, &context))
@@ -202,10 +203,25 @@ static void run_pool(PoolState *pool, const Job *jobs, size_t count) {
     free(ordered);
 }
 
+// If the sandbox does not open, each job tries again, and its record has the reason.
+static void run_with_one_sandbox(PoolState *pool, const Job *jobs, size_t count) {
+    JobContext *context = &pool->context;
+    Sandbox sandbox = {0};
+    Text ignored = {0};
+    if (context->root != NULL &&
+        sandbox_open(&sandbox, context->root, context->allow_no_sandbox, &ignored))
+        context->sandbox = &sandbox;
+    run_pool(pool, jobs, count);
+    context->sandbox = NULL;
+    sandbox_close(&sandbox);
+    text_free(&ignored);
+}
+
 bool worker_pool_run(const WorkerPool *settings, const Job *jobs, size_t count) {
     if (count == 0)
         return true;
-    PoolState pool = {.settings = settings, .scratch = folder_make_scratch()};
+    PoolState pool = {
+        .settings = settings, .context = settings->context, .scratch = folder_make_scratch()};
     pool.slots = pool.in_state[WORKER_FREE] = settings->workers;
     pid_t cleaner;
     int cleaner_pipe = pool.scratch ? start_cleaner(pool.scratch, &cleaner) : -1;
@@ -215,7 +231,7 @@ bool worker_pool_run(const WorkerPool *settings, const Job *jobs, size_t count) 
     }
     chmod(pool.scratch, 0711); // The sandbox's user must reach its own folder inside.
     pool.workers = memory_new(pool.slots, sizeof *pool.workers);
-    run_pool(&pool, jobs, count);
+    run_with_one_sandbox(&pool, jobs, count);
     close(cleaner_pipe);
     waitpid(cleaner, NULL, 0);
     free(pool.workers);

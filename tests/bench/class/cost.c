@@ -1,14 +1,14 @@
 #include "tests/bench/class/cost.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <poll.h>
 #include <sched.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -72,11 +72,15 @@ static double busy_clock_s(void) {
            (double)clock() / CLOCKS_PER_SEC;
 }
 
-static double children_cpu_s(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
-           (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+// Counts the CPU time of this process and of all that it starts from now on. getrusage would leave
+// out the processes in a sandbox that is killed. Returns -1 where the kernel does not allow it.
+static int open_cpu_counter(void) {
+    struct perf_event_attr event = {.size = sizeof event,
+                                    .type = PERF_TYPE_SOFTWARE,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .inherit = 1,
+                                    .exclude_kernel = 1}; // This clock counts system time anyway.
+    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 // More cores would mean more jobs, each with a compiler's memory.
@@ -99,8 +103,9 @@ static void watch(pid_t pid, int output, Cost *cost) {
 }
 
 int cost_measure(char *const command[], Cost *cost) {
-    prctl(PR_SET_CHILD_SUBREAPER, 1); // Orphans become our children, so their time is counted.
-    *cost = (Cost){.wall_s = -now_s(), .cpu_s = -children_cpu_s(), .busy_s = -busy_clock_s()};
+    int counter = open_cpu_counter();
+    clock_t own_before = clock();
+    *cost = (Cost){.wall_s = -now_s(), .busy_s = -busy_clock_s()};
     int ends[2], status = -1;
     fflush(stdout);
     pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
@@ -115,11 +120,13 @@ int cost_measure(char *const command[], Cost *cost) {
     watch(pid, ends[0], cost);
     close(ends[0]);
     waitpid(pid, &status, 0);
-    while (wait(NULL) > 0 || errno == EINTR)
-        continue;
     cost->wall_s += now_s();
-    cost->cpu_s += children_cpu_s();
     cost->busy_s += busy_clock_s();
+    uint64_t nanoseconds;
+    cost->cpu_s = read(counter, &nanoseconds, sizeof nanoseconds) == sizeof nanoseconds
+                      ? nanoseconds * 1e-9 - (double)(clock() - own_before) / CLOCKS_PER_SEC
+                      : cost->busy_s;
+    close(counter);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct {
     double wall_s;
-    double cpu_s;  // It includes processes whose parent ended before them.
+    double cpu_s;  // The same as busy_s if the kernel allows no performance counters.
     double busy_s; // Summed over our cores. Any other work on the machine counts too.
     long peak_kb;
 } Cost;

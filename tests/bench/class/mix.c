@@ -154,8 +154,7 @@ static bool measure(const Mix *mix, int students) {
     printf("Peak memory: %ld MB.%s\n", class.peak_kb / 1000,
            code == 2 ? " Some files were not graded." : "");
     double busy = 100 * class.busy_s / (cores * class.wall_s);
-    // CPU time would flatter the class: the kernel does not add up a killed sandbox's processes.
-    double ratio = (class.busy_s / files) / (home.busy_s / mix->files_a_period);
+    double ratio = (class.cpu_s / files) / (home.cpu_s / mix->files_a_period);
     printf("Target: the cores are at least %d%% busy: %s\n", LEAST_BUSY_PERCENT,
            busy >= LEAST_BUSY_PERCENT ? "met" : "MISSED");
     printf("Target: a file takes at most %.2f times the CPU time of make check: %.2f, %s\n",

@@ -64,7 +64,7 @@ static void add_headline(Text *html, View view) {
     }
     html_add(html,
              "<div class=cards><div><b>%zu</b>students</div><div><b>%zu</b>fully graded</div>"
-             "<div><b>%.1f of %g</b>their mean</div><div><b>%zu</b>sent nothing</div>"
+             "<div><b>%.1f</b>mean, of %g</div><div><b>%zu</b>sent nothing</div>"
              "<div><b>%zu</b>with flags</div><div><b>%zu</b>held</div></div>\n",
              book->student_count, graded, graded ? sum / graded : 0, most, absent, flagged, held);
 }

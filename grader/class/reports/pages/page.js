@@ -113,6 +113,10 @@ function makeTickBoxes() {
             showCommands();
         });
     }
+    // A flag that has moved to the other list must not be ticked again if it comes back.
+    for (const name of ["dismiss", "undo"])
+        if (choices.has(name))
+            remember(name, tickedIds(name));
     showCommands();
 }
 
