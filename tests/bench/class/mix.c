@@ -1,7 +1,7 @@
 // `make bench-class-mix`: grades a realistic class, with right, wrong, broken and missing answers.
-// Each student has chapter 04 to do, and either 14 or 22.
-// It shows how busy two cores are kept, and compares the CPU time for a
-// file with that of `make check`. Other work counts as busy too, so run it on a quiet machine.
+// Every student has chapter 04 to do, a third have 14 too, and another third have 22. It shows how
+// busy two cores are kept, and compares the CPU time for a file with that of `make check`. Other
+// work counts as busy too, so run it on a quiet machine.
 // Usage: mix [STUDENTS], from the top of the tree.
 #include <glob.h>
 #include <stdio.h>
@@ -74,7 +74,7 @@ static char *make_answer(const Mix *mix, const Task *task, char kind, int number
 static void make_answers(Mix *mix) {
     for (int i = 0; i < PERIOD; i++) {
         for (size_t t = 0; t < COUNT_OF(tasks); t++) {
-            bool is_assigned = t == 0 || t == 1 + (size_t)i % 2;
+            bool is_assigned = t == 0 || t == 1 + (size_t)i % 3;
             char kind = is_assigned ? kinds[(i + (t > 0 ? 6 : 0)) % PERIOD] : '-';
             mix->answers[i][t] = kind != '-' ? make_answer(mix, &tasks[t], kind, i) : NULL;
             mix->files_a_period += kind != '-';
