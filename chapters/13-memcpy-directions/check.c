@@ -2,6 +2,11 @@
 
 #include "grader/check/kernel.h"
 
+// Runs the case, and returns whether there are values to judge.
+static bool has_results(Run *run, const int *error) {
+    return case_run(run) && kernel_returned_success(run, *error) && !case_is_sampled(run);
+}
+
 static void check_round_trip(Run *run, const long *sizes) {
     long n = sizes[0];
     case_number(run, "n", n);
@@ -14,7 +19,7 @@ static void check_round_trip(Run *run, const long *sizes) {
     stops[2] = case_output(run, "staging", ITEM_INT, 1, n);
     stops[3] = case_output(run, "output", ITEM_INT, 1, n);
     case_fill_random(run, input, 1, 999);
-    if (!case_run(run) || !kernel_returned_success(run, *error))
+    if (!has_results(run, error))
         return;
     for (int stop = 0; stop < 4; stop++)
         for (long i = 0; i < n; i = case_next(run, i, n))
@@ -55,7 +60,7 @@ static void check_anywhere(Run *run, const long *sizes) {
     case_place(run, (Place)sizes[2]);
     int *to = case_output(run, "to", ITEM_INT, 1, n);
     case_fill_random(run, from, 1, 999);
-    if (!case_run(run) || !kernel_returned_success(run, *error))
+    if (!has_results(run, error))
         return;
     for (long i = 0; i < n; i++)
         case_expect(run, to, i, from[i], 0);
@@ -63,7 +68,9 @@ static void check_anywhere(Run *run, const long *sizes) {
 }
 
 static void check_default(Run *run, const long *sizes) {
-    if (case_count(run, "kind_default_bytes") >= (double)sizes[0] * sizeof(int))
+    double bytes = (double)sizes[0] * sizeof(int);
+    if (case_count(run, "kind_default_bytes") >= bytes &&
+        case_count(run, "from.bytes_copied_out") >= bytes)
         return;
     case_fail(run, CRITERION_TECHNIQUE, "no-default",
               "copy_anywhere did not use cudaMemcpyDefault");
@@ -78,8 +85,9 @@ static void check_drop(Run *run, const long *sizes) {
     case_place(run, ON_DEVICE);
     int *queue = case_update(run, "device_queue", ITEM_INT, 1, n);
     case_fill_random(run, queue, 1, 999);
-    int *before = memcpy(case_scratch(run, n, sizeof(int)), queue, n * sizeof(int));
-    if (!case_run(run) || !kernel_returned_success(run, *error))
+    long saved = case_is_sampled(run) ? 1 : n;
+    int *before = memcpy(case_scratch(run, saved, sizeof(int)), queue, saved * sizeof(int));
+    if (!has_results(run, error))
         return;
     for (long i = 0; i < n - dropped; i++)
         case_expect(run, queue, i, before[i + dropped], 0);
@@ -92,34 +100,48 @@ static void check_stays_on_device(Run *run, const long *sizes) {
     if (bytes == 0)
         return;
     case_fail(run, CRITERION_TECHNIQUE, "through-the-host",
-              "drop_front brought %.0f bytes to the host", bytes);
-    case_advise(run, "The link to the host is far slower than the device's own memory. Get the "
-                     "spare array\nfrom cudaMalloc.");
+              "expected drop_front to copy 0 bytes to the host, got %.0f", bytes);
+    case_advise(run, "A copy to the host is far slower than one within the device. Get the spare "
+                     "array from cudaMalloc.");
 }
 
 // The old profiles have no cudaMemcpyDefault, so its cases always get a modern one.
 #define MODERN .environment = "SIM_DEVICE=h100"
 
+enum { MOST_ITEMS = 1000000000 };
+
 static const Case cases[] = {
-    {"round_trip", check_round_trip, .sizes = {8}},
+    {"round_trip", check_round_trip, .sizes = {8}, .failing_calls = FAIL_CALLS},
     {"round_trip", check_round_trip, .sizes = {1}},
     {"round_trip", check_round_trip, .sizes = {10007}, .technique = check_legs},
-    {"drop_front", check_drop, .sizes = {8, 5}},
-    {"drop_front", check_drop, .sizes = {8, 3}},
-    {"drop_front", check_drop, .sizes = {8, 0}},
-    {"drop_front", check_drop, .sizes = {8, 8}},
-    {"drop_front", check_drop, .sizes = {10007, 33}, .technique = check_stays_on_device},
-    {"copy_anywhere, host to device", check_anywhere, .sizes = {8, ON_HOST, ON_DEVICE}, MODERN},
+    {"round_trip", check_round_trip, .sizes = {MOST_ITEMS}, .use = USE_LIMIT},
+    {"copy_anywhere, host to device", check_anywhere, .sizes = {8, ON_HOST, ON_DEVICE},
+     .technique = check_default, .failing_calls = FAIL_CALLS, MODERN},
     {"copy_anywhere, device to host", check_anywhere, .sizes = {1, ON_DEVICE, ON_HOST}, MODERN},
     {"copy_anywhere, host to host", check_anywhere, .sizes = {13, ON_HOST, ON_HOST}, MODERN},
     {"copy_anywhere, device to device", check_anywhere, .sizes = {1009, ON_DEVICE, ON_DEVICE},
      .technique = check_default, MODERN},
+    {"copy_anywhere, host to device", check_anywhere, .sizes = {MOST_ITEMS, ON_HOST, ON_DEVICE},
+     .use = USE_LIMIT},
+    // The kept items overlap their destination unless at least half are dropped. A function may
+    // take a different path on each side of that.
+    {"drop_front", check_drop, .sizes = {8, 5}, .failing_calls = FAIL_CALLS},
+    {"drop_front", check_drop, .sizes = {8, 3}, .failing_calls = FAIL_CALLS},
+    {"drop_front", check_drop, .sizes = {8, 4}},
+    {"drop_front", check_drop, .sizes = {9, 4}},
+    {"drop_front", check_drop, .sizes = {8, 1}},
+    {"drop_front", check_drop, .sizes = {8, 7}},
+    {"drop_front", check_drop, .sizes = {8, 0}},
+    {"drop_front", check_drop, .sizes = {8, 8}},
+    {"drop_front", check_drop, .sizes = {1, 1}},
+    {"drop_front", check_drop, .sizes = {10007, 33}, .technique = check_stays_on_device},
+    {"drop_front", check_drop, .sizes = {MOST_ITEMS, MOST_ITEMS / 7}, .use = USE_LIMIT},
 };
 
 const Chapter chapter = {
     .points = {[CRITERION_OUTPUT] = 4, [CRITERION_SAFETY] = 4, [CRITERION_TECHNIQUE] = 2},
     .first_step = "Run `make run` and see how far the numbers get. Then add round_trip's second "
-                  "leg, from\ndevice_a to device_b, and run it again.",
+                  "leg, from device_a to device_b, and run it again.",
     .technique = "all five kinds of copy, each in its place",
     .cases = cases,
     .case_count = COUNT_OF(cases),

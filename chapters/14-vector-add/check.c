@@ -9,22 +9,14 @@ static void check_add(Run *run, const long *sizes) {
     int *error = case_output(run, "error", ITEM_INT, 1, 1);
     case_fill_random(run, a, -100, 100);
     case_fill_random(run, b, -100, 100);
-    if (!case_run(run))
+    if (!case_run(run) || !kernel_returned_success(run, *error))
         return;
-    if (*error != 0) {
-        case_fail(run, CRITERION_OUTPUT, "error-returned",
-                  "vector_add with n = %ld returned CUDA error %d, not cudaSuccess", n, *error);
-        case_advise(run,
-                    "Print cudaGetErrorString(error) after each step to see which one failed.");
+    case_expect_filled(run, c);
+    if (case_is_sampled(run))
         return;
-    }
     // One addition has one right answer, so there is no tolerance.
     for (long i = 0; i < n; i = case_next(run, i, n))
         case_expect(run, c, i, a[i] + b[i], 0);
-    if (case_is_wrong(run) && n > 1 && c[0] == a[0] + b[0])
-        case_advise(
-            run, "If only the first block's elements are right, either there are too few blocks, "
-                 "or the index leaves out blockIdx.x, so that every block does the same ones.");
 }
 
 static void check_on_device(Run *run, const long *sizes) {
@@ -37,17 +29,21 @@ static void check_on_device(Run *run, const long *sizes) {
 static const Case cases[] = {
     {"vector_add", check_add, .sizes = {0}},
     {"vector_add", check_add, .sizes = {256}},
-    {"vector_add", check_add, .sizes = {257}, .failing_calls = FAIL_CALLS},
+    {"vector_add", check_add, .sizes = {257}, .failing_calls = FAIL_CALLS | FAIL_RUNNING_KERNELS},
     {"vector_add", check_add, .sizes = {1}},
     {"vector_add", check_add, .sizes = {1025}},
     {"vector_add", check_add, .sizes = {100003}, .use = USE_LARGE, .technique = check_on_device},
     {"vector_add", check_add, .sizes = {10000019}, .use = USE_HARDWARE},
+    {"vector_add", check_add, .sizes = {500000000}, .use = USE_LIMIT},
+    // This is one past a multiple of 1024, and a float rounds it down to that multiple.
+    {"vector_add", check_add, .sizes = {499999745}, .use = USE_LIMIT},
+    {"vector_add", check_add, .sizes = {1100009}, .use = USE_HUGE},
 };
 
 const Chapter chapter = {
     .points = {[CRITERION_OUTPUT] = 4, [CRITERION_SAFETY] = 4, [CRITERION_TECHNIQUE] = 2},
     .first_step = "Start with the kernel: work out i from blockIdx.x, blockDim.x and threadIdx.x. "
-                  "Then follow\nthe TODOs in vector_add from top to bottom.",
+                  "Then follow the TODOs in vector_add from top to bottom.",
     .technique = "many threads of a kernel did the adding",
     .cases = cases,
     .case_count = COUNT_OF(cases),

@@ -63,7 +63,7 @@ cudaError_t capped_memory_info(size_t *free_bytes, size_t *total_bytes) {
 #ifdef GRADING
 #include "../../common/harness/driver.h"
 
-enum { GRADED_BYTES = 4 << 20 }; // As SIM_MEMORY in check.c.
+enum { GRADED_BYTES = 4 << 20 }; // As SIM_MEMORY in check.c. The largest cases get more.
 
 void driver_call(const Call *call) {
     if (call_is(call, "table_bytes")) {
@@ -71,10 +71,12 @@ void driver_call(const Call *call) {
             table_bytes(call_integer(call, "rows"), call_integer(call, "columns"));
         return;
     }
-    cap_start(GRADED_BYTES);
+    size_t free_bytes = call_integer(call, "free_bytes");
+    size_t total_bytes = free_bytes < GRADED_BYTES ? (size_t)GRADED_BYTES : 2 * free_bytes;
+    cap_start(total_bytes);
     void *taken = NULL; // Stands for what other programs hold.
     int *error = (int *)call_array(call, "error");
-    *error = capped_malloc(&taken, GRADED_BYTES - call_integer(call, "free_bytes"));
+    *error = capped_malloc(&taken, total_bytes - free_bytes);
     if (*error == cudaSuccess)
         *error = (call_is(call, "add_whole") ? add_whole : add_in_chunks)(
             (int *)call_array(call, "a"), (int *)call_array(call, "b"),

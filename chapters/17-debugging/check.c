@@ -2,11 +2,24 @@
 
 #include "grader/check/kernel.h"
 
-enum { HOURS = 24, LIMIT = 30 };
+enum { HOURS = 24, LARGEST_READING = 50000000, MOST_READINGS = 480000000 };
 
-static bool run_well(Run *run) {
+// Runs the case, and returns whether there are values to judge. `filled` may be NULL.
+static bool has_results(Run *run, const int *filled) {
     int *error = case_output(run, "error", ITEM_INT, 1, 1);
-    return case_run(run) && kernel_returned_success(run, *error);
+    if (!case_run(run) || !kernel_returned_success(run, *error))
+        return false;
+    if (filled != NULL)
+        case_expect_filled(run, filled);
+    return !case_is_sampled(run);
+}
+
+// Short lists hold temperatures, which are easy to read in a report.
+static void fill_readings(Run *run, int *readings, long count) {
+    if (count < 1000)
+        case_fill_random(run, readings, -20, 45);
+    else
+        case_fill_random(run, readings, -LARGEST_READING, LARGEST_READING);
 }
 
 static void check_changes(Run *run, const long *sizes) {
@@ -14,8 +27,8 @@ static void check_changes(Run *run, const long *sizes) {
     case_number(run, "n", n);
     int *readings = case_input(run, "readings", ITEM_INT, 1, n);
     int *changes = case_output(run, "changes", ITEM_INT, 1, n - 1);
-    case_fill_random(run, readings, -20, 45);
-    if (!run_well(run))
+    fill_readings(run, readings, n);
+    if (!has_results(run, changes))
         return;
     for (long i = 0; i < n - 1; i++)
         case_expect(run, changes, i, readings[i + 1] - readings[i], 0);
@@ -26,8 +39,8 @@ static void check_totals(Run *run, const long *sizes) {
     case_number(run, "days", days);
     int *readings = case_input(run, "readings", ITEM_INT, days, HOURS);
     int *totals = case_output(run, "totals", ITEM_INT, 1, days);
-    case_fill_random(run, readings, -20, 45);
-    if (!run_well(run))
+    fill_readings(run, readings, days * HOURS);
+    if (!has_results(run, totals))
         return;
     for (long day = 0; day < days; day++) {
         int total = 0;
@@ -41,6 +54,9 @@ static void check_totals(Run *run, const long *sizes) {
 static int *make_readings(Run *run, long n, const int **before) {
     case_number(run, "n", n);
     int *readings = case_update(run, "readings", ITEM_INT, 1, n);
+    *before = readings;
+    if (case_is_sampled(run))
+        return readings;
     for (long i = 0; i < n; i++)
         readings[i] = 2 * (int)random_between(case_random(run), -10, 22) + (int)(i % 2);
     readings[n - 1] = 50;
@@ -52,7 +68,7 @@ static void check_reverse(Run *run, const long *sizes) {
     const int *before;
     long n = sizes[0];
     int *readings = make_readings(run, n, &before);
-    if (!run_well(run))
+    if (!has_results(run, NULL))
         return;
     for (long i = 0; i < n; i++)
         case_expect(run, readings, i, before[n - 1 - i], 0);
@@ -62,52 +78,71 @@ static void check_reverse(Run *run, const long *sizes) {
 
 static void check_clamp(Run *run, const long *sizes) {
     const int *before;
-    long n = sizes[0];
+    long n = sizes[0], limit = sizes[1];
     int *readings = make_readings(run, n, &before);
-    case_number(run, "limit", LIMIT);
-    if (!run_well(run))
+    case_number(run, "limit", limit);
+    if (!has_results(run, readings))
         return;
     for (long i = 0; i < n; i++)
-        case_expect(run, readings, i, before[i] < LIMIT ? before[i] : LIMIT, 0);
+        case_expect(run, readings, i, before[i] < limit ? before[i] : limit, 0);
     case_advise(run, "If nothing changed at all, did the kernel start?");
 }
 
-// The second and third sizes are the fewest ints that kernels must read and write.
-static void check_on_device(Run *run, const long *sizes) {
-    if (!kernel_does_the_work(run, 4.0 * sizes[1], 4.0 * sizes[2]) || !kernel_uses_warps(run, 8) ||
-        case_count(run, "error_queries") > 0)
-        return;
-    case_fail(run, CRITERION_TECHNIQUE, "launch-unchecked",
-              "%s never asks whether its launch worked", case_name(run));
-    case_advise(run, "That is how a launch that failed could go unnoticed. Follow it with\n"
-                     "error = cudaGetLastError();");
+static void uses_the_device(Run *run, long ints_read, long ints_written) {
+    if (kernel_does_the_work(run, 4.0 * ints_read, 4.0 * ints_written))
+        kernel_uses_warps(run, 8);
 }
 
-#define LARGE .use = USE_LARGE, .technique = check_on_device
+static void changes_technique(Run *run, const long *sizes) {
+    uses_the_device(run, sizes[0], sizes[0] - 1);
+}
+
+static void totals_technique(Run *run, const long *sizes) {
+    uses_the_device(run, sizes[0] * HOURS, sizes[0]);
+}
+
+static void reverse_technique(Run *run, const long *sizes) {
+    uses_the_device(run, sizes[0], sizes[0]);
+}
+
+// A kernel that uses atomicMin makes no loads. Over a fifth of the readings are above the limit.
+static void clamp_technique(Run *run, const long *sizes) {
+    uses_the_device(run, 0, sizes[0] / 5);
+}
+
+#define EACH_CALL_FAILS .failing_calls = FAIL_CALLS | FAIL_RUNNING_KERNELS
 
 static const Case cases[] = {
-    {"find_changes", check_changes, .sizes = {6}},
+    {"find_changes", check_changes, .sizes = {6}, EACH_CALL_FAILS},
     {"find_changes", check_changes, .sizes = {2}},
     {"find_changes", check_changes, .sizes = {1025}},
-    {"total_days", check_totals, .sizes = {3}},
+    {"find_changes", check_changes, .sizes = {1026}},
+    {"find_changes", check_changes, .sizes = {10007}, .use = USE_LARGE,
+     .technique = changes_technique},
+    {"find_changes", check_changes, .sizes = {MOST_READINGS}, .use = USE_LIMIT},
+    {"total_days", check_totals, .sizes = {3}, EACH_CALL_FAILS},
     {"total_days", check_totals, .sizes = {1}},
     {"total_days", check_totals, .sizes = {65}},
-    {"reverse", check_reverse, .sizes = {6}},
+    {"total_days", check_totals, .sizes = {1031}, .use = USE_LARGE, .technique = totals_technique},
+    {"total_days", check_totals, .sizes = {MOST_READINGS / HOURS}, .use = USE_LIMIT},
+    {"reverse", check_reverse, .sizes = {6}, EACH_CALL_FAILS},
     {"reverse", check_reverse, .sizes = {1}},
     {"reverse", check_reverse, .sizes = {131}},
-    {"clamp", check_clamp, .sizes = {1}},
-    {"clamp", check_clamp, .sizes = {131}},
-    {"find_changes", check_changes, .sizes = {10007, 10007, 10006}, LARGE},
-    {"total_days", check_totals, .sizes = {1031, 1031L * HOURS, 1031}, LARGE},
-    {"reverse", check_reverse, .sizes = {10006, 10006, 10006}, LARGE},
-    {"clamp", check_clamp, .sizes = {87600, 87600, 1}, LARGE},
+    {"reverse", check_reverse, .sizes = {10006}, .use = USE_LARGE, .technique = reverse_technique},
+    {"reverse", check_reverse, .sizes = {MOST_READINGS}, .use = USE_LIMIT},
+    {"clamp", check_clamp, .sizes = {1, 30}, EACH_CALL_FAILS},
+    {"clamp", check_clamp, .sizes = {131, -5}},
+    {"clamp", check_clamp, .sizes = {87600, 30}, .use = USE_LARGE, .technique = clamp_technique},
+    // The readings of this case are zeros, so all of them are above the limit.
+    {"clamp", check_clamp, .sizes = {MOST_READINGS, -5}, .use = USE_LIMIT},
 };
 
 const Chapter chapter = {
     .points = {[CRITERION_OUTPUT] = 3, [CRITERION_SAFETY] = 5, [CRITERION_TECHNIQUE] = 2},
-    .first_step = "Read the symptoms in README.md, and guess a cause for each. Then run\n`make "
-                  "inspect ARGS=find_changes`, and mend what it names.",
-    .technique = "kernels do all four jobs, and their launches are checked",
+    .first_step = "Read the symptoms in README.md, and guess a cause for each. Then run `make "
+                  "inspect ARGS=find_changes`, and fix what it names.",
+    .technique = "kernels do all four jobs",
     .cases = cases,
     .case_count = COUNT_OF(cases),
+    .unsafe_at_first = "find_changes total_days reverse",
 };

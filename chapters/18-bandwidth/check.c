@@ -1,10 +1,14 @@
+#include <limits.h>
 #include <math.h>
 
 #include "grader/check/kernel.h"
 
 enum { TO_DEVICE = 1, TO_HOST, WITHIN }; // The values of cudaMemcpyKind.
 enum { PAGEABLE, PINNED };
-enum { MIB = 1 << 20, REPEATS = 3, MOST_COPIES = 4 };
+enum { MIB = 1 << 20, MOST_COPIES = 4 };
+
+// The sizes of a measure_bandwidth case. The modelled rate is in MB/s, and is 0 on a real GPU.
+enum { KIND, MEMORY, BYTES, REPEATS, MODELLED_RATE };
 
 static const struct {
     const char *words, *bytes[2]; // The counts for pageable and for pinned memory.
@@ -15,19 +19,20 @@ static const struct {
 };
 
 static const char *sort_of(const long *sizes) {
-    return sizes[0] == WITHIN ? "" : sizes[1] == PINNED ? "pinned " : "pageable ";
+    return sizes[KIND] == WITHIN ? "" : sizes[MEMORY] == PINNED ? "pinned " : "pageable ";
 }
 
 static double copies_made(Run *run, const long *sizes) {
-    return case_count(run, kinds[sizes[0]].bytes[sizes[1]]) / (double)sizes[2];
+    return case_count(run, kinds[sizes[KIND]].bytes[sizes[MEMORY]]) / (double)sizes[BYTES];
 }
 
 static bool really_measures(Run *run, const long *sizes) {
-    if (copies_made(run, sizes) < REPEATS) {
+    if (copies_made(run, sizes) < (double)sizes[REPEATS]) {
         case_fail(run, CRITERION_OUTPUT, "copies-missing",
-                  "measure_bandwidth was to time %d %scopies %s, and made %.3g", REPEATS,
-                  sort_of(sizes), kinds[sizes[0]].words, copies_made(run, sizes));
-        if (sizes[1] == PINNED && case_count(run, "pinned_bytes") == 0)
+                  "expected measure_bandwidth to make at least %ld %scopies %s, got %.3g",
+                  sizes[REPEATS], sort_of(sizes), kinds[sizes[KIND]].words,
+                  copies_made(run, sizes));
+        if (sizes[MEMORY] == PINNED && case_count(run, "pinned_bytes") == 0)
             case_advise(run, "Nothing was pinned. Pinned memory comes from cudaMallocHost.");
         else
             case_advise(run, "Copy all `bytes` bytes `repeats` times, between the two events.");
@@ -43,56 +48,59 @@ static bool really_measures(Run *run, const long *sizes) {
     return false;
 }
 
-// A wrong figure is most often the right one times a number that tells its own story.
-static const char *explain(double ratio, long kind) {
-    static const struct {
+// A wrong figure is most often the right one times a number that shows the cause.
+static const char *explain(double ratio, const long *sizes) {
+    double repeats = (double)sizes[REPEATS];
+    const struct {
         double ratio;
         const char *advice;
-    } stories[] = {
-        {1.0 / REPEATS, "The time is for all the repeats, so the bytes must be too."},
-        {REPEATS / (REPEATS + 1.0),
+    } causes[] = {
+        {1 / repeats, "The time is for all the repeats, so the bytes must be too."},
+        {repeats / (repeats + 1),
          "Is the warm-up copy between the events? It belongs before the first."},
         {1e-3, "cudaEventElapsedTime gives milliseconds, not seconds."},
         {1e3, "A GB is 1e9 bytes, and a second is 1e3 milliseconds."},
         {1e9 / (1 << 30), "A GB is 1e9 bytes here, not 2^30."},
         {2, "Only a copy within the device counts its bytes twice."},
     };
-    if (kind == WITHIN && fabs(ratio - 0.5) < 0.02)
+    if (sizes[KIND] == WITHIN && fabs(ratio - 0.5) < 0.02)
         return "Within the device each byte is both read and written, so it counts twice.";
-    for (size_t i = 0; i < COUNT_OF(stories); i++)
-        if (fabs(ratio / stories[i].ratio - 1) < 0.03)
-            return stories[i].advice;
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (fabs(ratio / causes[i].ratio - 1) < 0.03)
+            return causes[i].advice;
+    if (repeats * (double)sizes[BYTES] > INT_MAX)
+        return "These copies move more bytes than 32 bits can count. Add them up in a double.";
     return "Divide the bytes that moved between the events by the time between them.";
 }
 
-// The sizes are a kind, PINNED or not, the bytes, and the modelled MB/s, which is 0 on a real GPU.
 static void check_measure(Run *run, const long *sizes) {
-    bool real = sizes[3] == 0;
-    case_number(run, "kind", sizes[0]);
-    case_number(run, "pinned", sizes[1]);
-    case_number(run, "bytes", sizes[2]);
-    case_number(run, "repeats", REPEATS);
+    bool real = sizes[MODELLED_RATE] == 0;
+    case_number(run, "kind", sizes[KIND]);
+    case_number(run, "pinned", sizes[MEMORY]);
+    case_number(run, "bytes", sizes[BYTES]);
+    case_number(run, "repeats", sizes[REPEATS]);
     case_number(run, "real", real);
     int *error = case_output(run, "error", ITEM_INT, 1, 1);
     double *rates = case_output(run, "rates", ITEM_DOUBLE, 1, 2);
     if (!case_run(run) || !kernel_returned_success(run, *error))
         return;
-    if (!real && (!case_is_counted(run) || !really_measures(run, sizes)))
+    // Missing copies explain a wrong figure, so a small case is judged where they are counted.
+    if (!real && !case_is_sampled(run) && (!case_is_counted(run) || !really_measures(run, sizes)))
         return;
     // A real link is shared with other programs, and its rate depends on which core is asking.
-    double right = real ? rates[1] : sizes[3] / 1e3, slack = real ? 3 : 1.05;
+    double right = real ? rates[1] : sizes[MODELLED_RATE] / 1e3, slack = real ? 3 : 1.05;
     if (right == 0 || (rates[0] >= right / slack && rates[0] <= right * slack))
         return;
     case_fail(run, CRITERION_OUTPUT, "wrong-figure",
-              "measure_bandwidth reports %.4g GB/s for %scopies %s", rates[0], sort_of(sizes),
-              kinds[sizes[0]].words);
-    case_advise(run, "%s %.4g GB/s for copies of %ld MiB.\n%s",
-                real ? "On this GPU the driver measured" : "This simulated device gives", right,
-                sizes[2] / MIB, explain(rates[0] / right, sizes[0]));
+              "measure_bandwidth for %scopies %s: expected %.4g GB/s, got %.4g", sort_of(sizes),
+              kinds[sizes[KIND]].words, right, rates[0]);
+    case_advise(run, "The expected figure is %s, for %ld copies of %ld MiB.\n%s",
+                real ? "what the driver measured on this GPU" : "the simulated device's",
+                sizes[REPEATS], sizes[BYTES] / MIB, explain(rates[0] / right, sizes));
 }
 
 static void check_warm_up(Run *run, const long *sizes) {
-    if (copies_made(run, sizes) > REPEATS)
+    if (copies_made(run, sizes) > (double)sizes[REPEATS])
         return;
     case_fail(run, CRITERION_TECHNIQUE, "no-warm-up",
               "measure_bandwidth times its very first copy");
@@ -117,6 +125,9 @@ static void check_window(Run *run, const long *sizes) {
     case_moves_bytes(run, 4.0 * width * height);
     if (!case_run(run) || !kernel_returned_success(run, *error))
         return;
+    case_expect_filled(run, packed);
+    if (case_is_sampled(run))
+        return;
     for (long i = 0; i < width * height; i = case_next(run, i, width * height))
         case_expect(run, packed, i, picture[(top + i / width) * picture_width + left + i % width],
                     0);
@@ -132,44 +143,54 @@ static void check_few_copies(Run *run, const long *sizes) {
     double sent = case_count(run, "host_to_device_bytes");
     if (copies > MOST_COPIES) {
         case_fail(run, CRITERION_TECHNIQUE, "small-copies",
-                  "upload_window makes %.0f copies for %ld rows", copies, sizes[1]);
-        case_advise(run,
-                    "Each costs microseconds, however small it is. The target is at most %d. "
-                    "cudaMemcpy2D moves a whole rectangle in one.",
-                    MOST_COPIES);
+                  "expected upload_window to send %ld rows in at most %d copies, got %.0f",
+                  sizes[1], MOST_COPIES, copies);
+        case_advise(run, "Each copy costs microseconds, however small it is. One call of "
+                         "cudaMemcpy2D can move all the rows.");
+        if (copies >= (double)sizes[1])
+            case_no_progress(run);
     } else if (sent != bytes) {
         case_fail(run, CRITERION_TECHNIQUE, "wrong-bytes-sent",
-                  "upload_window copies %.0f bytes to the device for a window of %.0f", sent,
-                  bytes);
+                  "expected upload_window to copy %.0f bytes to the device, got %.0f", bytes, sent);
         case_advise(run, "Send the window with a copy, and nothing that lies outside it.");
     }
 }
 
-#define SIMULATED(device, ...)                                                                     \
-    {                                                                                              \
-        "measure_bandwidth", check_measure, .sizes = {__VA_ARGS__}, .use = USE_SIMULATED,          \
-                                            .technique = check_warm_up,                            \
-                                            .environment = "SIM_DEVICE=" device                    \
-    }
+// The ION's rates are used with a modern runtime's calls, such as cudaMemcpyDefault.
+#define ION                                                                                        \
+    .use = USE_SIMULATED, .technique = check_warm_up, .environment = "SIM_DEVICE=ion SIM_UNIFIED=1"
+#define H100 .use = USE_SIMULATED, .technique = check_warm_up, .environment = "SIM_DEVICE=h100"
+#define EACH_CALL_FAILS .failing_calls = FAIL_CALLS | FAIL_EVENT_CREATION
 
 static const Case cases[] = {
-    SIMULATED("ion", TO_DEVICE, PAGEABLE, MIB, 876),
-    SIMULATED("ion", TO_HOST, PINNED, MIB, 1440),
-    SIMULATED("ion", WITHIN, PAGEABLE, MIB, 5200),
-    SIMULATED("h100", TO_HOST, PAGEABLE, 2L * MIB, 9600),
-    SIMULATED("h100", TO_DEVICE, PINNED, 8L * MIB, 43600),
-    {"measure_bandwidth", check_measure, .sizes = {TO_DEVICE, PAGEABLE, 16L * MIB},
+    {"measure_bandwidth", check_measure, .sizes = {TO_DEVICE, PAGEABLE, MIB, 3, 876}, ION},
+    {"measure_bandwidth", check_measure, .sizes = {TO_HOST, PINNED, MIB, 3, 1440}, ION,
+     EACH_CALL_FAILS},
+    {"measure_bandwidth", check_measure, .sizes = {WITHIN, PAGEABLE, MIB, 3, 5200}, ION,
+     EACH_CALL_FAILS},
+    {"measure_bandwidth", check_measure, .sizes = {TO_HOST, PAGEABLE, 2L * MIB, 5, 9600}, H100},
+    {"measure_bandwidth", check_measure, .sizes = {TO_DEVICE, PINNED, 8L * MIB, 1, 43600}, H100},
+    {"measure_bandwidth", check_measure, .sizes = {TO_DEVICE, PAGEABLE, 16L * MIB, 3},
      .use = USE_HARDWARE},
-    {"measure_bandwidth", check_measure, .sizes = {TO_HOST, PINNED, 16L * MIB},
+    {"measure_bandwidth", check_measure, .sizes = {TO_HOST, PINNED, 16L * MIB, 3},
      .use = USE_HARDWARE},
-    {"measure_bandwidth", check_measure, .sizes = {WITHIN, PAGEABLE, 32L * MIB},
+    {"measure_bandwidth", check_measure, .sizes = {WITHIN, PAGEABLE, 32L * MIB, 3},
      .use = USE_HARDWARE},
-    {"upload_window", check_window, .sizes = {3, 2, 1, 1, 5}},
+    {"measure_bandwidth", check_measure, .sizes = {TO_DEVICE, PINNED, 64L * MIB, 100, 44900},
+     .use = USE_LIMIT},
+    // The sizes are the window's width, height, left and top, and the picture's width.
+    {"upload_window", check_window, .sizes = {3, 2, 1, 1, 5}, .failing_calls = FAIL_CALLS},
     {"upload_window", check_window, .sizes = {1, 1, 0, 0, 1}},
+    {"upload_window", check_window, .sizes = {3, 4, 0, 2, 5}},
+    {"upload_window", check_window, .sizes = {5, 3, 0, 2, 5}, .failing_calls = FAIL_CALLS},
+    {"upload_window", check_window, .sizes = {1, 3, 2, 0, 5}},
+    {"upload_window", check_window, .sizes = {3, 1, 2, 1, 5}},
     {"upload_window", check_window, .sizes = {37, 61, 63, 7, 100}, .technique = check_few_copies},
     // The scaled device's link is slow, so only rows this short cost less to send than to start.
     {"upload_window", check_window, .sizes = {4, 512, 32, 3, 96}, .use = USE_MODELLED},
     {"upload_window", check_window, .sizes = {4096, 4000, 128, 3, 4352}, .use = USE_TIMED},
+    {"upload_window", check_window, .sizes = {50000, 50000, 0, 0, 50000}, .use = USE_LIMIT},
+    {"upload_window", check_window, .sizes = {1000, 1000, 49000, 49000, 50000}, .use = USE_LIMIT},
 };
 
 const Chapter chapter = {

@@ -2,6 +2,33 @@
 
 #include "grader/check/kernel.h"
 
+// The driver sends `in` through memory from samples_new to `device_in`.
+static void check_samples(Run *run, const long *sizes) {
+    long n = sizes[0];
+    case_number(run, "n", n);
+    int *error = case_output(run, "error", ITEM_INT, 1, 1);
+    case_place(run, ON_PINNED);
+    float *in = case_input(run, "in", ITEM_FLOAT, 1, n);
+    case_place(run, ON_DEVICE);
+    float *device_in = case_output(run, "device_in", ITEM_FLOAT, 1, n);
+    case_fill_random(run, in, 1, 2);
+    if (!case_run(run) || !kernel_returned_success(run, *error) || case_is_sampled(run))
+        return;
+    for (long i = 0; i < n; i++)
+        case_expect(run, device_in, i, in[i], 0);
+}
+
+static void check_pinned(Run *run, const long *sizes) {
+    (void)sizes;
+    if (case_count(run, "pageable_to_device_bytes") == 0)
+        return;
+    case_fail(run, CRITERION_TECHNIQUE, "pageable-buffer",
+              "expected samples_new to return pinned memory, got pageable memory");
+    case_advise(run, "A copy from pageable memory blocks the host, even in an Async call, so the "
+                     "next chunk is queued late. Pinned memory comes from cudaMallocHost.");
+    case_no_progress(run);
+}
+
 // The sizes are n, the rounds, and where the host's two arrays lie.
 static void check_settle(Run *run, const long *sizes) {
     long n = sizes[0], rounds = sizes[1];
@@ -13,11 +40,14 @@ static void check_settle(Run *run, const long *sizes) {
     float *out = case_output(run, "out", ITEM_FLOAT, 1, n);
     case_place(run, ON_DEVICE);
     if (sizes[2] != ON_MANAGED) {
-        case_output(run, "device_in", ITEM_FLOAT, 1, n);
-        case_output(run, "device_out", ITEM_FLOAT, 1, n);
+        kernel_workspace(run, "device_in", ITEM_FLOAT, n);
+        kernel_workspace(run, "device_out", ITEM_FLOAT, n);
     }
     case_fill_random(run, in, 1, 2);
     if (!case_run(run) || !kernel_returned_success(run, *error))
+        return;
+    case_expect_filled(run, out);
+    if (case_is_sampled(run))
         return;
     // Each round leaves 1023 / 1024 of the gap between the needle and the sample.
     double gap_left = pow(1023.0 / 1024, (double)rounds);
@@ -31,38 +61,43 @@ static bool runs_the_kernel(Run *run, const long *sizes) {
            kernel_does_the_arithmetic(run, 2.0 * sizes[0] * sizes[1]);
 }
 
+static const char *why_no_overlap(Run *run) {
+    if (case_count(run, "launches") < 2)
+        return "One chunk has nothing to overlap with. Cut every job into several, whatever its "
+               "size.";
+    if (case_count(run, "pageable_to_device_bytes") + case_count(run, "pageable_to_host_bytes") > 0)
+        return "Some copies use pageable memory, which blocks the host. job.in and job.out are "
+               "pinned, so copy straight from and to them.";
+    if (case_count(run, "waits") >= case_count(run, "launches"))
+        return "A wait inside the loop keeps the next chunk from being queued. Wait once, at the "
+               "end.";
+    if (case_count(run, "async_copies") < case_count(run, "copies"))
+        return "cudaMemcpy runs in stream 0, which waits for the other streams. Use "
+               "cudaMemcpyAsync, and give it one of your streams.";
+    if (case_count(run, "streams_created") < 2)
+        return "Work in one stream runs in order, so copies and kernels need different streams.";
+    return "Look for what orders a copy after the previous chunk's kernel: the same stream, an "
+           "event, or a call that is left in stream 0, which waits for all the others.";
+}
+
 static void check_overlap(Run *run, const long *sizes) {
     if (!runs_the_kernel(run, sizes))
         return;
-    double pageable =
-        case_count(run, "pageable_to_device_bytes") + case_count(run, "pageable_to_host_bytes");
     double share = case_count(run, "overlap_seconds") / case_count(run, "kernel_seconds");
-    if (pageable > 0) {
-        case_fail(run, CRITERION_TECHNIQUE, "pageable-buffer",
-                  "%.0f bytes were copied to or from pageable memory", pageable);
-        case_advise(run,
-                    "Such a copy holds the host up, even in an Async call, so the next chunk is "
-                    "queued late. samples_new must return pinned memory, from cudaMallocHost.");
-    } else if (share < 0.5) {
-        case_fail(run, CRITERION_TECHNIQUE, "no-overlap",
-                  "a copy was running for %.0f%% of the kernels' time, and the target is 50%%",
-                  100 * share);
-        case_advise(run,
-                    "For n = %ld there were %.0f launches, %.0f streams, %.0f Async copies of "
-                    "%.0f, and %.0f waits by the host.",
-                    sizes[0], case_count(run, "launches"), case_count(run, "streams_created"),
-                    case_count(run, "async_copies"), case_count(run, "copies"),
-                    case_count(run, "waits"));
-        case_advise(
-            run, "%s",
-            case_count(run, "launches") < 2 ? "One chunk has nothing to overlap with. Cut every "
-                                              "job into several, whatever its size."
-            : case_count(run, "waits") >= case_count(run, "launches")
-                ? "A wait inside the loop keeps the next chunk from being queued. Wait once, at "
-                  "the end."
-                : "Give every copy and launch a stream that you created. Work in one stream runs "
-                  "in turn, and work in stream 0, such as cudaMemcpy, waits for all the rest.");
-    }
+    if (share >= 0.5)
+        return;
+    case_fail(run, CRITERION_TECHNIQUE, "no-overlap",
+              "expected a copy to run during at least 50%% of the kernels' time, got %.0f%%",
+              100 * share);
+    case_advise(run, "%s", why_no_overlap(run));
+    case_advise(run,
+                "For n = %ld there were %.0f launches, %.0f streams, %.0f Async copies of %.0f, "
+                "and %.0f waits by the host.",
+                sizes[0], case_count(run, "launches"), case_count(run, "streams_created"),
+                case_count(run, "async_copies"), case_count(run, "copies"),
+                case_count(run, "waits"));
+    if (case_count(run, "launches") < 2 && case_count(run, "async_copies") == 0)
+        case_no_progress(run);
 }
 
 static void check_prefetch(Run *run, const long *sizes) {
@@ -77,20 +112,28 @@ static void check_prefetch(Run *run, const long *sizes) {
                 4 * sizes[0], case_count(run, "prefetched_bytes"));
 }
 
-static const char own_buffers[] = "samples_new and settle_streamed";
+enum { MOST_SAMPLES = 1000000000 };
 
 static const Case cases[] = {
-    {"settle_streamed", check_settle, .sizes = {256, 8, ON_PINNED}},
+    {"samples_new", check_samples, .sizes = {257}, .technique = check_pinned,
+     .failing_calls = FAIL_ALLOCATIONS},
+    {"samples_new", check_samples, .sizes = {1}},
+    {"samples_new", check_samples, .sizes = {MOST_SAMPLES}, .use = USE_LIMIT},
+    {"settle_streamed", check_settle, .sizes = {256, 8, ON_PINNED},
+     .failing_calls = FAIL_RUNNING_KERNELS,
+     .noted_failing_calls = FAIL_CALLS | FAIL_STREAM_CREATION | FAIL_EVENT_CREATION},
     {"settle_streamed", check_settle, .sizes = {1, 8, ON_PINNED}},
     {"settle_streamed", check_settle, .sizes = {17, 8, ON_PINNED}},
     {"settle_streamed", check_settle, .sizes = {4099, 8, ON_PINNED}},
-    {own_buffers, check_settle, .sizes = {257, 8, ON_HOST}},
-    {"settle_managed", check_settle, .sizes = {1, 8, ON_MANAGED}},
-    {"settle_managed", check_settle, .sizes = {4099, 8, ON_MANAGED}, .technique = check_prefetch},
-    {own_buffers, check_settle, .sizes = {16381, 512, ON_HOST}, .use = USE_LARGE,
+    {"settle_streamed", check_settle, .sizes = {16381, 512, ON_PINNED}, .use = USE_LARGE,
      .technique = check_overlap, .environment = "SIM_SCALED=1"},
     {"settle_streamed", check_settle, .sizes = {16384, 1536, ON_PINNED}, .use = USE_MODELLED},
     {"settle_streamed", check_settle, .sizes = {1 << 24, 2048, ON_PINNED}, .use = USE_TIMED},
+    {"settle_streamed", check_settle, .sizes = {MOST_SAMPLES - 1, 1, ON_PINNED}, .use = USE_LIMIT},
+    {"settle_managed", check_settle, .sizes = {1, 8, ON_MANAGED},
+     .failing_calls = FAIL_CALLS | FAIL_RUNNING_KERNELS},
+    {"settle_managed", check_settle, .sizes = {4099, 8, ON_MANAGED}, .technique = check_prefetch},
+    {"settle_managed", check_settle, .sizes = {MOST_SAMPLES, 1, ON_MANAGED}, .use = USE_LIMIT},
 };
 
 const Chapter chapter = {
@@ -100,8 +143,9 @@ const Chapter chapter = {
                [CRITERION_SPEED] = 2},
     .first_step =
         "Start with samples_new and settle_managed, which are short. Then draw settle_streamed's "
-        "chunks\non a time line, with an arrow for everything that must wait.",
+        "chunks on a time line, with an arrow for everything that must wait.",
     .technique = "pinned copies ran beside the kernels, and managed pages moved ahead of time",
     .cases = cases,
     .case_count = COUNT_OF(cases),
+    .unsafe_at_first = "settle_managed",
 };

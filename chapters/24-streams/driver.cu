@@ -6,34 +6,33 @@
 #ifdef GRADING
 #include "../../common/harness/driver.h"
 
-// The same job, in host memory from samples_new.
-static cudaError_t settle_in_own_buffers(Job job) {
-    float *in = NULL, *out = NULL;
-    cudaError_t error = samples_new(&in, job.n);
+static cudaError_t upload_through_samples(float *device_in, const float *in, int n) {
+    float *samples = NULL;
+    cudaError_t error = samples_new(&samples, n);
+    if (error != cudaSuccess)
+        return error;
+    error = cudaMemcpy(samples, in, n * sizeof(float), cudaMemcpyHostToHost);
     if (error == cudaSuccess)
-        error = samples_new(&out, job.n);
-    if (error == cudaSuccess) {
-        memcpy(in, job.in, job.n * sizeof(float));
-        error = settle_streamed({in, out, job.device_in, job.device_out, job.n, job.rounds});
-        cudaDeviceSynchronize(); // Other cases find a missing wait, and can say more about it.
-        memcpy(job.out, out, job.n * sizeof(float));
-    }
-    samples_free(in);
-    samples_free(out);
+        error = cudaMemcpy(device_in, samples, n * sizeof(float), cudaMemcpyHostToDevice);
+    samples_free(samples);
     return error;
 }
 
+static float *floats(const Call *call, const char *name) {
+    return (float *)call_array(call, name);
+}
+
 void driver_call(const Call *call) {
-    int *error = (int *)call_array(call, "error");
-    Job job = {(float *)call_array(call, "in"), (float *)call_array(call, "out"), NULL, NULL,
-               (int)call_integer(call, "n"),    (int)call_integer(call, "rounds")};
-    if (call_is(call, "settle_managed")) {
-        *error = settle_managed(job.in, job.out, job.n, job.rounds);
-        return;
-    }
-    job.device_in = (float *)call_array(call, "device_in");
-    job.device_out = (float *)call_array(call, "device_out");
-    *error = call_is(call, "settle_streamed") ? settle_streamed(job) : settle_in_own_buffers(job);
+    int n = call_integer(call, "n"), *error = (int *)call_array(call, "error");
+    const float *in = floats(call, "in");
+    if (call_is(call, "samples_new"))
+        *error = upload_through_samples(floats(call, "device_in"), in, n);
+    else if (call_is(call, "settle_managed"))
+        *error = settle_managed(in, floats(call, "out"), n, call_integer(call, "rounds"));
+    else
+        *error =
+            settle_streamed({in, floats(call, "out"), floats(call, "device_in"),
+                             floats(call, "device_out"), n, (int)call_integer(call, "rounds")});
 }
 
 #else

@@ -63,6 +63,7 @@ typedef struct {
     // failing in turn, and the function must return that error and leak nothing. The driver stores
     // what it returned in an output of one int, called "error".
     unsigned failing_calls;
+    unsigned noted_failing_calls; // The same, but a mistake with these draws only a note.
 } Case;
 
 typedef struct {

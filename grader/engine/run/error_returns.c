@@ -14,6 +14,7 @@ enum { MOST_FAILURES = 64 }; // In one case. An unrolled loop could have any num
 typedef struct {
     TestProcess *tested;
     const Run *run;
+    Severity severity; // Of a mistake.
     InjectedFailure injected;
     bool has_returned, is_output_right;
     int returned_error;
@@ -146,7 +147,8 @@ static bool report_fault(Grading *grading, const Trial *trial, const Fault *faul
                  lines.items[i], i == lines.count - 1 ? ".\n" : "");
     text_add(&advice, "%s", text_chars(&fault->advice));
     verdict_add(grading->verdict, CRITERION_SAFETY,
-                &(Finding){.kind = fault->kind,
+                &(Finding){.severity = trial->severity,
+                           .kind = fault->kind,
                            .line = lines.count > 0 ? lines.items[0] : 0,
                            .other_line = fault->other_line,
                            .summary = text_chars(&fault->summary),
@@ -184,10 +186,10 @@ static bool judge_trial(Grading *grading, const Trial *trial) {
     return !is_reported;
 }
 
-static bool try_failure(Grading *grading, TestProcess *tested, const Case *test, int index) {
-    tested->failure = (FailurePlan){.kinds = test->failing_calls, .index = index};
+static bool try_failure(Grading *grading, TestProcess *tested, const Case *test,
+                        Severity severity) {
     Run run;
-    Trial trial = {.tested = tested, .run = &run};
+    Trial trial = {.tested = tested, .run = &run, .severity = severity};
     trial.is_output_right = test_case_judge(tested, test, &run);
     trial.injected = tested->server.injected;
     trial.has_returned = tested->status == PROCESS_REPLIED && !tested->reply.set_up_failed;
@@ -203,15 +205,23 @@ static bool is_decided(const Grading *grading) {
            verdict_failed(verdict, CRITERION_SAFETY);
 }
 
+static void try_each_call(Grading *grading, TestProcess *tested, const Case *test, unsigned kinds,
+                          Severity severity) {
+    if (kinds == 0 || is_decided(grading))
+        return;
+    tested->failure = (FailurePlan){.kinds = kinds};
+    while (tested->failure.index < MOST_FAILURES && try_failure(grading, tested, test, severity))
+        tested->failure.index++;
+}
+
 void error_returns_check(Grading *grading, const Build *build) {
     TestProcess tested = test_process_of_learner(grading, build);
     for (int i = 0; i < grading->chapter->case_count && tested.program != NULL; i++) {
         const Case *test = &grading->chapter->cases[i];
-        if (test->failing_calls == 0 || !grading_includes(grading, test) || is_decided(grading))
+        if (!grading_includes(grading, test))
             continue;
-        int index = 0;
-        while (index < MOST_FAILURES && try_failure(grading, &tested, test, index))
-            index++;
+        try_each_call(grading, &tested, test, test->failing_calls, SEVERITY_FAULT);
+        try_each_call(grading, &tested, test, test->noted_failing_calls, SEVERITY_NOTE);
     }
     test_process_free(&tested);
 }

@@ -143,7 +143,8 @@ StackLines test_process_find_lines(const TestProcess *tested, const Stack *stack
         toolchain_run(&grading->platform, &command, tested->folder, false, &rows) == TOOL_SUCCEEDED;
     for (char *rest = rows.chars; rest != NULL && lines.count < STACK_DEPTH;) {
         SourceLine place;
-        if (stack_read_line(strsep(&rest, "\n"), grading->files->file_name, &place))
+        if (stack_read_line(strsep(&rest, "\n"), grading->files->file_name, &place) &&
+            (lines.count == 0 || lines.items[lines.count - 1] != place.line))
             lines.items[lines.count++] = place.line;
     }
     text_free(&rows);

@@ -38,6 +38,16 @@ size_t copy_extent(const Transfer *transfer, size_t pitch) {
     return bytes;
 }
 
+static const char *size_advice(size_t extent) {
+    if (extent > SIZE_MAX / 2)
+        return "This size is a negative number that was converted to size_t. An int has "
+               "overflowed, or a subtraction has gone below 0.";
+    if (extent > INT32_MAX / 2)
+        return "At this size an int can overflow: it ends at 2,147,483,647. Compute sizes and "
+               "offsets in size_t, both here and where the memory is allocated.";
+    return SIZES_ARE_BYTES;
+}
+
 static cudaError_t explain_null(Simulator *sim, const CopySide *side) {
     Phrase what;
     snprintf(what.chars, sizeof what.chars,
@@ -97,8 +107,9 @@ static void check_host_bounds(Simulator *sim, Transfer *transfer, const CopySide
     report(sim, &(HostFinding){.kind = "copy-out-of-bounds"},
            "%s covers %zu bytes of its %s, but only %zu are left in the host array %s`%s`\n"
            "CUDA cannot tell where host memory ends, so on a GPU this passes or "
-           "crashes. " SIZES_ARE_BYTES,
-           sim->call.name, extent, side->name, room, array.is_allocator ? "from " : "", array.name);
+           "crashes. %s",
+           sim->call.name, extent, side->name, room, array.is_allocator ? "from " : "", array.name,
+           size_advice(extent));
     if (transfer->row_bytes > room)
         transfer->row_bytes = room;
     size_t rows = (room - transfer->row_bytes) / side->pitch + 1;
@@ -116,7 +127,7 @@ static cudaError_t check_bounds(Simulator *sim, const Transfer *transfer, const 
                           "it covers %zu bytes from byte %lld of its %s, %s\n%s", extent,
                           (long long)(side->address - allocation->address), side->name,
                           phrase_allocation(sim, allocation).chars,
-                          starts_inside ? SIZES_ARE_BYTES : OFFSETS_ARE_ITEMS);
+                          starts_inside ? size_advice(extent) : OFFSETS_ARE_ITEMS);
 }
 
 // Managed memory counts as either side, and so does pinned memory once it is mapped.

@@ -2,8 +2,7 @@
 
 #include "common/sim/device/state/report.h"
 
-#define NEVER_RAN                                                                                  \
-    " The kernel never ran, and only cudaGetLastError() says so: call it after each launch."
+#define NEVER_RAN " The kernel never ran, and only cudaGetLastError() reports that."
 
 int launch_limits_threads(const DeviceProfile *profile, const KernelEntry *function) {
     int threads = profile->threads_per_block, bound = function->kernel->function->max_threads;
@@ -25,11 +24,12 @@ static cudaError_t check_dimensions(Simulator *sim, const char *what, const char
     const unsigned dimensions[] = {size.x, size.y, size.z};
     for (int axis = 0; axis < 3; axis++) {
         if (dimensions[axis] == 0)
-            return report_failure(sim, "illegal-launch", cudaErrorInvalidValue,
-                                  "its %s has 0 %s along %c\n"
-                                  "Division of integers rounds down: for n items use (n + threads "
-                                  "- 1) / threads blocks, and launch nothing if n is 0." NEVER_RAN,
-                                  what, items, "xyz"[axis]);
+            return report_failure(
+                sim, "illegal-launch", cudaErrorInvalidValue,
+                "its %s has 0 %s along %c\n"
+                "Either there are no items, and the launch must be skipped, or a division has "
+                "rounded down: n items need (n + threads - 1) / threads blocks." NEVER_RAN,
+                what, items, "xyz"[axis]);
         if (dimensions[axis] > (unsigned)limits[axis])
             return report_failure(sim, "illegal-launch", cudaErrorInvalidValue,
                                   "its %s has %u %s along %c, and the %s allows %d\n%s" NEVER_RAN,

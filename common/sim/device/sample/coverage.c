@@ -22,6 +22,22 @@ CoveredArray *coverage_find(const Coverage *coverage, uint64_t address) {
     return NULL;
 }
 
+void coverage_copy_in(CoveredArray *array, uint64_t start, uint64_t end, double bytes) {
+    if (array->copied_end == 0 || start < array->copied_start)
+        array->copied_start = start;
+    if (end > array->copied_end)
+        array->copied_end = end;
+    array->copied += bytes;
+    array->written += bytes;
+}
+
+// One allocation may hold both the inputs and the output. Copying the inputs fills no output.
+double coverage_copy_out(const CoveredArray *array, uint64_t start, uint64_t end, double bytes) {
+    bool is_apart = end <= array->copied_start || start >= array->copied_end;
+    double written = is_apart ? array->written - array->copied : array->written;
+    return written < bytes ? written : bytes;
+}
+
 void coverage_end_block(Coverage *coverage) {
     for (size_t i = 0; i < coverage->count; i++) {
         CoveredArray *array = &coverage->arrays[i];

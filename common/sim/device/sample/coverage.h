@@ -15,6 +15,9 @@ typedef struct {
     bool on_host, is_input, is_blank;
     double written;                 // By the launches and copies so far.
     double by_block, most_by_block; // In the launch that is running.
+    // The part of `written` that came from copies, and the least range of addresses that holds it.
+    double copied;
+    uint64_t copied_start, copied_end;
 } CoveredArray;
 
 // Starts as {0}.
@@ -29,6 +32,11 @@ void coverage_free(Coverage *coverage);
 // The result of these two is valid until the next coverage_add. The second may return NULL.
 CoveredArray *coverage_add(Coverage *coverage, CoveredArray array);
 CoveredArray *coverage_find(const Coverage *coverage, uint64_t address);
+
+// For a copy of `bytes` bytes that lie between two addresses of the array. The first notes a copy
+// into it. The second returns the most that can have been written of what a copy takes out.
+void coverage_copy_in(CoveredArray *array, uint64_t start, uint64_t end, double bytes);
+double coverage_copy_out(const CoveredArray *array, uint64_t start, uint64_t end, double bytes);
 
 void coverage_end_block(Coverage *coverage);
 void coverage_end_launch(Coverage *coverage, uint64_t blocks);

@@ -77,6 +77,10 @@ static bool may_steer_host(const CoveredArray *array) {
     return array == NULL || (array->on_host && !array->is_blank);
 }
 
+static uint64_t end_of(const Transfer *transfer, uint64_t start, size_t pitch) {
+    return start + (transfer->rows - 1) * pitch + transfer->row_bytes;
+}
+
 bool sampler_transfer(Sampler *sampler, const Transfer *transfer) {
     size_t bytes = transfer->row_bytes * transfer->rows;
     sampler->copied_bytes += bytes;
@@ -85,11 +89,13 @@ bool sampler_transfer(Sampler *sampler, const Transfer *transfer) {
     sampler->is_exact &= runs;
     const CoveredArray *from = array_at(sampler, transfer->from);
     double written = (double)bytes;
-    if (from != NULL && from->name == NULL && !from->on_host && from->written < written)
-        written = from->written;
+    if (from != NULL && from->name == NULL && !from->on_host)
+        written = coverage_copy_out(
+            from, transfer->from, end_of(transfer, transfer->from, transfer->from_pitch), written);
     CoveredArray *to = array_at(sampler, transfer->to);
     if (to != NULL)
-        to->written += written;
+        coverage_copy_in(to, transfer->to, end_of(transfer, transfer->to, transfer->to_pitch),
+                         written);
     if (!sampler->is_exact && may_steer_host(to))
         sampler_give_up(sampler, "the host code reads a result that the sample did not compute");
     return runs;
