@@ -156,10 +156,12 @@ static void check_walk(Run *run, const long *sizes) {
     unsigned *ends = case_output(run, "ends", ITEM_UNSIGNED, 1, n);
     fill_ring(run, table, TABLE_SLOTS, 1);
     case_fill_random(run, starts, 0, TABLE_SLOTS - 1);
-    starts[n - 1] = TABLE_SLOTS - 1; // The slot that a short copy leaves out.
+    if (!case_is_sampled(run))
+        starts[n - 1] = TABLE_SLOTS - 1; // The slot that a short copy leaves out.
     if (!case_run(run) || !kernel_returned_success(run, *error))
         return;
-    for (long i = 0; i < n; i = case_next(run, i, n))
+    case_expect_filled(run, ends);
+    for (long i = 0; i < n && !case_is_sampled(run); i = case_next(run, i, n))
         case_expect(run, ends, i, follow(table, starts[i], hops), 0);
 }
 
@@ -171,7 +173,9 @@ static void check_staging(Run *run, const long *sizes) {
     double reads = (case_count(run, "global_load_bytes") - case_count(run, "starts.load_bytes")) /
                    sizeof(unsigned);
     double allowed = TABLE_SLOTS * case_count(run, "blocks");
-    double shared_hops = case_count(run, "shared_loads");
+    // An index fits in 2 bytes, so the copy may be narrower than the table.
+    double shared_hops =
+        fmin(case_count(run, "shared_loads"), case_count(run, "useful_shared_load_bytes") / 2);
     if (shared_hops < hops) {
         case_fail(run, CRITERION_TECHNIQUE, "not-staged",
                   "walk_staged: expected %.0f hops through shared memory, got %.0f", hops,
@@ -241,16 +245,20 @@ static const Case cases[] = {
     CHASE("chase_shared", SHARED, NULL),
     CHASE("chase_registers", REGISTERS, "chase_shared"),
     CHASE("chase_constant", CONSTANT, NULL),
+    {"chase_constant", check_chase, .sizes = {CONSTANT, H100}, .use = USE_SIMULATED,
+     .failing_calls = FAIL_CALLS},
     CHASE("chase_local", LOCAL, NULL),
     CHASE("chase_l1", L1_CACHE, NULL),
     CHASE("chase_l2", L2_CACHE, NULL),
     CHASE("chase_dram", DRAM, NULL),
-    {"walk_staged", check_walk, .sizes = {256, 1}},
+    {"walk_staged", check_walk, .sizes = {256, 1}, .failing_calls = FAIL_CALLS},
     {"walk_staged", check_walk, .sizes = {1, 5}},
     {"walk_staged", check_walk, .sizes = {3, 0}},
     {"walk_staged", check_walk, .sizes = {1025, 3}},
+    {"walk_staged", check_walk, .sizes = {33, 1000}, .use = USE_LARGE},
     {"walk_staged", check_walk, .sizes = {4099, 64}, .use = USE_LARGE, .technique = check_staging},
     {"walk_staged", check_walk, .sizes = {1000003, 9}, .use = USE_HARDWARE},
+    {"walk_staged", check_walk, .sizes = {100000000, 2}, .use = USE_LIMIT},
     {"reads_to_pay", check_reads, .sizes = {24}},
 };
 

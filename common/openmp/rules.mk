@@ -11,7 +11,7 @@ build/lib/libprobe.a: $(PROBE_OBJECTS) build/obj/common/evidence/evidence.o $(BA
 	@mkdir -p $(@D)
 	@$(CC) -r -nostdlib $(filter %.o,$^) -o $(PARTIAL).o
 	@objcopy --strip-debug --wildcard -G 'GOMP_*' -G 'omp_*' -G '__tsan_*' -G '__sanitizer_*' \
-	    -G '__atomic_*' -G '__wrap_*' -G 'observer_*' \
+	    -G '__atomic_*' -G '__wrap_*' -G 'observer_*' -G '_ZN*' \
 	    $(foreach name,$(PROBE_WRAPPED),--redefine-sym $(name)=__real_$(name)) $(PARTIAL).o
 	@rm -f $(PARTIAL) && $(AR) rcs $(PARTIAL) $(PARTIAL).o && rm $(PARTIAL).o && \
 	    $(PUBLISH)

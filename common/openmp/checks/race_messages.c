@@ -154,14 +154,22 @@ static const char *thread_or_task(const AccessRecord *record) {
     return record->flags & ACCESS_IN_TASK ? "task" : "thread";
 }
 
+static void add_line(Text *text, const SourceLine *place) {
+    if (place->line > 0)
+        text_add(text, " at line %d", place->line);
+}
+
 static char *summarise(const DataRace *race, const SourceLine *later, const SourceLine *earlier) {
     Text text = {0};
     const char *verb = race->is_update ? "updates" : writes(&race->later) ? "writes" : "reads";
     bool same_kind = strcmp(thread_or_task(&race->earlier), thread_or_task(&race->later)) == 0;
-    text_add(&text, "race on %s: one %s %s it at line %d while %s%s %s it at line %d",
-             race->name.text, thread_or_task(&race->later), verb, later->line,
-             same_kind ? "another" : "a ", same_kind ? "" : thread_or_task(&race->earlier),
-             writes(&race->earlier) ? "writes" : "reads", earlier->line);
+    text_add(&text, "race on %s: one %s %s it", race->name.text, thread_or_task(&race->later),
+             verb);
+    add_line(&text, later);
+    text_add(&text, " while %s%s %s it", same_kind ? "another" : "a ",
+             same_kind ? "" : thread_or_task(&race->earlier),
+             writes(&race->earlier) ? "writes" : "reads");
+    add_line(&text, earlier);
     if (earlier->line > 0 && strcmp(later->file, earlier->file) != 0)
         text_add(&text, " of %s", earlier->file);
     return text_take(&text);

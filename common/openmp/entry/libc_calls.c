@@ -1,5 +1,7 @@
 // Calls into the C library that touch the program's memory, wait, or are a mistake in a team.
 // The linker sends the program's call to NAME to __wrap_NAME (see flags.h).
+#include "common/openmp/entry/libc_calls.h"
+
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,18 +12,18 @@
 #include "common/openmp/entry/probe.h"
 #include "common/openmp/runtime/scheduler.h"
 
-static void *copy(void *to, const void *from, size_t bytes, CodeOffset code) {
+void *libc_calls_copy(void *to, const void *from, size_t bytes, CodeOffset code) {
     checks_access(probe_checks(), from, bytes, 0, code);
     checks_access(probe_checks(), to, bytes, ACCESS_WRITE, code);
     return memmove(to, from, bytes);
 }
 
 void *__wrap_memcpy(void *to, const void *from, size_t bytes) {
-    return copy(to, from, bytes, CALLER);
+    return libc_calls_copy(to, from, bytes, CALLER);
 }
 
 void *__wrap_memmove(void *to, const void *from, size_t bytes) {
-    return copy(to, from, bytes, CALLER);
+    return libc_calls_copy(to, from, bytes, CALLER);
 }
 
 void *__wrap_memset(void *to, int value, size_t bytes) {

@@ -84,11 +84,12 @@ static void link_for_gpu(StringList *command, const Platform *platform) {
     strings_split(command, "--no-device-link -arch=sm_75");
 }
 
+// common/openmp/entry/vector_copies.c gives the reason for -fno-elide-constructors.
 static void compile_probed(StringList *command, const Platform *platform) {
     start_nvcc(command, platform);
     strings_split(command, "-w");
     StringList flags = {0};
-    strings_split(&flags, PROBE_COMPILE_FLAGS);
+    strings_split(&flags, PROBE_COMPILE_FLAGS " -fno-elide-constructors");
     for (size_t i = 0; i < flags.count; i++)
         strings_add(command, "-Xcompiler=%s", flags.items[i]);
     strings_free(&flags);

@@ -141,6 +141,10 @@ bool symbol_is_for_cuda_file(const char *symbol) {
     return is_listed(for_cuda_files, symbol);
 }
 
+bool symbol_is_vector_copy(const char *symbol) {
+    return is_listed("_ZN6float[234]??E*S_ _ZN7double[234]??E*S_", symbol);
+}
+
 bool symbol_is_for_compiler(const char *symbol) {
     return is_listed(only_for_compiler, symbol);
 }

@@ -14,6 +14,10 @@ bool symbol_may_be_imported(const char *symbol);
 // Whether a CUDA file can need it too: CUDA's runtime, and a little of the C++ library.
 bool symbol_is_for_cuda_file(const char *symbol);
 
+// Whether it is a copy of a vector type, such as float4. g++ defines those weakly, so the probe's
+// own definitions are the ones that are linked.
+bool symbol_is_vector_copy(const char *symbol);
+
 // Whether only the compiler may generate calls to it, because a call from the source would change
 // what the checks see.
 bool symbol_is_for_compiler(const char *symbol);

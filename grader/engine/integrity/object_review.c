@@ -172,6 +172,7 @@ static const SymbolProblem *judge_symbol(const ReviewState *state, const ObjectS
                                          GimpleDump dump) {
     if (symbol->is_defined) {
         bool replaces_theirs = !symbol->is_local && strcmp(symbol->name, "main") != 0 &&
+                               !symbol_is_vector_copy(symbol->name) &&
                                libraries_use(state, symbol->name);
         return replaces_theirs || symbol_has_reserved_prefix(symbol->name) ? &reserved_name : NULL;
     }
