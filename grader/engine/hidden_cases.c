@@ -76,13 +76,15 @@ static void take_outcomes(Grading *grading, const Verdict *hidden) {
         return;
     }
     for (Criterion i = 0; i < COUNT_OF(failures); i++) {
+        Finding finding = {.severity = SEVERITY_FAULT,
+                           .kind = failures[i].kind,
+                           .line = line_of_fault(hidden, i),
+                           .summary = failures[i].summary,
+                           .advice = advice};
         if (verdict_failed(hidden, i) && !verdict_failed(verdict, i))
-            verdict_add(verdict, i,
-                        &(Finding){.severity = SEVERITY_FAULT,
-                                   .kind = failures[i].kind,
-                                   .line = line_of_fault(hidden, i),
-                                   .summary = failures[i].summary,
-                                   .advice = advice});
+            verdict_add(verdict, i, &finding);
+        else if (i == CRITERION_SAFETY && hidden->error_handling_fault != NULL)
+            verdict_add_error_handling_fault(verdict, &finding);
         else if (hidden->criteria[i].outcome == OUTCOME_NOT_GRADED)
             verdict_skip(verdict, i, hidden->cause, "a hidden case could not be checked");
     }

@@ -30,6 +30,32 @@ Test(verdict, a_failure_takes_what_depends_on_it) {
     }
 }
 
+static const Finding lost_error = {.kind = "ignored-error", .summary = "an error is lost"};
+
+Test(verdict, a_mishandled_error_costs_only_safety) {
+    Verdict verdict = undecided();
+    verdict_add_error_handling_fault(&verdict, &lost_error);
+    pass_the_rest(&verdict, 1);
+    cr_expect_eq(verdict.score.earned, 7);
+    cr_expect_str_eq(verdict.criteria[CRITERION_SAFETY].summary, lost_error.summary);
+    cr_expect_not(verdict_finished(&verdict));
+}
+
+Test(verdict, a_mishandled_error_excuses_no_other_fault) {
+    Verdict racy = undecided(), plain = undecided(), unfixed = undecided();
+    plain.no_progress = true;
+    unfixed.unsafe_at_first = true;
+    verdict_add(&racy, CRITERION_SAFETY, &(Finding){.kind = "race", .summary = "race"});
+    Verdict *const verdicts[] = {&racy, &plain, &unfixed};
+    for (int i = 0; i < 3; i++) {
+        verdict_add_error_handling_fault(verdicts[i], &lost_error);
+        pass_the_rest(verdicts[i], 1);
+    }
+    cr_expect_eq(racy.score.earned, 3);
+    cr_expect_eq(plain.score.earned, 0);
+    cr_expect_eq(unfixed.score.earned, 0);
+}
+
 Test(verdict, points_not_graded_are_neither_earned_nor_lost) {
     Verdict verdict = undecided();
     verdict_skip(&verdict, CRITERION_SPEED, CAUSE_MACHINE, "one core");

@@ -146,13 +146,13 @@ static bool report_fault(Grading *grading, const Trial *trial, const Fault *faul
         text_add(&advice, "%s line %d%s", i == 1 ? "The call was reached from" : ", and that from",
                  lines.items[i], i == lines.count - 1 ? ".\n" : "");
     text_add(&advice, "%s", text_chars(&fault->advice));
-    verdict_add(grading->verdict, CRITERION_SAFETY,
-                &(Finding){.severity = trial->severity,
-                           .kind = fault->kind,
-                           .line = lines.count > 0 ? lines.items[0] : 0,
-                           .other_line = fault->other_line,
-                           .summary = text_chars(&fault->summary),
-                           .advice = text_chars(&advice)});
+    verdict_add_error_handling_fault(grading->verdict,
+                                     &(Finding){.severity = trial->severity,
+                                                .kind = fault->kind,
+                                                .line = lines.count > 0 ? lines.items[0] : 0,
+                                                .other_line = fault->other_line,
+                                                .summary = text_chars(&fault->summary),
+                                                .advice = text_chars(&advice)});
     text_free(&advice);
     free(title);
     return true;
@@ -202,7 +202,7 @@ static bool try_failure(Grading *grading, TestProcess *tested, const Case *test,
 static bool is_decided(const Grading *grading) {
     const Verdict *verdict = grading->verdict;
     return grading->hung || verdict->abandoned || verdict_failed(verdict, CRITERION_OUTPUT) ||
-           verdict_failed(verdict, CRITERION_SAFETY);
+           verdict_failed(verdict, CRITERION_SAFETY) || verdict->error_handling_fault != NULL;
 }
 
 static void try_each_call(Grading *grading, TestProcess *tested, const Case *test, unsigned kinds,

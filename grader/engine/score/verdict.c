@@ -91,6 +91,16 @@ void verdict_keep_finding(Verdict *verdict, const VerdictFinding *finding) {
     stored->advice = text_copy(finding->advice != NULL ? finding->advice : "");
 }
 
+static void keep_under(Verdict *verdict, Criterion criterion, const Finding *finding) {
+    verdict_keep_finding(verdict, &(VerdictFinding){.criterion = criterion,
+                                                    .severity = finding->severity,
+                                                    .kind = (char *)finding->kind,
+                                                    .line = finding->line,
+                                                    .other_line = finding->other_line,
+                                                    .summary = (char *)finding->summary,
+                                                    .advice = (char *)finding->advice});
+}
+
 void verdict_add(Verdict *verdict, Criterion criterion, const Finding *finding) {
     // A fault always costs points: where its criterion has no points, it counts against the output.
     if (finding->severity == SEVERITY_FAULT &&
@@ -104,13 +114,19 @@ void verdict_add(Verdict *verdict, Criterion criterion, const Finding *finding) 
         return;
     else if (is_fault && result->outcome != OUTCOME_FAIL && result->outcome != OUTCOME_ABSENT)
         set_result(result, OUTCOME_FAIL, finding->summary);
-    verdict_keep_finding(verdict, &(VerdictFinding){.criterion = criterion,
-                                                    .severity = finding->severity,
-                                                    .kind = (char *)finding->kind,
-                                                    .line = finding->line,
-                                                    .other_line = finding->other_line,
-                                                    .summary = (char *)finding->summary,
-                                                    .advice = (char *)finding->advice});
+    keep_under(verdict, criterion, finding);
+}
+
+void verdict_add_error_handling_fault(Verdict *verdict, const Finding *finding) {
+    // In a skeleton that is unsafe at first, this may be the very fault that was to be fixed.
+    if (verdict->unsafe_at_first || finding->severity != SEVERITY_FAULT ||
+        verdict->criteria[CRITERION_SAFETY].outcome == OUTCOME_ABSENT) {
+        verdict_add(verdict, CRITERION_SAFETY, finding);
+        return;
+    }
+    keep_under(verdict, CRITERION_SAFETY, finding);
+    if (verdict->error_handling_fault == NULL)
+        verdict->error_handling_fault = text_copy(finding->summary);
 }
 
 void verdict_lead_with(Verdict *verdict, const char *kind) {
@@ -161,6 +177,9 @@ static void withhold_skeletons_points(Verdict *verdict) {
 void verdict_settle(Verdict *verdict, double speed_share, const double *weights) {
     apply_dependence(verdict, CRITERION_TECHNIQUE, CRITERION_SAFETY);
     apply_dependence(verdict, CRITERION_SPEED, CRITERION_SAFETY);
+    if (verdict->error_handling_fault != NULL && !verdict_failed(verdict, CRITERION_SAFETY))
+        set_result(&verdict->criteria[CRITERION_SAFETY], OUTCOME_FAIL,
+                   verdict->error_handling_fault);
     for (Criterion later = CRITERION_SAFETY; later < CRITERIA; later++)
         apply_dependence(verdict, later, CRITERION_OUTPUT);
     withhold_skeletons_points(verdict);
@@ -207,6 +226,7 @@ void verdict_free(Verdict *verdict) {
                        verdict->shown,   verdict->printed,  verdict->fallback};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
+    free(verdict->error_handling_fault);
     for (int i = 0; i < CRITERIA; i++)
         free(verdict->criteria[i].summary);
     for (size_t i = 0; i < verdict->finding_count; i++) {

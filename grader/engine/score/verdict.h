@@ -69,6 +69,7 @@ typedef struct {
     bool on_one_thread; // Those cases ran on one thread, because of a data race.
     // These two are for one function's verdict: see case_no_progress and Chapter in check.h.
     bool no_progress, unsafe_at_first;
+    char *error_handling_fault; // The summary of the first, or NULL.
     VerdictFinding *findings;
     size_t finding_count;
     Timing timing;
@@ -94,7 +95,10 @@ void verdict_free(Verdict *verdict);
 // Copies the finding, unless one of its kind is already there for that line. A fault fails the
 // criterion; something unsupported leaves it not graded.
 void verdict_add(Verdict *verdict, Criterion criterion, const Finding *finding);
-// Copies the finding likewise, but leaves the criteria alone.
+// A mishandled CUDA error is not undefined behaviour, so it costs only the points for safety. That
+// criterion stays open until verdict_settle, and the rest of the grading goes on as usual.
+void verdict_add_error_handling_fault(Verdict *verdict, const Finding *finding);
+// Copies the finding as verdict_add does, but leaves the criteria alone.
 void verdict_keep_finding(Verdict *verdict, const VerdictFinding *finding);
 // If there is a fault of this kind, it comes first in the report and sums up its criterion.
 void verdict_lead_with(Verdict *verdict, const char *kind);
