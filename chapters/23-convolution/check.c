@@ -3,6 +3,7 @@
 #include "grader/check/kernel.h"
 
 enum { RADIUS = 3, SPAN = 7, TERMS = SPAN * SPAN };
+enum { CALLED_ONCE, CALLED_BEFORE };
 
 static long clamp(long index, long size) {
     return index < 0 ? 0 : index >= size ? size - 1 : index;
@@ -17,83 +18,120 @@ static void check_filter(Run *run, const long *sizes) {
     float *weights = case_input(run, "weights", ITEM_FLOAT, SPAN, SPAN);
     float *out = case_output(run, "out", ITEM_FLOAT, height, width);
     case_fill_random(run, in, 0, 255);
-    case_fill_random(run, weights, 0.005, 0.035);
+    case_fill_random(run, weights, -0.02, 0.06);
+    if (sizes[2] == CALLED_BEFORE)
+        case_fill_random(run, case_update(run, "buffer", ITEM_FLOAT, SPAN, SPAN), -0.02, 0.06);
     case_does_flops(run, 2.0 * TERMS * pixels);
     if (!case_run(run))
+        return;
+    case_expect_filled(run, out);
+    if (case_is_sampled(run))
         return;
     bool inside_is_wrong = false;
     for (long i = 0; i < pixels; i = case_next(run, i, pixels)) {
         long row = i / width, column = i % width;
-        double sum = 0;
-        for (int term = 0; term < TERMS; term++)
-            sum += (double)weights[term] * in[clamp(row + term / SPAN - RADIUS, height) * width +
-                                              clamp(column + term % SPAN - RADIUS, width)];
-        double tolerance = case_float_tolerance(TERMS, sum); // No term is negative.
+        double sum = 0, magnitude = 0;
+        for (int term = 0; term < TERMS; term++) {
+            double product =
+                (double)weights[term] * in[clamp(row + term / SPAN - RADIUS, height) * width +
+                                           clamp(column + term % SPAN - RADIUS, width)];
+            sum += product;
+            magnitude += fabs(product);
+        }
+        double tolerance = case_float_tolerance(TERMS, magnitude);
         case_expect(run, out, i, sum, tolerance);
         if (row >= RADIUS && row < height - RADIUS && column >= RADIUS && column < width - RADIUS)
             inside_is_wrong |= !(fabs(out[i] - sum) <= tolerance);
     }
-    if (inside_is_wrong)
+    if (sizes[2] == CALLED_BEFORE)
+        case_advise(run, "The call before this one had other weights at the same address. Copy the "
+                         "weights in every call.");
+    else if (inside_is_wrong)
         case_advise(run, "Pixels well inside the picture are wrong. tile[0][0] should be RADIUS "
-                         "pixels above and to the\n"
-                         "left of the block's corner. The first index of the weights is the row. "
-                         "Were they copied?");
+                         "pixels above and to the left of the block's corner. The first index of "
+                         "the weights is the row. Were they copied?");
     else
+        case_advise(run, "Only pixels near an edge are wrong. A pixel beyond it counts as the "
+                         "nearest one inside, not as 0. Clamp the row and the column separately, "
+                         "in every block whose halo crosses an edge.");
+}
+
+static bool limits_global_loads(Run *run, double pixels) {
+    double loads = case_count(run, "global_load_bytes") / sizeof(float) / pixels;
+    double weights = case_count(run, "weights.load_bytes") / sizeof(float) / pixels;
+    if (loads <= 3)
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "too-many-loads",
+              "expected at most 3 floats from global memory for each pixel, got %.2f", loads);
+    case_blame(run, "global_load_bytes");
+    if (weights > 1)
+        case_advise(run, "%.0f of them are weights. Read those from a __constant__ array.",
+                    weights);
+    if (loads - weights <= 2)
+        return false;
+    if (case_count(run, "useful_shared_load_bytes") == 0)
         case_advise(run,
-                    "Only pixels near an edge are wrong. A pixel beyond it counts as the nearest "
-                    "one inside, not\n"
-                    "as 0. Clamp the row and the column separately, before they make an index.");
+                    "%.1f of them are pixels, and no term comes from shared memory. Take every "
+                    "term from the tile that holds the block's pixels and their halo.",
+                    loads - weights);
+    else
+        case_advise(
+            run,
+            "%.1f of them are pixels. Does one thread alone load each cell of the tile, and does "
+            "every term come from the tile? If so, use a larger block, whose halo costs less.",
+            loads - weights);
+    return false;
+}
+
+static bool limits_shared_loads(Run *run, double pixels) {
+    double loads = case_count(run, "shared_load_bytes") / sizeof(float) / pixels;
+    if (loads <= 60)
+        return true;
+    case_fail(run, CRITERION_TECHNIQUE, "too-many-loads",
+              "expected at most 60 floats from shared memory for each pixel, got %.0f", loads);
+    case_blame(run, "shared_load_bytes");
+    if (case_count(run, "useful_constant_load_bytes") < pixels)
+        case_advise(run, "The pixels need 49. Read the weights from a __constant__ array, not from "
+                         "shared memory.");
+    else
+        case_advise(run, "The pixels need 49. Is a sum computed more than once, or for a pixel "
+                         "that is not stored?");
+    return false;
 }
 
 static void check_loads(Run *run, const long *sizes) {
     double pixels = (double)sizes[0] * sizes[1];
     if (!kernel_does_the_work(run, 4 * pixels, 4 * pixels) ||
-        !kernel_does_the_arithmetic(run, TERMS * pixels) || !kernel_uses_warps(run, 8))
+        !kernel_does_the_arithmetic(run, TERMS * pixels) || !kernel_uses_warps(run, 8) ||
+        !limits_global_loads(run, pixels) || !limits_shared_loads(run, pixels) ||
+        case_count(run, "constant_conflicts") <= pixels / 32)
         return;
-    double global = case_count(run, "global_load_bytes") / sizeof(float) / pixels;
-    double shared = case_count(run, "shared_load_bytes") / sizeof(float) / pixels;
-    double weights = case_count(run, "weights.load_bytes") / sizeof(float) / pixels;
-    if (global > 3) {
-        case_fail(run, CRITERION_TECHNIQUE, "too-many-loads",
-                  "%.1f floats are loaded from global memory for each pixel; the target is 3",
-                  global);
-        case_blame(run, "global_load_bytes");
-        if (weights > 1)
-            case_advise(
-                run,
-                "%.0f of them are weights. Copy those to a __constant__ array before the launch.",
-                weights);
-        if (global - weights > 2)
-            case_advise(run,
-                        "%.1f of them are pixels. Load the block's pixels and their halo once, "
-                        "into a shared tile.\n"
-                        "The larger the block, the less the halo costs.",
-                        global - weights);
-    } else if (shared > 60) {
-        case_fail(run, CRITERION_TECHNIQUE, "too-many-loads",
-                  "%.0f floats are loaded from shared memory for each pixel; the target is 60",
-                  shared);
-        case_blame(run, "shared_load_bytes");
-        case_advise(
-            run,
-            "The pixels need 49. Keep the weights in a __constant__ array, not in shared memory.");
-    } else if (case_count(run, "constant_conflicts") > pixels / 32) {
-        case_fail(run, CRITERION_TECHNIQUE, "constant-conflicts",
-                  "the threads of a warp read different constants at once");
-        case_blame(run, "constant_conflicts");
-        case_advise(run, "Constant memory serves one address at a time. Have all threads take the "
-                         "weights in one order.");
-    }
+    case_fail(run, CRITERION_TECHNIQUE, "constant-conflicts",
+              "the threads of a warp read different constants at once");
+    case_blame(run, "constant_conflicts");
+    case_advise(run, "Constant memory serves one address at a time. Have all threads take the "
+                     "weights in one order.");
 }
 
-// Sizes are width and height. The last small one is narrower than the filter's reach.
+// Sizes are width and height. Some are smaller than the filter's reach, and some leave a last block
+// that is narrower than the halo.
 static const Case cases[] = {
     {"convolve", check_filter, .sizes = {32, 32}},
     {"convolve", check_filter, .sizes = {33, 17}},
     {"convolve", check_filter, .sizes = {1, 1}},
     {"convolve", check_filter, .sizes = {2, 37}},
+    {"convolve", check_filter, .sizes = {37, 2}, .use = USE_LARGE},
+    {"convolve", check_filter, .sizes = {3, 4}, .use = USE_LARGE},
+    {"convolve", check_filter, .sizes = {31, 63}, .use = USE_LARGE},
+    {"convolve", check_filter, .sizes = {129, 66}, .use = USE_LARGE},
+    {"convolve", check_filter, .sizes = {130, 65}, .use = USE_LARGE},
+    {"convolve after another call", check_filter, .sizes = {9, 8, CALLED_BEFORE}, .use = USE_LARGE},
     {"convolve", check_filter, .sizes = {131, 67}, .use = USE_LARGE},
     {"convolve", check_filter, .sizes = {128, 64}, .use = USE_LARGE, .technique = check_loads},
+    {"convolve", check_filter, .sizes = {32767, 32767}, .use = USE_LIMIT},
+    {"convolve", check_filter, .sizes = {32768, 32768}, .use = USE_LIMIT},
+    {"convolve", check_filter, .sizes = {32768, 131}, .use = USE_LIMIT},
+    {"convolve", check_filter, .sizes = {131, 32768}, .use = USE_LIMIT},
     {"convolve", check_filter, .sizes = {131, 32768}, .use = USE_HARDWARE},
     {"convolve", check_filter, .sizes = {128, 128}, .use = USE_MODELLED},
     {"convolve", check_filter, .sizes = {4096, 4096}, .use = USE_TIMED},

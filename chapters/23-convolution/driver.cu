@@ -5,9 +5,18 @@
 #include "../../common/harness/driver.h"
 
 void driver_call(const Call *call) {
-    convolve((float *)call_array(call, "in"), (float *)call_array(call, "out"),
-             call_integer(call, "width"), call_integer(call, "height"),
-             (float *)call_array(call, "weights"));
+    float *in = (float *)call_array(call, "in"), *out = (float *)call_array(call, "out");
+    float *weights = (float *)call_array(call, "weights");
+    int width = call_integer(call, "width"), height = call_integer(call, "height");
+    if (call_is(call, "convolve after another call")) {
+        float *buffer = (float *)call_array(call, "buffer");
+        convolve(in, out, width, height, buffer);
+        cudaDeviceSynchronize();
+        cudaMemcpy(buffer, weights, SPAN * SPAN * sizeof *weights, cudaMemcpyDeviceToDevice);
+        cudaDeviceSynchronize();
+        weights = buffer;
+    }
+    convolve(in, out, width, height, weights);
 }
 
 #else

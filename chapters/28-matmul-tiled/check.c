@@ -16,6 +16,9 @@ static void check_product(Run *run, const long *sizes) {
     case_does_flops(run, 2.0 * m * n * k);
     if (!case_run(run))
         return;
+    case_expect_filled(run, c);
+    if (case_is_sampled(run))
+        return;
     for (long cell = 0; cell < m * n; cell = case_next(run, cell, m * n)) {
         double sum = 0, magnitude = 0;
         for (long i = 0; i < k; i++) {
@@ -34,23 +37,45 @@ static void check_product(Run *run, const long *sizes) {
                          "n long.\nThe grid's x must cover n, and its y must cover m.");
 }
 
-static void check_reuse(Run *run, const long *sizes) {
-    double m = sizes[0], n = sizes[1], k = sizes[2];
-    if (!kernel_does_the_work(run, 4 * (m * k + k * n), 4 * m * n) ||
-        !kernel_does_the_arithmetic(run, m * n * k) || !kernel_uses_warps(run, 8))
-        return;
-    double loaded = case_count(run, "global_load_bytes") / sizeof(float);
-    if (7 * loaded <= m * n * k)
-        return;
+static void advise_on_reuse(Run *run, const char *matrix, const char *count, double terms) {
+    double uses = terms / (case_count(run, count) / sizeof(float));
+    if (uses < 2)
+        case_advise(
+            run,
+            "Every multiply-add loads a value of %s from global memory. Take it from the tile.",
+            matrix);
+    else if (uses < 14)
+        case_advise(
+            run, "Each value loaded from %s is used %.1f times. A tile of 16 x 16 makes that 16.",
+            matrix, uses);
+}
+
+static bool reuses_loads(Run *run, double terms) {
+    double reuse = terms / (case_count(run, "global_load_bytes") / sizeof(float));
+    if (reuse >= 7)
+        return true;
     case_fail(run, CRITERION_TECHNIQUE, "too-many-loads",
-              "each float loaded from global memory feeds %.1f multiply-adds; the target is 7",
-              m * n * k / loaded);
+              "expected at least 7 multiply-adds for each float from global memory, got %.1f",
+              reuse);
     case_blame(run, "global_load_bytes");
-    case_advise(
-        run,
-        "a and b hold %.0f floats, and the kernel loaded %.0f. Let a block load each value\n"
-        "once, into a tile of at least 16 x 16, and take the products from the tiles.",
-        m * k + k * n, loaded);
+    advise_on_reuse(run, "a", "a.load_bytes", terms);
+    advise_on_reuse(run, "b", "b.load_bytes", terms);
+    double elsewhere = case_count(run, "global_load_bytes") - case_count(run, "a.load_bytes") -
+                       case_count(run, "b.load_bytes");
+    if (elsewhere / sizeof(float) > terms / 100)
+        case_advise(run,
+                    "%.0f floats are loaded from global memory other than a and b. Keep the sum in "
+                    "a variable until the end, and the tiles in shared memory.",
+                    elsewhere / sizeof(float));
+    return false;
+}
+
+static void check_reuse(Run *run, const long *sizes) {
+    double m = sizes[0], n = sizes[1], k = sizes[2], input_bytes = 4 * (m * k + k * n);
+    if (kernel_does_the_work(run, input_bytes, 4 * m * n) &&
+        kernel_does_the_arithmetic(run, m * n * k) && kernel_uses_warps(run, 4) &&
+        reuses_loads(run, m * n * k))
+        kernel_reads_from_shared(run, input_bytes);
 }
 
 // Sizes are m, n and k. Each of the first few adds one difficulty, so that a failure points at it.
@@ -60,8 +85,19 @@ static const Case cases[] = {
     {"matmul", check_product, .sizes = {16, 16, 33}},
     {"matmul", check_product, .sizes = {1, 1, 1}},
     {"matmul", check_product, .sizes = {33, 17, 37}},
+    {"matmul", check_product, .sizes = {2, 3, 2}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {31, 32, 16}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {32, 31, 32}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {64, 64, 15}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {34, 66, 18}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {36, 20, 100}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {3, 5, 1031}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {67, 101, 5}, .use = USE_LARGE},
-    {"matmul", check_product, .sizes = {64, 128, 64}, .use = USE_LARGE, .technique = check_reuse},
+    {"matmul", check_product, .sizes = {128, 128, 64}, .use = USE_LARGE, .technique = check_reuse},
+    {"matmul", check_product, .sizes = {16383, 16383, 3}, .use = USE_LIMIT},
+    {"matmul", check_product, .sizes = {16384, 16384, 4}, .use = USE_LIMIT},
+    {"matmul", check_product, .sizes = {16384, 16384, 16384}, .use = USE_LIMIT},
+    {"matmul", check_product, .sizes = {16384, 257, 131}, .use = USE_LIMIT},
     {"matmul", check_product, .sizes = {16384, 257, 131}, .use = USE_HARDWARE},
     {"matmul", check_product, .sizes = {128, 128, 64}, .use = USE_MODELLED},
     {"matmul", check_product, .sizes = {2048, 2048, 1024}, .use = USE_TIMED},

@@ -16,6 +16,9 @@ static void check_product(Run *run, const long *sizes) {
     case_does_flops(run, 2.0 * m * n * k);
     if (!case_run(run))
         return;
+    case_expect_filled(run, c);
+    if (case_is_sampled(run))
+        return;
     for (long cell = 0; cell < m * n; cell = case_next(run, cell, m * n)) {
         double sum = 0, magnitude = 0;
         for (long i = 0; i < k; i++) {
@@ -35,33 +38,50 @@ static void check_product(Run *run, const long *sizes) {
             "c.\nIt needs a value from that row of a's tile, times one from that column of b's.");
 }
 
-static bool reuses_loads(Run *run, double terms, const char *memory, const char *count,
-                         double target) {
-    double reuse = terms / (case_count(run, count) / sizeof(float));
-    if (reuse >= target)
+typedef struct {
+    const char *memory, *count;
+    double least; // Multiply-adds for each float that is loaded.
+    const char *advice;
+} ReuseTarget;
+
+static const ReuseTarget in_global_memory = {
+    "global", "global_load_bytes", 28,
+    "a block needs 64 x 64 cells of c, and must load each value into its tiles once."};
+static const ReuseTarget in_shared_memory = {
+    "shared", "shared_load_bytes", 1.8,
+    "a thread needs 4 x 4 cells of c, and must keep each value that it loads in a variable."};
+
+static bool reuses_loads(Run *run, double terms, const ReuseTarget *target) {
+    double reuse = terms / (case_count(run, target->count) / sizeof(float));
+    if (reuse >= target->least)
         return true;
     case_fail(run, CRITERION_TECHNIQUE, "too-many-loads",
-              "each float loaded from %s memory feeds %.1f multiply-adds; the target is %g", memory,
-              reuse, target);
-    case_blame(run, count);
-    case_advise(
-        run, "A square of side s takes 2 * s values for s * s multiply-adds. So a block needs 64 x "
-             "64 cells\n"
-             "of c, and a thread needs 4 x 4, with each value loaded once and kept in a variable.");
+              "expected at least %g multiply-adds for each float from %s memory, got %.1f",
+              target->least, target->memory, reuse);
+    case_blame(run, target->count);
+    case_advise(run, "A square of side s takes 2 * s values for s * s multiply-adds. So %s",
+                target->advice);
     return false;
 }
 
 static bool loads_wide(Run *run) {
-    double share = case_count(run, "wide_load_bytes") / case_count(run, "global_load_bytes");
+    double share =
+        case_count(run, "useful_wide_load_bytes") / case_count(run, "useful_global_load_bytes");
     if (share >= 0.9)
         return true;
-    case_fail(run, CRITERION_TECHNIQUE, "narrow-loads",
-              "%.0f%% of the bytes from global memory come 16 at a time; the target is 90%%",
-              100 * share);
+    case_fail(
+        run, CRITERION_TECHNIQUE, "narrow-loads",
+        "expected at least 90%% of the bytes from global memory to come 16 at a time, got %.0f%%",
+        100 * share);
     case_blame(run, "global_load_requests");
-    case_advise(run, "The compiler cannot know that four floats start at a multiple of 16 bytes, "
-                     "so it loads them\n"
-                     "one by one. Where you know it, say so: *(const float4 *)cells.");
+    if (share > 0.1)
+        case_advise(
+            run,
+            "Some loads are vectorised already. Load both a and b in that way, and do not load c.");
+    else
+        case_advise(run,
+                    "The compiler cannot know that four floats start at a multiple of 16 bytes, so "
+                    "it loads them one by one. Where you know it, say so: *(const float4 *)cells.");
     return false;
 }
 
@@ -70,22 +90,21 @@ static bool stays_in_registers(Run *run) {
         case_fail(run, CRITERION_TECHNIQUE, "spills",
                   "a thread's values do not fit in its %.0f registers",
                   case_count(run, "registers"));
-        case_advise(
-            run,
-            "ptxas reports %.0f bytes of spill stores, which go to local memory. Use a smaller "
-            "patch,\n"
-            "or ask for fewer blocks in __launch_bounds__. `make run` prints ptxas's report.",
-            case_count(run, "spill_bytes"));
+        case_advise(run,
+                    "ptxas reports %.0f bytes of spill stores, which go to local memory. Use a "
+                    "smaller patch, or ask for fewer blocks in __launch_bounds__. `make run` "
+                    "prints ptxas's report.",
+                    case_count(run, "spill_bytes"));
         return false;
     }
     if (case_count(run, "local_loads") > 0) {
         case_fail(run, CRITERION_TECHNIQUE, "local-array",
                   "an array is in local memory, not in registers");
         case_blame(run, "local_loads");
-        case_advise(run,
-                    "Registers have no addresses, so every index must be known when compiling. "
-                    "Give each loop\n"
-                    "over the array constant bounds and #pragma unroll, and put guards inside it.");
+        case_advise(
+            run,
+            "Registers have no addresses, so every index must be known when compiling. Give each "
+            "loop over the array constant bounds and #pragma unroll, and put guards inside it.");
         return false;
     }
     return true;
@@ -94,9 +113,9 @@ static bool stays_in_registers(Run *run) {
 static void check_reuse(Run *run, const long *sizes) {
     double m = sizes[0], n = sizes[1], k = sizes[2], terms = m * n * k;
     if (kernel_does_the_work(run, 4 * (m * k + k * n), 4 * m * n) &&
-        kernel_does_the_arithmetic(run, terms) &&
-        reuses_loads(run, terms, "global", "global_load_bytes", 28) &&
-        reuses_loads(run, terms, "shared", "shared_load_bytes", 1.8) && loads_wide(run))
+        kernel_does_the_arithmetic(run, terms) && reuses_loads(run, terms, &in_global_memory) &&
+        reuses_loads(run, terms, &in_shared_memory) &&
+        kernel_reads_from_shared(run, 4 * (m * k + k * n)) && loads_wide(run))
         stays_in_registers(run);
 }
 
@@ -106,9 +125,19 @@ static const Case cases[] = {
     {"matmul", check_product, .sizes = {5, 8, 18}},
     {"matmul", check_product, .sizes = {1, 1, 1}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {7, 18, 8}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {63, 64, 32}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {64, 63, 32}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {64, 64, 3}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {128, 128, 20}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {66, 130, 34}, .use = USE_LARGE},
+    {"matmul", check_product, .sizes = {3, 5, 1031}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {129, 67, 17}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {65, 132, 20}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {128, 256, 64}, .use = USE_LARGE, .technique = check_reuse},
+    {"matmul", check_product, .sizes = {16383, 16383, 3}, .use = USE_LIMIT},
+    {"matmul", check_product, .sizes = {16384, 16384, 4}, .use = USE_LIMIT},
+    {"matmul", check_product, .sizes = {16384, 16384, 16384}, .use = USE_LIMIT},
+    {"matmul", check_product, .sizes = {16384, 257, 131}, .use = USE_LIMIT},
     {"matmul", check_product, .sizes = {16384, 257, 131}, .use = USE_HARDWARE},
     {"matmul", check_product, .sizes = {128, 256, 128}, .use = USE_MODELLED},
     {"matmul", check_product, .sizes = {2048, 2048, 2048}, .use = USE_TIMED},

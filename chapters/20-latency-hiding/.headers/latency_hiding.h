@@ -15,5 +15,5 @@ static inline __device__ float contrast(float x) {
 // May launch as many threads as it likes. The GPU has this many multiprocessors.
 void contrast_wide(const float *in, float *out, int n, int multiprocessors);
 
-// Must make do with one launch of at most `blocks` blocks of BLOCK_THREADS threads.
+// May launch at most blocks * BLOCK_THREADS threads in all.
 void contrast_narrow(const float *in, float *out, int n, int blocks);
