@@ -104,7 +104,7 @@ static bool set_encoding(CourseReader *reader, const char *value) {
 static bool set_device(CourseReader *reader, const char *value) {
     if (strcasecmp(value, "auto") == 0)
         return refuse(reader,
-                      "the device must be sim, gpu or a profile of the simulator, not \"%s\".",
+                      "expected the device sim, gpu or a profile of the simulator, got \"%s\".",
                       value);
     return scoring_rules_set_device(&reader->course->scoring, value, &reader->problem);
 }

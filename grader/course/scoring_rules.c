@@ -19,7 +19,7 @@ bool scoring_rules_set_device(ScoringRules *rules, const char *value, Text *prob
         *at = (char)tolower((unsigned char)*at);
     if (device_is_known(rules->device))
         return true;
-    text_add(problem, "the device must be sim, gpu or a profile of the simulator, not \"%s\".",
+    text_add(problem, "expected the device sim, gpu or a profile of the simulator, got \"%s\".",
              value);
     return false;
 }
@@ -29,7 +29,7 @@ bool scoring_rules_set_weight(ScoringRules *rules, const char *criterion, const 
     for (int i = 0; i < CRITERIA; i++)
         if (setting_key_is(criterion, criterion_names[i]))
             return setting_read_number(value, LARGEST_WEIGHT, &rules->weights[i], problem);
-    text_add(problem, "the criteria are output, safety, technique and speed, not \"%s\".",
+    text_add(problem, "expected the criterion output, safety, technique or speed, got \"%s\".",
              criterion);
     return false;
 }

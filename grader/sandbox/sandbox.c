@@ -97,7 +97,8 @@ static bool choose_first_level(Sandbox *sandbox, Text *message) {
             return true;
         }
     }
-    text_add(message, "GRADER_SANDBOX must be bubblewrap, landlock or none, not \"%s\".\n", wanted);
+    text_add(message, "GRADER_SANDBOX: expected bubblewrap, landlock or none, got \"%s\".\n",
+             wanted);
     return false;
 }
 

@@ -179,7 +179,7 @@ Test(term, a_worksheet_in_any_language_gives_times_and_tells_namesakes_apart) {
 Test(term, a_wrong_course_file_is_refused_by_its_line) {
     static const char *const bad[][2] = {
         {"[course]\ndevise = sim\n", "course.ini:2: [course] has no \"devise\""},
-        {"[course]\ndevice = auto\n", "the device must be"},
+        {"[course]\ndevice = auto\n", "expected the device sim"},
         {"[assignment a]\nchapters = 1, 99\n", "no chapter \"99\""},
         {"[assignment a]\nchapters = 1\ndeadline = 01/03/2026\n",
          ":3: \"01/03/2026\" is not a date"},

@@ -65,7 +65,7 @@ Test(choice, the_variable_alone_cannot_turn_isolation_off) {
     cr_expect_not(opens(false));
     setenv("GRADER_SANDBOX", "off", 1);
     cr_expect_not(opens(true));
-    expect_said("not \"off\"");
+    expect_said("got \"off\"");
 }
 
 Test(choice, visible_paths_that_would_show_the_solutions_are_refused) {

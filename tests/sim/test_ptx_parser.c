@@ -235,7 +235,7 @@ Test(ptx_parser, an_error_is_named_with_its_line) {
     } rows[] = {
         {KERNEL("\nbra nowhere;\n\nret;"), 2, "`nowhere` is not declared"},
         {KERNEL("{ inner: }\nbra inner;"), 2, "`inner` is not declared"},
-        {KERNEL("\n\nadd %r1 %r2;"), 3, "expected `;`, but found `%r2`"},
+        {KERNEL("\n\nadd %r1 %r2;"), 3, "expected `;`, got `%r2`"},
         {KERNEL("@%p3 ret;"), 1, "a guard must be a declared predicate"},
         {KERNEL("op 99999999999999999999;"), 1, "not a number"},
         {KERNEL("op 0f3F80;"), 1, "not a number"},
@@ -243,7 +243,7 @@ Test(ptx_parser, an_error_is_named_with_its_line) {
         {KERNEL(".loc 4 1 1"), 1, "no .file has the number 4"},
         {KERNEL("op \x1b[2J;"), 1, "unexpected character `?` (byte 0x1b)"},
         {KERNEL("") KERNEL(""), 2, "`k` is defined twice"},
-        {".entry k() { ret;", 1, "the text ends"},
+        {".entry k() { ret;", 1, "the end of the text"},
         {"/* \n", 2, "a comment never ends"},
         {".global .b8 a[2] = {1, 2, 3};", 1, "more initial values than room"},
         {".global .b64 a[4294967296][4294967296];", 1, "an array's length"},

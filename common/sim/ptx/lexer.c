@@ -27,8 +27,8 @@ void lexer_fail(PtxLexer *lexer, const char *format, ...) {
 
 void lexer_fail_expecting(PtxLexer *lexer, const char *what) {
     if (lexer->kind == TOKEN_END)
-        lexer_fail(lexer, "expected %s, but the text ends", what);
-    lexer_fail(lexer, "expected %s, but found `%.60s`", what, lexer->token.chars);
+        lexer_fail(lexer, "expected %s, got the end of the text", what);
+    lexer_fail(lexer, "expected %s, got `%.60s`", what, lexer->token.chars);
 }
 
 static void skip_block_comment(PtxLexer *lexer) {
@@ -213,7 +213,7 @@ uint64_t lexer_take_count(PtxLexer *lexer, const char *what, uint64_t limit) {
         lexer_fail_expecting(lexer, what);
     PtxOperand number = parse_number(lexer);
     if (number.kind != OPERAND_INTEGER || number.value > limit)
-        lexer_fail(lexer, "%s must be a whole number up to %" PRIu64 ", not %.40s", what, limit,
+        lexer_fail(lexer, "%s: expected a whole number up to %" PRIu64 ", got %.40s", what, limit,
                    lexer->token.chars);
     lexer_advance(lexer);
     return number.value;

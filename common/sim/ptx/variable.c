@@ -34,7 +34,7 @@ bool variable_is_next(const PtxParser *parser) {
 static size_t read_alignment(PtxLexer *lexer) {
     size_t alignment = lexer_take_count(lexer, "an alignment", MAX_ALIGNMENT);
     if (alignment == 0 || (alignment & (alignment - 1)) != 0)
-        lexer_fail(lexer, "an alignment must be a power of two, not %zu", alignment);
+        lexer_fail(lexer, "an alignment: expected a power of two, got %zu", alignment);
     return alignment;
 }
 

@@ -39,7 +39,8 @@ static bool describe_job(const ExerciseList *exercises, const CommandOptions *op
     else if (options->seed != NULL && !seed_read(options->seed, &job->seed))
         text_add(error, "--seed takes a whole number of at most 15 digits.");
     else if (!device_is_known(job->device))
-        text_add(error, "--device takes auto, gpu, sim or a profile of the simulator, not \"%s\".",
+        text_add(error,
+                 "--device: expected auto, gpu, sim or a profile of the simulator, got \"%s\".",
                  job->device);
     else if (!file_exists(job->file))
         text_add(error, "cannot read %s: %s", job->file, strerror(errno));

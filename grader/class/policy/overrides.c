@@ -35,11 +35,10 @@ static Override read_row(const CsvTable *table, const CsvRow *row) {
 static void set_grade(Grade *grade, const Override *override, Text *problem) {
     double points = 0, days = 0;
     if (*override->points && (!number_read(override->points, &points) || points > CHAPTER_POINTS))
-        text_add(problem, "the points must be a number from 0 to 10, not \"%s\".",
-                 override->points);
+        text_add(problem, "expected points from 0 to 10, got \"%s\".", override->points);
     else if (*override->days &&
              (!number_read(override->days, &days) || days > 1000 || days != (int)days))
-        text_add(problem, "the days late must be a whole number, not \"%s\".", override->days);
+        text_add(problem, "expected a whole number of days late, got \"%s\".", override->days);
     else if ((*override->points && grade->points_overridden) ||
              (*override->days && grade->days_overridden))
         text_add(problem, "an earlier row already decides this. Delete one of them.");

@@ -73,8 +73,8 @@ static void require(const ChapterFiles *chapter, const char *folder, const char 
     if (text == NULL)
         text_add(why, "%s/%s%s is missing.\n", folder, chapter->name, ending);
     else if (found < times)
-        text_add(why, "%s/%s%s should hold \"%s\" %d time%s.\n", folder, chapter->name, ending,
-                 wanted, times, times == 1 ? "" : "s");
+        text_add(why, "%s/%s%s: expected \"%s\" %d time%s, got %d.\n", folder, chapter->name,
+                 ending, wanted, times, times == 1 ? "" : "s", found);
     free(text);
     free(path);
 }

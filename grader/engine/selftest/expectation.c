@@ -58,7 +58,7 @@ bool expectation_read(const char *patch, VerdictExpectation *expected, Text *err
         ((expected->is_ungraded || expected->fails != CRITERIA) && expected->kind != NULL);
     if (!good)
         text_add(error,
-                 "row %d should be a # comment, or verdict:, finding:, line: or says: with a "
+                 "row %d: expected a # comment, or verdict:, finding:, line: or says: with a "
                  "value. A verdict is pass, output, safety, technique, speed or not graded.\n",
                  number);
     else if (!is_complete)
@@ -92,15 +92,18 @@ static void check_marks(const VerdictExpectation *expected, const Verdict *verdi
         bool is_met = verdict->criteria[i].is_met;
         bool luck = i == CRITERION_OUTPUT && expected->fails == CRITERION_SAFETY;
         if (i == expected->fails && outcome != OUTCOME_FAIL && outcome != OUTCOME_PARTIAL)
-            text_add(why, "%s should have failed.\n", criterion_names[i]);
+            text_add(why, "%s: expected fail, got %s.\n", criterion_names[i],
+                     outcome_name(outcome));
         if (i < expected->fails && !luck && !is_met && outcome != OUTCOME_ABSENT)
-            text_add(why, "%s should have passed.\n", criterion_names[i]);
+            text_add(why, "%s: expected pass, got %s.\n", criterion_names[i],
+                     outcome_name(outcome));
     }
 }
 
 static void check_ungraded(const Verdict *verdict, Text *why) {
-    if (verdict->criteria[CRITERION_SAFETY].outcome != OUTCOME_NOT_GRADED)
-        text_add(why, "safety should not have been graded.\n");
+    Outcome outcome = verdict->criteria[CRITERION_SAFETY].outcome;
+    if (outcome != OUTCOME_NOT_GRADED)
+        text_add(why, "safety: expected not graded, got %s.\n", outcome_name(outcome));
 }
 
 bool expectation_holds(const VerdictExpectation *expected, const Verdict *verdict,
@@ -114,12 +117,13 @@ bool expectation_holds(const VerdictExpectation *expected, const Verdict *verdic
         check_marks(expected, verdict, speed_counts, why);
     bool findings_count = speed_counts || expected->fails != CRITERION_SPEED;
     if (findings_count && expected->kind != NULL && !has_finding(expected, verdict))
-        text_add(why, "There should be a finding of the kind %s%s%s.\n", expected->kind,
+        text_add(why, "Expected a finding of the kind %s%s%s, got none.\n", expected->kind,
                  expected->line ? " on a line that holds " : "",
                  expected->line ? expected->line : "");
     for (size_t i = 0; i < expected->says.count && findings_count; i++)
         if (strstr(report.chars, expected->says.items[i]) == NULL)
-            text_add(why, "The report should say \"%s\".\n", expected->says.items[i]);
+            text_add(why, "Expected \"%s\" in the report, got no such text.\n",
+                     expected->says.items[i]);
     bool holds = why->length == length_before;
     for (size_t i = 0; i < verdict->finding_count && !holds; i++)
         text_add(why, verdict->findings[i].line > 0 ? "Found: %s on line %d.\n" : "Found: %s.\n",

@@ -46,11 +46,11 @@ static bool set_value(Request *request, unsigned bit, const char *value, Text *e
         request->seed = number;
         request->has_seed = true;
         if (!is_number)
-            text_add(error, "--seed needs a whole number from 0 to 2^64 - 1, not '%s'", value);
+            text_add(error, "--seed: expected a whole number from 0 to 2^64 - 1, got '%s'", value);
     } else if (is_number && number >= 1 && number <= LONGEST_TIMEOUT_SECONDS) {
         request->timeout_seconds = (int)number;
     } else {
-        text_add(error, "--timeout needs whole seconds from 1 to %d, not '%s'",
+        text_add(error, "--timeout: expected whole seconds from 1 to %d, got '%s'",
                  LONGEST_TIMEOUT_SECONDS, value);
     }
     return error->length == 0;
