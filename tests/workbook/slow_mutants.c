@@ -46,6 +46,17 @@ Test(mutants, need_a_passing_solution_and_names_that_exist) {
     shell_expect("The mutants wait until the solution passes.");
 }
 
+Test(mutants, of_a_private_chapter_have_their_records_in_its_folder) {
+    shell_run(0, "workbook new-chapter 41-exam --private ../private && "
+                 "workbook verify 41 --private ../private --mutants");
+    shell_expect("4 mutants: 4 caught");
+    shell_run(1, "printf 'mutant: gone.guard.0000\\nreason: none.\\n' > "
+                 "../private/tests/mistakes/41-exam/harmless.txt; "
+                 "workbook verify 41 --private ../private --survivors");
+    shell_expect("harmless.txt:1: the solution has no mutant gone.guard.0000.");
+    shell_expect_no("  caught ");
+}
+
 // A change to device code shows only in the PTX, which the host's assembly holds as data.
 Test(mutants, in_a_kernel_have_the_same_code_only_if_the_ptx_is_the_same) {
     shell_need_nvcc();
