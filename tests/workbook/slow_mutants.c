@@ -46,15 +46,22 @@ Test(mutants, need_a_passing_solution_and_names_that_exist) {
     shell_expect("The mutants wait until the solution passes.");
 }
 
-Test(mutants, of_a_private_chapter_have_their_records_in_its_folder) {
-    shell_run(0, "workbook new-chapter 41-exam --private ../private && "
-                 "workbook verify 41 --private ../private --mutants");
+// A private folder must be outside the workbook.
+#define PRIVATE "\"$TEST_FOLDER-private\""
+
+static void remove_private_folder(void) {
+    shell_run(0, "rm -rf " PRIVATE);
+}
+
+Test(mutants, of_a_private_chapter_have_their_records_there, .fini = remove_private_folder) {
+    shell_run(0, "workbook new-chapter 41-exam --private " PRIVATE
+                 " && workbook verify 41 --mutants --private " PRIVATE);
     shell_expect("4 mutants: 4 caught");
-    shell_run(1, "printf 'mutant: gone.guard.0000\\nreason: none.\\n' > "
-                 "../private/tests/mistakes/41-exam/harmless.txt; "
-                 "workbook verify 41 --private ../private --survivors");
+    shell_run(1, "printf 'mutant: gone.guard.0000\\nreason: none.\\n' > " PRIVATE
+                 "/tests/mistakes/41-exam/harmless.txt; "
+                 "workbook verify 41 --survivors --private " PRIVATE);
     shell_expect("harmless.txt:1: the solution has no mutant gone.guard.0000.");
-    shell_expect_no("  caught ");
+    shell_expect_no("  caught  ");
 }
 
 // A change to device code shows only in the PTX, which the host's assembly holds as data.
