@@ -6,18 +6,22 @@
 // The steps of the plain serial loops.
 enum { STEPS_AN_ITEM = 2, STEPS_A_CELL = 4, STEPS_A_ROW = 4 };
 
+// The samples are within sizes[1] of zero.
 static void check_distort(Run *run, const long *sizes) {
     long n = sizes[0];
     case_number(run, "n", n);
     double *sound = case_input(run, "sound", ITEM_DOUBLE, 1, n);
     double *distorted = case_output(run, "distorted", ITEM_DOUBLE, 1, n);
-    case_fill_random(run, sound, -1, 1);
+    case_fill_random(run, sound, -sizes[1], sizes[1]);
+    if (n > 2)
+        sound[n / 2] = 0;
     if (!case_run(run))
         return;
     for (long i = 0; i < n; i++)
         case_expect(run, distorted, i, tanh(3 * sound[i]), 8 * DBL_EPSILON);
 }
 
+// If sizes[2] is 1, one pitch is zero and one is negative.
 static void check_tones(Run *run, const long *sizes) {
     long tones = sizes[0], samples = sizes[1];
     case_number(run, "tones", tones);
@@ -25,22 +29,29 @@ static void check_tones(Run *run, const long *sizes) {
     double *pitches = case_input(run, "pitches", ITEM_DOUBLE, 1, tones);
     double *table = case_output(run, "table", ITEM_DOUBLE, tones, samples);
     case_fill_random(run, pitches, 0.1, 0.2);
+    if (sizes[2]) {
+        pitches[0] = 0;
+        pitches[1] *= -10;
+    }
     if (!case_run(run))
         return;
     for (long cell = 0; cell < tones * samples; cell = case_next(run, cell, tones * samples)) {
         long tone = cell / samples, i = cell % samples;
         double angle = pitches[tone] * i;
         double right = sin(angle) + sin(3 * angle) / 3 + sin(5 * angle) / 5;
-        case_expect(run, table, cell, right, 8 * DBL_EPSILON * (1 + angle));
+        case_expect(run, table, cell, right, 8 * DBL_EPSILON * (1 + fabs(angle)));
     }
 }
 
+enum { RISING, FALLING, FLAT }; // A ramp's sizes[1].
+
 // Adding n steps rounds n times, and that answer is as right as one multiplication's.
-// If sizes[1] is 1, the ramp falls through zero.
 static void check_ramp(Run *run, const long *sizes) {
     long n = sizes[0];
     double start = random_between(case_random(run), 100, 900) / 10.0;
-    double step = random_between(case_random(run), 1, 90) / (sizes[1] ? -10.0 : 10.0);
+    double step = random_between(case_random(run), 1, 90) / 10.0;
+    if (sizes[1] != RISING)
+        step = sizes[1] == FALLING ? -step : 0;
     case_number(run, "n", n);
     case_number(run, "start", start);
     case_number(run, "step", step);
@@ -50,7 +61,7 @@ static void check_ramp(Run *run, const long *sizes) {
     for (long i = 0; i < n; i++)
         case_expect(run, ramp, i, start + i * step,
                     (n + 2) * DBL_EPSILON * (start + i * fabs(step)));
-    if (fabs(ramp[0] - start - step) < 1e-9 || fabs(ramp[0] - start + step) < 1e-9)
+    if (step != 0 && fabs(fabs(ramp[0] - start) - fabs(step)) < 1e-9)
         case_advise(run,
                     "The ramp is one step out. ramp[0] is `start` itself, with no step added.");
 }
@@ -120,24 +131,29 @@ static void check_tall_nest(Run *run, const long *sizes) {
 static const char large_team[] = "OMP_NUM_THREADS=16";
 
 static const Case cases[] = {
-    {"distort", check_distort, .sizes = {0}},
-    {"distort", check_distort, .sizes = {1}},
-    {"distort", check_distort, .sizes = {11}},
-    {"distort", check_distort, .sizes = {120011}, .technique = check_sharing},
-    {"distort", check_distort, .sizes = {12007}, .technique = check_scaling,
+    {"distort", check_distort, .sizes = {0, 1}},
+    {"distort", check_distort, .sizes = {1, 1}},
+    {"distort", check_distort, .sizes = {11, 1}},
+    {"distort", check_distort, .sizes = {101, 1000}},
+    {"distort", check_distort, .sizes = {120011, 1}, .technique = check_sharing},
+    {"distort", check_distort, .sizes = {12007, 1}, .technique = check_scaling,
      .environment = large_team},
-    {"distort", check_distort, .sizes = {1200000}, .use = USE_LARGE},
+    {"distort", check_distort, .sizes = {1200000, 10}, .use = USE_LARGE},
     {"make_tones", check_tones, .sizes = {1, 1}},
     {"make_tones", check_tones, .sizes = {3, 7}},
-    {"make_tones", check_tones, .sizes = {7, 3}},
+    {"make_tones", check_tones, .sizes = {7, 3, 1}},
     {"make_tones", check_tones, .sizes = {2, 60013}, .technique = check_nest},
     {"make_tones", check_tones, .sizes = {6007, 2}, .technique = check_tall_nest},
     {"make_tones", check_tones, .sizes = {53, 229}, .technique = check_tones_scaling,
      .environment = large_team},
-    {"make_tones", check_tones, .sizes = {1000, 1200}, .use = USE_LARGE},
+    {"make_tones", check_tones, .sizes = {1, 1200000}, .use = USE_LARGE},
+    // On one thread, so that a team for every row is slow but does not run out of time.
+    {"make_tones", check_tones, .sizes = {1200000, 1}, .use = USE_LARGE,
+     .environment = "OMP_NUM_THREADS=1"},
     {"make_ramp", check_ramp, .sizes = {1}},
     {"make_ramp", check_ramp, .sizes = {9}},
-    {"make_ramp", check_ramp, .sizes = {101, 1}},
+    {"make_ramp", check_ramp, .sizes = {5, FLAT}},
+    {"make_ramp", check_ramp, .sizes = {1009, FALLING}},
     {"make_ramp", check_ramp, .sizes = {5003}, .technique = check_scaling,
      .environment = large_team},
     {"make_ramp", check_ramp, .sizes = {120011}, .technique = check_sharing},

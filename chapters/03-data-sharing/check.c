@@ -113,7 +113,7 @@ static void share_walkers(Run *run, const long *sizes) {
     check_sharing(run, sizes[0], sizes[0] * (6.0 * sizes[1] + 4));
 }
 
-static const char large_team[] = "OMP_NUM_THREADS=16";
+static const char large_team[] = "OMP_NUM_THREADS=16", largest_team[] = "OMP_NUM_THREADS=100";
 
 static const Case cases[] = {
     {"find_ranges", check_ranges, .sizes = {1, 1}},
@@ -121,18 +121,22 @@ static const Case cases[] = {
     {"find_ranges", check_ranges, .sizes = {12007, 9}, .technique = share_ranges},
     {"find_ranges", check_ranges, .sizes = {211, 59}, .technique = share_ranges,
      .environment = large_team},
-    {"find_ranges", check_ranges, .sizes = {2, 600000}, .use = USE_LARGE},
+    {"find_ranges", check_ranges, .sizes = {211, 3}, .environment = largest_team},
+    {"find_ranges", check_ranges, .sizes = {1, 1200000}, .use = USE_LARGE},
+    {"find_ranges", check_ranges, .sizes = {600000, 2}, .use = USE_LARGE},
     {"try_detours", check_detours, .sizes = {1}},
     {"try_detours", check_detours, .sizes = {11}},
     {"try_detours", check_detours, .sizes = {12007}, .technique = share_detours},
     {"try_detours", check_detours, .sizes = {1009}, .technique = share_detours,
      .environment = large_team},
+    {"try_detours", check_detours, .sizes = {211}, .environment = largest_team},
     {"try_detours", check_detours, .sizes = {200000}, .use = USE_LARGE},
     {"wander", check_wander, .sizes = {7, 40}},
     {"wander", check_wander, .sizes = {1, 0}},
     {"wander", check_wander, .sizes = {12007, 11}, .technique = share_walkers},
     {"wander", check_wander, .sizes = {211, 59}, .technique = share_walkers,
      .environment = large_team},
+    {"wander", check_wander, .sizes = {211, 5}, .environment = largest_team},
     {"wander", check_wander, .sizes = {200000, 3}, .use = USE_LARGE},
     {"wander", check_wander, .sizes = {5, 200000}, .use = USE_LARGE},
 };

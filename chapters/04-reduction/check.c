@@ -38,12 +38,13 @@ typedef struct {
     double low, high, least_top, most_top;
 } Spread;
 
-enum { NEGATIVE, MIXED, HUGE_NEGATIVE };
+enum { NEGATIVE, MIXED, HUGE_NEGATIVE, INFINITE };
 
 static const Spread spreads[] = {
     [NEGATIVE] = {-100, -10, -9, -1},
     [MIXED] = {-100, 100, 101, 102},
     [HUGE_NEGATIVE] = {-3.4e38, -3.3e38, -3.2e38, -3.1e38},
+    [INFINITE] = {0}, // Every value is replaced by minus infinity.
 };
 
 // sizes[1] says where the largest value goes, in hundredths of the way along. sizes[2] chooses one
@@ -58,6 +59,8 @@ static void check_largest(Run *run, const long *sizes) {
     double fraction = random_fraction(case_random(run));
     float right = (float)(spread.least_top + fraction * (spread.most_top - spread.least_top));
     values[(n - 1) * sizes[1] / 100] = right;
+    for (long i = 0; i < n && sizes[2] == INFINITE; i++)
+        values[i] = right = -INFINITY;
     if (!case_run(run))
         return;
     case_expect(run, largest, 0, right, 0);
@@ -87,7 +90,7 @@ static void share_values(Run *run, const long *sizes) {
         check_sharing(run, sizes[0], 3.0 * sizes[0]);
 }
 
-static const char large_team[] = "OMP_NUM_THREADS=16";
+static const char large_team[] = "OMP_NUM_THREADS=16", largest_team[] = "OMP_NUM_THREADS=100";
 
 static const Case cases[] = {
     {"integrate_pi", check_pi, .sizes = {1}},
@@ -95,6 +98,7 @@ static const Case cases[] = {
     {"integrate_pi", check_pi, .sizes = {120011}, .technique = share_strips},
     {"integrate_pi", check_pi, .sizes = {12007}, .technique = share_strips,
      .environment = large_team},
+    {"integrate_pi", check_pi, .sizes = {211}, .environment = largest_team},
     // On one thread, so that a lock in each iteration is slow but does not run out of time.
     {"integrate_pi", check_pi, .sizes = {50000000}, .use = USE_LARGE,
      .environment = "OMP_NUM_THREADS=1"},
@@ -103,10 +107,12 @@ static const Case cases[] = {
     {"find_largest", check_largest, .sizes = {5, 100}},
     {"find_largest", check_largest, .sizes = {101, 0}},
     {"find_largest", check_largest, .sizes = {101, 1, HUGE_NEGATIVE}},
+    {"find_largest", check_largest, .sizes = {3, 0, INFINITE}},
     {"find_largest", check_largest, .sizes = {1009, 40, MIXED}},
     {"find_largest", check_largest, .sizes = {120011, 100}, .technique = share_values},
     {"find_largest", check_largest, .sizes = {12007, 70}, .technique = share_values,
      .environment = large_team},
+    {"find_largest", check_largest, .sizes = {211, 100}, .environment = largest_team},
     {"find_largest", check_largest, .sizes = {2500000, 99, MIXED}, .use = USE_LARGE},
     {"integrate_pi", check_pi, .sizes = {6000000, 1000}, .use = USE_TIMED},
 };

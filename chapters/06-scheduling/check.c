@@ -120,7 +120,7 @@ static void check_scaling(Run *run, const long *sizes) {
 }
 
 static const Case cases[] = {
-    {"draw", check_any_view, .sizes = {1, 1, 20}},
+    {"draw", check_any_view, .sizes = {1, 1, 1}},
     {"draw", check_any_view, .sizes = {7, 3, 20}},
     {"draw", check_any_view, .sizes = {1, 9, 20}},
     {"draw", check_any_view, .sizes = {9, 1, 20, AT_TOP}},
@@ -130,8 +130,8 @@ static const Case cases[] = {
     {"draw", check_fixed_view, .sizes = {512, 256, 80, AT_TOP}, .technique = check_balance},
     {"draw", check_fixed_view, .sizes = {64, 32, 80}, .technique = check_scaling,
      .environment = "OMP_NUM_THREADS=16"},
-    {"draw", check_any_view, .sizes = {150, 2000, 10}, .use = USE_LARGE},
-    {"draw", check_any_view, .sizes = {2000, 150, 300}, .use = USE_LARGE},
+    {"draw", check_any_view, .sizes = {31, 17, 100000}, .use = USE_LARGE},
+    {"draw", check_any_view, .sizes = {2000, 2000, 2}, .use = USE_LARGE},
     {"draw", check_any_view, .sizes = {512, 256, 250, AT_BOTTOM}, .use = USE_TIMED},
 };
 
@@ -141,7 +141,7 @@ const Chapter chapter = {
                [CRITERION_TECHNIQUE] = 3,
                [CRITERION_SPEED] = 3},
     .first_step = "Run `make run`, and open mandelbrot.bmp to see which thread drew what. Then add "
-                  "a schedule(...)\nclause to the directive, and look again.",
+                  "a schedule(...) clause to the directive, and look again.",
     .technique = "the work is even, wherever the costly rows are",
     // Fusing a multiplication with an addition changes the escape times along the set's edge.
     .flags = "-ffp-contract=off",

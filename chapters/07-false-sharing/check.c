@@ -113,18 +113,22 @@ static void check_many_players(Run *run, const long *sizes) {
     team_scales(run, STEPS_A_ROLL * sizes[0] * sizes[1]);
 }
 
+static const char one_thread[] = "OMP_NUM_THREADS=1";
 static const char large_team[] = "OMP_NUM_THREADS=16", largest_team[] = "OMP_NUM_THREADS=100";
 
 static const Case cases[] = {
     {"count_bases", check_bases, .sizes = {1}},
     {"count_bases", check_bases, .sizes = {0}},
     {"count_bases", check_bases, .sizes = {101}},
+    // AddressSanitizer puts every second block of 64 bytes off a cache line's start. So these two
+    // catch aligned slots that come from malloc.
+    {"count_bases", check_bases, .sizes = {7}, .environment = one_thread},
+    {"count_bases", check_bases, .sizes = {13}, .environment = one_thread},
     {"count_bases", check_bases, .sizes = {20000}, .technique = check_slots},
     {"count_bases", check_bases, .sizes = {20011}, .technique = check_many_slots,
      .environment = large_team},
     {"count_bases", check_bases, .sizes = {1009}, .environment = largest_team},
-    {"count_bases", check_bases, .sizes = {3000000}, .use = USE_LARGE,
-     .environment = "OMP_NUM_THREADS=1"},
+    {"count_bases", check_bases, .sizes = {6000000}, .use = USE_LARGE, .environment = one_thread},
     {"roll_dice", check_dice, .sizes = {1, 1}},
     {"roll_dice", check_dice, .sizes = {3, 0}},
     {"roll_dice", check_dice, .sizes = {13, 101}},

@@ -149,7 +149,7 @@ static const Case cases[] = {
     {"merge_sort", check_sort, .sizes = {1, 1}},
     {"merge_sort", check_sort, .sizes = {8, 2}},
     {"merge_sort", check_sort, .sizes = {13, 1}},
-    {"merge_sort", check_sort, .sizes = {50, 50}},
+    {"merge_sort", check_sort, .sizes = {50, 1000000}},
     {"merge_sort", check_sort, .sizes = {101, 12}},
     {"merge_sort", check_sort, .sizes = {77, 5, DESCENDING}},
     {"merge_sort", check_sort, .sizes = {12007, 100}, .technique = check_tasks},

@@ -48,11 +48,12 @@ static void check_stack_size(OmpChecks *checks, const OmpTask *task, CodeOffset 
     checks->reports_large_stack = false;
     char *summary = text_format("a thread needs %.1f MiB of stack here, and usually has 8 MiB",
                                 (double)bytes / (1 << 20));
-    findings_report_once(
-        &checks->findings, code, SEVERITY_FAULT, "thread-stack", summary,
-        "An array that is private, or declared inside the region, lives on the "
-        "thread's stack, and so does each level of a recursion.\nGet a large array "
-        "from malloc instead, and free it before the region ends.");
+    findings_report_once(&checks->findings, code, SEVERITY_FAULT, "thread-stack", summary,
+                         "Each level of a recursion uses the stack. If there is one, does it stop "
+                         "for the smallest piece?\n"
+                         "An array that is private, or declared inside the region, is on the stack "
+                         "too. Get a large array "
+                         "from malloc instead, and free it before the region ends.");
     free(summary);
 }
 
@@ -86,8 +87,8 @@ NOT_INLINED static void stop_at_private_access(OmpChecks *checks, CodeOffset cod
     findings_report_once(
         &checks->findings, code, SEVERITY_FAULT, "out-of-bounds",
         "this line uses memory that belongs to the race detector, not to the program",
-        "An index is far outside its array, or a pointer is invalid. The program "
-        "was stopped here.");
+        "An index is far outside its array, or a pointer is invalid. If the index is a thread "
+        "number, is the array as long as the team is large? The program was stopped here.");
     events_stop(&checks->runtime->observers);
 }
 

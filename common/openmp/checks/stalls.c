@@ -1,5 +1,6 @@
 #include "common/openmp/checks/stalls.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "common/base/text.h"
@@ -71,6 +72,16 @@ static void on_barrier_in_task(void *observer, const OmpEvent *event) {
         "loop from inside a task, use `#pragma omp taskloop`.");
 }
 
+static void on_invalid_chunk(void *observer, const OmpEvent *event) {
+    StallCheck *check = observer;
+    char *summary = text_format("this loop's chunk size is %" PRId64 ", and it must be at least 1",
+                                (int64_t)event->loop.chunk);
+    findings_report_once(check->findings, event->code, SEVERITY_FAULT, "invalid-chunk", summary,
+                         "With such a chunk, the loop may never end. A division such as n / 100 "
+                         "gives 0 for a small n. Add 1 to it, or round it up.");
+    free(summary);
+}
+
 static void on_unsupported(void *observer, const OmpEvent *event) {
     StallCheck *check = observer;
     char *summary = text_format("not checked: the program uses %s", event->feature);
@@ -87,5 +98,6 @@ void stalls_start(StallCheck *check, OmpRuntime *runtime, const WorkCounts *work
     events_subscribe(&runtime->observers, OMP_ATOMIC_READ, on_atomic_read, check);
     events_subscribe(&runtime->observers, OMP_DEADLOCKED, on_deadlock, check);
     events_subscribe(&runtime->observers, OMP_BARRIER_IN_TASK, on_barrier_in_task, check);
+    events_subscribe(&runtime->observers, OMP_INVALID_CHUNK, on_invalid_chunk, check);
     events_subscribe(&runtime->observers, OMP_UNSUPPORTED, on_unsupported, check);
 }

@@ -1,4 +1,5 @@
-// Explains why a program cannot continue: a deadlock, a task that spins, or an unsupported feature.
+// Explains why a program cannot continue: a deadlock, a task that spins, an invalid chunk size,
+// or an unsupported feature.
 #pragma once
 
 #include "common/openmp/checks/findings.h"

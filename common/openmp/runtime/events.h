@@ -18,6 +18,7 @@ typedef enum {
     OMP_BARRIER_IN_TASK,  // code. OpenMP forbids it, so OMP_STOPPING follows.
     OMP_BARRIER_OPENED,   // team
     OMP_LOOP_BEGAN,       // code, loop. Once for the team, and not for `sections`.
+    OMP_INVALID_CHUNK,    // code, loop. The chunk size is not positive. OMP_STOPPING follows.
     OMP_CHUNK_TAKEN,      // code. Only for a dynamic or guided schedule.
     OMP_TASK_DEFERRED,    // code
     OMP_LOCK_ENTERED,     // code. Also `critical` and `ordered`.

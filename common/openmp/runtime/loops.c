@@ -55,7 +55,19 @@ static uint64_t chunk_start(const OmpLoop *loop, int index) {
     return first;
 }
 
+// gcc passes 1 if the clause has no chunk size, so a smaller value is the program's own.
+static void stop_at_invalid_chunk(OmpRuntime *runtime, const LoopDescription *wanted) {
+    LoopSchedule schedule = wanted->schedule;
+    if ((schedule.kind != SCHEDULE_DYNAMIC && schedule.kind != SCHEDULE_GUIDED) ||
+        (int64_t)schedule.chunk > 0 || wanted->range.count == 0)
+        return;
+    events_announce(&runtime->observers, (OmpEvent){OMP_INVALID_CHUNK, wanted->code,
+                                                    .loop = {wanted->range.count, schedule.chunk}});
+    events_stop(&runtime->observers);
+}
+
 static OmpLoop *create_loop(OmpRuntime *runtime, const LoopDescription *wanted, uint64_t number) {
+    stop_at_invalid_chunk(runtime, wanted);
     OmpTeam *team = runtime->current->team;
     OmpLoop *loop = private_new(1, sizeof *loop);
     *loop = (OmpLoop){*wanted, team->size, number, .next = team->loops};

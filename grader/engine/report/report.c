@@ -204,10 +204,15 @@ static void add_finding(const Page *page, const VerdictFinding *stored) {
                          (FindingStyle){.colour = page->colour});
 }
 
-// Function by function, causes come before their effects: a race explains a wrong output.
+// Function by function, causes come before their effects: a race explains a wrong output, and a
+// missed technique explains lost speed. Among notes, the one that says why points were lost is
+// early.
 static void add_findings(const Page *page, bool faults, int most) {
-    static const Criterion order[] = {CRITERION_SAFETY, CRITERION_SPEED, CRITERION_OUTPUT,
-                                      CRITERION_TECHNIQUE};
+    static const Criterion fault_order[] = {CRITERION_SAFETY, CRITERION_OUTPUT, CRITERION_TECHNIQUE,
+                                            CRITERION_SPEED};
+    static const Criterion note_order[] = {CRITERION_SAFETY, CRITERION_SPEED, CRITERION_OUTPUT,
+                                           CRITERION_TECHNIQUE};
+    const Criterion *order = faults ? fault_order : note_order;
     int count = 0;
     for (size_t function = 0; function <= page->verdict->function_count; function++) {
         for (int i = 0; i < CRITERIA; i++) {

@@ -106,6 +106,9 @@ static void read_undefined(const char *words, SanitizerReport *report) {
     report->kind = stray ? "out-of-bounds" : "undefined-behaviour";
     if (stray)
         report->advice = bounds_advice;
+    else if (strstr(report->summary.chars, "misaligned address") != NULL)
+        report->advice = "An object's address must be a multiple of its type's alignment. malloc "
+                         "promises only a multiple of 16: for more, use aligned_alloc.";
     else if (strstr(report->summary.chars, "in type 'int'") != NULL)
         report->advice = "An int holds up to about 2.1 billion, and C promises nothing past that.\n"
                          "Do this arithmetic in a long.";

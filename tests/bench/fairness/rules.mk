@@ -8,4 +8,4 @@ build/tests/fairness: $(call objects,tests/bench/fairness) $(ENGINE_OBJECTS) $(B
 BENCHMARKS += bench-fairness
 
 bench-fairness: all build/tests/fairness
-	@build/tests/fairness $(GRADINGS)
+	@build/tests/fairness $(or $(GRADINGS),100) $(or $(BUSY_LOOPS),3)

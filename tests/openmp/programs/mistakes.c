@@ -116,6 +116,20 @@ void dynamic_chunk_larger_than_the_loop(void) {
         a[i] = spin(cost);
 }
 
+void chunk_rounded_down_to_zero(void) {
+    int chunk = N / (N + spin(0) + 1);
+#pragma omp parallel for schedule(dynamic, chunk) // finds invalid-chunk: chunk size is 0
+    for (int i = 0; i < N; i++)
+        a[i] = i;
+}
+
+void chunk_of_zero_asks_omp_set_schedule_for_the_default(void) {
+    omp_set_schedule(omp_sched_dynamic, 0);
+#pragma omp parallel for schedule(runtime)
+    for (int i = 0; i < N; i++)
+        a[i] = i;
+}
+
 void even_teams_of_different_sizes(void) {
     for (int size = 2; size <= 8; size += 6) {
 #pragma omp parallel for num_threads(size)
