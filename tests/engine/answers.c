@@ -7,14 +7,14 @@
 #include "common/base/file.h"
 #include "grader/engine/report/report.h"
 
-Verdict grade_source(const char *source, size_t bytes) {
+static Verdict grade_file_of(const char *source, size_t bytes, bool timed) {
     ChapterFiles chapter;
     Text error = {0};
     cr_assert(catalogue_find(".", "4", &chapter, &error), "%s", text_chars(&error));
     char *folder = folder_make_scratch();
     char *file = text_format("%s/my answer (1).txt", folder);
     cr_assert(file_write(file, source, bytes));
-    Verdict verdict = grade(&chapter, file, &(GradeOptions){.seed = 7, .skip_speed = true});
+    Verdict verdict = grade(&chapter, file, &(GradeOptions){.seed = 7, .skip_speed = !timed});
     folder_remove(folder);
     free(file);
     free(folder);
@@ -22,7 +22,11 @@ Verdict grade_source(const char *source, size_t bytes) {
     return verdict;
 }
 
-Verdict grade_pi_with(const char *body) {
+Verdict grade_source(const char *source, size_t bytes) {
+    return grade_file_of(source, bytes, false);
+}
+
+static Verdict grade_pi(const char *body, bool timed) {
     char *source = text_format("#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
                                "double integrate_pi(long steps) {\n%s\n"
                                "    double sum = 0;\n"
@@ -37,9 +41,17 @@ Verdict grade_pi_with(const char *body) {
                                "        largest = values[i] > largest ? values[i] : largest;\n"
                                "    return largest;\n}\n",
                                body);
-    Verdict verdict = grade_source(source, strlen(source));
+    Verdict verdict = grade_file_of(source, strlen(source), timed);
     free(source);
     return verdict;
+}
+
+Verdict grade_pi_with(const char *body) {
+    return grade_pi(body, false);
+}
+
+Verdict grade_and_time_pi_with(const char *body) {
+    return grade_pi(body, true);
 }
 
 const VerdictFinding *finding_of_kind(const Verdict *verdict, const char *kind) {

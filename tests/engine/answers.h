@@ -5,6 +5,7 @@
 
 // The first line of `body` is line 5 of the file. It goes at the top of a right integrate_pi.
 Verdict grade_pi_with(const char *body);
+Verdict grade_and_time_pi_with(const char *body); // The others leave speed out.
 Verdict grade_source(const char *source, size_t bytes);
 
 // NULL if the verdict has none of this kind.

@@ -3,6 +3,7 @@
 
 #include "grader/engine/timing/team_clocks.h"
 #include "grader/engine/timing/team_slowness.h"
+#include "tests/engine/answers.h"
 
 // Times are in milliseconds, with two threads. The reference needs 8 of CPU time.
 enum { ROUNDS = 5 };
@@ -143,4 +144,21 @@ Test(team_slowness, there_is_a_reason_even_with_no_profile) {
     team_slowness_explain(NULL, &slow, &reason);
     cr_expect(strstr(text_chars(&reason), "idle"), "%s", text_chars(&reason));
     text_free(&reason);
+}
+
+// The probe's counts decide these two, so they hold whatever the machine's load.
+Test(team_timing, iterations_skipped_at_the_timed_size_earn_no_speed_points) {
+    Verdict verdict = grade_and_time_pi_with("if (steps > 1000000) steps = 500000;");
+    cr_expect_not_null(finding_of_kind(&verdict, "skipped-work"), "%s", report_of(&verdict));
+    cr_expect_eq(verdict.criteria[CRITERION_SPEED].outcome, OUTCOME_FAIL);
+    verdict_free(&verdict);
+}
+
+Test(team_timing, a_team_of_one_at_the_timed_size_earns_no_speed_points) {
+    Verdict verdict = grade_and_time_pi_with("void omp_set_num_threads(int threads);\n"
+                                             "if (steps > 1000000) omp_set_num_threads(1);");
+    Outcome outcome = verdict.criteria[CRITERION_SPEED].outcome;
+    cr_expect(outcome == OUTCOME_FAIL || outcome == OUTCOME_NOT_GRADED, "%s", report_of(&verdict));
+    cr_expect_null(finding_of_kind(&verdict, "skipped-work"));
+    verdict_free(&verdict);
 }

@@ -99,7 +99,8 @@ static void finish(Run *run) {
     int findings = occurrences(output, "fault\t") + occurrences(output, "note\t") +
                    occurrences(output, "unsupported\t") - occurrences(output, "\tno-team\t");
     cr_expect_eq(findings, run->findings, "%s:\n%s", run->name, output);
-    int status = strstr(output, "\tdeadlock\t") ? 1 : strstr(output, "\tnot-checked\t") ? 2 : 0;
+    bool is_stuck = strstr(output, "\tdeadlock\t") || strstr(output, "\tinvalid-chunk\t");
+    int status = is_stuck ? 1 : strstr(output, "\tnot-checked\t") ? 2 : 0;
     cr_expect_eq(run->status, status, "%s: exit %d\n%s", run->name, run->status, output);
     if (run->findings == 1)
         free(find_record(run, text_format("\t%d\t%d\t", run->line, run->other_line)));

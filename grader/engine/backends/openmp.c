@@ -97,6 +97,18 @@ static const Build sanitized = {
 static const Build warnings = {
     .name = "warnings", .known_good = &known_good, .start_compile = compile_native};
 
+// For a racy case that names its team's size. Only an out-of-bounds access is reported, such as a
+// thread number beyond a fixed array: all else that a racy team does is luck.
+static void sanitize_racy_team(Grading *grading, TestProcess *tested, const Case *test) {
+    tested->is_silent = true;
+    test_case_run(grading, tested, test, 0);
+    for (size_t i = 0; i < tested->evidence.finding_count; i++) {
+        Finding finding = evidence_finding_in(&tested->evidence, i, grading->files->file_name);
+        if (strcmp(finding.kind, "out-of-bounds") == 0)
+            verdict_add(grading->verdict, CRITERION_SAFETY, &finding);
+    }
+}
+
 // An out-of-bounds access that lands in another thread's data looks like a race to the probe, whose
 // advice then misleads. So the sanitizers see the cases up to the racy one too. They run on one
 // thread, where a true race can cause no fault of its own.
@@ -110,6 +122,8 @@ static void sanitize_racy_cases(Grading *grading, OpenMpBuilds builds, int cases
         cases--;
         if (test_process_threads(&tested, test) == 1)
             going = test_case_run(grading, &tested, test, 0).finished;
+        else if (cases == 0)
+            sanitize_racy_team(grading, &tested, test);
     }
     test_process_free(&tested);
 }
