@@ -23,18 +23,34 @@ static const GraderCommand commands[] = {
     {"class", command_class, "SUBMISSIONS --out DIR",
      "Grades a course system's download (an archive or a folder) and writes the gradebook,\n"
      "the report and the feedback pages to DIR. Run again, it grades only what has changed.\n"
-     "Without SUBMISSIONS, it goes on from what DIR holds and applies DIR/overrides.csv.",
+     "Without SUBMISSIONS, it goes on from what DIR holds and applies any change to the\n"
+     "course file, DIR/overrides.csv or DIR/marks.csv. It prints each grade that changes.",
      "  --course FILE      assignments, deadlines, weights and roster\n"
      "  --assignment NAME  which of the course's assignments this download is\n"
      "  --worksheet FILE   Moodle's grading worksheet for it, to be filled in\n"
+     "  --times FILE       a CSV file of students and their times of submission\n"
      "  --jobs N           files graded at once (default: one more than the cores)\n"
      "  --slurm            grade on a Slurm cluster, as a job array\n"
      "  --sbatch OPTION    pass this on to sbatch; may be repeated\n"
      "  --no-sandbox       go on even where students' code cannot be isolated\n"},
-    {"regrade", command_regrade, "STUDENT [CHAPTER] --out DIR",
-     "Grades a student's stored files again with the stored seed, and shows old beside new.",
-     "  --keep             make the new verdicts the student's grades\n"
-     "  --no-sandbox       go on even where students' code cannot be isolated\n"},
+    {"regrade", command_regrade, "[STUDENT [CHAPTER]] --out DIR",
+     "Grades stored files again with their stored seeds, and shows old beside new.",
+     "  --assignment NAME  only this assignment's files; with no STUDENT, everyone's\n"
+     "  --keep             make the new verdicts the grades\n"
+     "  --jobs N, --slurm, --sbatch OPTION and --no-sandbox are as for `grader class`\n"},
+    {"history", command_history, "STUDENT --out DIR",
+     "Shows every file that a student sent, and every change to their grades, with its cause.", ""},
+    {"dismiss", command_dismiss, "FLAG... --out DIR",
+     "Accepts what these flags report, and releases the grades that they hold.\n"
+     "With no FLAG, lists the flags and their ids.",
+     "  --reason TEXT      keep this in the history\n"
+     "  --undo             raise the flags again\n"},
+    {"close", command_close, "ASSIGNMENT --out DIR",
+     "Freezes an assignment's grades. Later files and changes are flagged, and not applied.",
+     "  --reason TEXT      keep this in the history\n"},
+    {"reopen", command_reopen, "ASSIGNMENT --out DIR",
+     "Lets a closed assignment's grades change again.",
+     "  --reason TEXT      keep this in the history\n"},
     {"check", command_check, "CHAPTER FILE", "Grades one file in the sandbox.",
      "  --json             print the whole verdict as JSON\n"
      "  --autolab          end with Autolab's line of scores\n"

@@ -137,6 +137,8 @@ static CriterionResult fake_result(double points, double earned) {
 static VerdictRecord fake_record(const Job *job, char *source) {
     const char *number = strstr(source, "earns ");
     double earned = number != NULL ? strtod(number + strlen("earns "), NULL) : 0;
+    if (file_exists("stricter"))
+        earned = fmin(earned, 7);
     Verdict verdict = {.chapter = (char *)job->chapter, .file = "answer.c", .device = "no device"};
     verdict.criteria[CRITERION_OUTPUT] = fake_result(6, fmin(earned, 6));
     verdict.criteria[CRITERION_SPEED] = fake_result(4, fmax(earned - 6, 0));
@@ -173,6 +175,12 @@ int graded_count(void) {
     return count;
 }
 
+static int run_with_fake_engine(const StringList *words) {
+    bool is_regrade = strcmp(words->items[0], "regrade") == 0;
+    return (is_regrade ? command_regrade_using : command_class_using)(
+        fake_grade, exercises, (int)words->count, words->items);
+}
+
 static int run_command(StringList *words, bool is_real) {
     fflush(NULL);
     pid_t pid = fork();
@@ -180,9 +188,7 @@ static int run_command(StringList *words, bool is_real) {
         int output = open("output.txt", O_WRONLY | O_CREAT | O_TRUNC, 0644);
         dup2(output, STDOUT_FILENO);
         dup2(output, STDERR_FILENO);
-        int code =
-            is_real ? execv(words->items[0], words->items)
-                    : command_class_using(fake_grade, exercises, (int)words->count, words->items);
+        int code = is_real ? execv(words->items[0], words->items) : run_with_fake_engine(words);
         fflush(NULL);
         _exit(code);
     }
@@ -195,6 +201,13 @@ static int run_command(StringList *words, bool is_real) {
 int class_with_fake_engine(const char *arguments) {
     StringList words = {0};
     strings_split(&words, "class --out out");
+    strings_split(&words, arguments);
+    return run_command(&words, false);
+}
+
+int regrade_with_fake_engine(const char *arguments) {
+    StringList words = {0};
+    strings_split(&words, "regrade --out out");
     strings_split(&words, arguments);
     return run_command(&words, false);
 }

@@ -44,6 +44,7 @@ int mode_of(const char *path);
 
 // Replaces the engine where a test is about everything else. It reads "earns N" in the file,
 // and adds a line to graded.log. While a file called "outage" exists, it grades nothing.
+// While one called "stricter" exists, it gives at most 7 points.
 bool fake_grade(const Job *job, const JobContext *context);
 int graded_count(void);
 
@@ -51,6 +52,7 @@ int graded_count(void);
 // Both return the exit code and leave what was printed in output.txt.
 int class_with_fake_engine(const char *arguments);
 int real_grader(const char *arguments);
+int regrade_with_fake_engine(const char *arguments);
 // The same with a copy of the program, which takes the folder `workbook` for its own workbook.
 int real_grader_in(const char *workbook, const char *arguments);
 

@@ -25,7 +25,7 @@ Test(layouts, canvas_names_may_hold_underscores_digits_and_any_letters) {
     assert_has(get("out/canvas.csv"), "Student,ID,Section,workbook\n    Points Possible,,,10\n");
     assert_has(get("out/canvas.csv"), "student_01,1001,,10\nthird,1003,,8\nélève2,1002,,9\n");
     assert_lacks(get("out/canvas.csv"), "fifth");
-    assert_has(listing("out/feedback.zip"), "élève2_LATE_1002_52002_feedback.html\n");
+    assert_has(listing("out/feedback.zip"), "élève2_LATE_1002_52002_reduction-1.c\n");
     assert_has(notes_of("fifth", "unplaced"), "text.html");
 }
 

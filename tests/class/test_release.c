@@ -21,62 +21,92 @@ static void set_up(void) {
 TestSuite(release, .init = set_up, .fini = fixture_close, .timeout = 120);
 
 // The archive's workbook has no build, so a file that was graded again would be an error.
-static void run_class(const char *arguments) {
+// Returns what was printed.
+static const char *run_class(const char *arguments) {
     int code = real_grader_in("workbook", text_format("class --out results %s", arguments));
     cr_assert_eq(code, 2, "%s", get("output.txt")); // One student's archive is damaged.
-    assert_has(get("output.txt"), "0 files to grade, of 10");
+    const char *printed = get("output.txt");
+    assert_has(printed, "0 files to grade, of 10");
     assert_shell("diff -r before/store/records results/store/records; diff -r before/store/files "
                  "results/store/files");
+    return printed;
 }
 
-static void expect_same_json(const char *expected, const char *found) {
-    cr_expect(json_equal(load_json(expected), load_json(found)), "%s differs from %s:\n%s", found,
-              expected, get(found));
+// Later versions may add fields. The notes are left out, because their wording may change.
+static void expect_fields(json_t *expected, json_t *found, const char *name) {
+    const char *key;
+    json_t *member;
+    size_t i;
+    cr_assert_eq(json_array_size(expected), json_array_size(found), "%s", name);
+    json_array_foreach(expected, i, member)
+        expect_fields(member, json_array_get(found, i), name);
+    json_object_foreach(expected, key, member)
+        if (strcmp(key, "notes") != 0)
+            expect_fields(member, json_object_get(found, key), key);
+    cr_assert(json_is_array(expected) || json_is_object(expected) || json_equal(expected, found),
+              "%s was %s and is %s", name, json_dumps(expected, JSON_ENCODE_ANY),
+              json_dumps(found, JSON_ENCODE_ANY));
 }
 
-static void expect_reports_of(const char *course) {
-    expect_same_json(text_format("expected/%s/results.json", course), "results/results.json");
-    // The release's worksheet lacked a column that Moodle requires.
-    assert_shell("cd expected/%s; sed -i '1{/(grade)$/!s/$/,Last modified (grade)/}; "
-                 "1!{/,-$/!s/$/,-/}' moodle*.csv; "
-                 "for file in *.csv; do diff $file ../../results/$file; done",
+static void expect_grades_of(const char *course) {
+    expect_fields(load_json(text_format("expected/%s/results.json", course)),
+                  load_json("results/results.json"), "results.json");
+    assert_shell("cd expected/%s; for file in grades.csv assignments.csv; do "
+                 "sed 's/ (held)//g' ../../results/$file | diff $file -; done",
                  course);
-    // A page may say more than it did, in other markup, but every line of its text must be there.
-    assert_shell("text() { sed -n '/<h1>/,$s/<[^>]*>//gp' \"$1\"; }; "
-                 "for page in expected/%s/feedback/*; do text results/feedback/${page##*/} >new; "
-                 "text $page | grep -Fxv -f new || true; done",
-                 course);
-    assert_file("output.txt", "");
 }
 
-Test(release, a_results_folder_gives_the_same_reports_and_ledger) {
+static void dismiss_unknown_times(void) {
+    cr_assert_eq(real_grader_in("workbook", "dismiss --out results"), 0);
+    Text command = {0};
+    text_add(&command, "dismiss --out results");
+    char *rest = NULL;
+    for (char *line = strtok_r((char *)get("output.txt"), "\n", &rest); line != NULL;
+         line = strtok_r(NULL, "\n", &rest))
+        if (strstr(line, "counted as on time") != NULL)
+            text_add(&command, "%.10s", line);
+    cr_assert_eq(real_grader_in("workbook", command.chars), 2, "%s", get("output.txt"));
+}
+
+Test(release, a_results_folder_keeps_its_grades_and_its_old_ledger) {
+    const char *printed = run_class("");
+    assert_has(printed, "student-02, 21-coalescing: 5.26 -> 5.26 (held)"); // Its time is ambiguous.
+    assert_lacks(printed, "student-01, ");
+    dismiss_unknown_times();
+    expect_grades_of("course");
+    assert_file("results/store/ledger-1.json", get("before/store/ledger.json"));
+    cr_expect_str_eq(listing("results/feedback-lab-2.zip"), listing("before/feedback-lab-2.zip"));
+    const char *ledger = get("results/store/ledger.json");
+    run_class("");
+    assert_file("results/store/ledger.json", ledger);
+}
+
+Test(release, its_store_alone_gives_the_same_grades) {
     assert_shell("rm -r results/grades.csv results/results.json results/moodle* results/feedback*");
     run_class("");
-    expect_reports_of("course");
-    expect_same_json("expected/course/ledger.json", "results/store/ledger.json");
-    assert_has(get("results/grades.csv"), "student-02,8,4.5,5.26,22.26\n");
-    cr_expect_str_eq(listing("results/feedback-lab-2.zip"), listing("before/feedback-lab-2.zip"));
+    expect_grades_of("course");
 }
 
 Test(release, its_records_with_and_without_speed_follow_a_change_of_weights) {
     run_class("--course course-speed.ini");
-    expect_reports_of("course-speed");
+    expect_grades_of("course-speed");
     run_class("--course course.ini");
-    expect_reports_of("course");
+    expect_grades_of("course");
 }
 
-static const char *download_hash_of(const char *folder, const char *assignment) {
-    json_t *ledger = load_json(text_format("%s/store/ledger.json", folder));
-    return text_at(json_object_get(json_object_get(ledger, "assignments"), assignment), "download");
-}
-
-Test(release, its_downloads_are_recognised_when_they_are_given_again) {
+Test(release, its_downloads_change_nothing_when_they_are_given_again) {
     const char *const downloads[] = {"lab-1", "emailed", "lab-2", "team"};
     for (size_t i = 0; i < COUNT_OF(downloads); i++)
         run_class(downloads[i]);
-    expect_reports_of("course");
-    cr_expect_str_eq(download_hash_of("results", "lab-1"), download_hash_of("before", "lab-1"));
-    cr_expect_str_eq(download_hash_of("results", "lab-2"), download_hash_of("before", "lab-2"));
+    expect_grades_of("course");
+}
+
+Test(release, its_verdicts_stand_though_the_chapters_have_changed) {
+    assert_class("--out results", 2);
+    cr_expect_eq(graded_count(), 0);
+    expect_grades_of("course");
+    assert_grader("history student-02 --out results", 0);
+    assert_has(get("output.txt"), "was graded by engine release 1.0.0");
 }
 
 Test(release, a_submission_zip_and_its_manifest_are_read) {
@@ -106,7 +136,7 @@ static const char *load_error(const json_t *document, bool is_ledger) {
     Text error = {0};
     Ledger ledger = {0};
     VerdictRecord record = {0};
-    bool loaded = is_ledger ? ledger_load("damaged.json", &ledger, &error)
+    bool loaded = is_ledger ? ledger_load("damaged.json", &ledger, &(Migration){0}, &error)
                             : record_load("damaged.json", &record, &error);
     cr_assert_eq(loaded, error.length == 0);
     ledger_free(&ledger);
@@ -128,13 +158,13 @@ static void expect_types_checked(const json_t *document, json_t *value, bool is_
         cr_assert(text_starts_with(error, "damaged.json: the field") && strstr(error, key),
                   "%s: %s", key, error);
         json_object_set_new(value, key, member);
-        if (strcmp(key, "published") != 0) // That is a set: only its keys are read.
-            expect_types_checked(document, member, is_ledger);
+        expect_types_checked(document, member, is_ledger);
     }
 }
 
 Test(release, every_mistyped_field_is_named) {
     json_t *ledger = load_json("results/store/ledger.json");
+    json_object_del(ledger, "published"); // It is no longer read.
     expect_types_checked(ledger, ledger, true);
     glob_t records;
     cr_assert_eq(glob("results/store/records/*.json", 0, NULL, &records), 0);

@@ -62,6 +62,7 @@ Test(term, canvas_lateness_is_one_day_until_an_override_says_more) {
     assert_class("in --course course.ini", 0);
     assert_has(get("out/grades.csv"), "a,9,9\n");
     assert_has(notes_of("a", "late"), "counted as one day");
+    assert_lacks(get("out/canvas.csv"), "1001");
     put("out/overrides.csv",
         "student,chapter,points,days late,reason\n1001,workbook,,3,came on Thursday\n");
     assert_class("", 0);
@@ -171,6 +172,9 @@ Test(term, a_worksheet_in_any_language_gives_times_and_tells_namesakes_apart) {
                "Teilnehmer/in11,Same Name,one@example.edu,Abgegeben,40.00,\"50,00\",Ja,");
     assert_lacks(get("out/moodle-lab-1.csv"), "Absent");
     assert_has(notes_of("s2", "late"), "01.03.26 09:00");
+    assert_lacks(listing("out/feedback-lab-1.zip"), "_12_");
+    put("out/overrides.csv", "student,chapter,days late,reason\ns2,lab-1,0,On time\n");
+    assert_class("", 0);
     cr_assert_str_eq(listing("out/feedback-lab-1.zip"),
                      "Same Name_11_assignsubmission_file/feedback.html\nSame "
                      "Name_12_assignsubmission_file/feedback.html\n");

@@ -13,7 +13,8 @@ enum {
 typedef struct {
     StringList operands;
     const char *out, *course, *assignment, *worksheet, *jobs, *device, *seed; // NULL if not given.
-    bool no_sandbox, slurm, keep, json, autolab, solutions, show_hidden;
+    const char *times, *reason;
+    bool undo, no_sandbox, slurm, keep, json, autolab, solutions, show_hidden;
     StringList sbatch;
 } CommandOptions;
 

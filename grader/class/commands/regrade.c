@@ -1,36 +1,34 @@
-// `grader regrade`: grades a student's stored files again, with the stored seed and device.
+// `grader regrade`: grades stored files again, each with its stored seed, and shows old beside new.
+// The new records stay on the disk, so that --keep keeps the very verdicts that were shown.
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/sha256.h"
+#include "common/base/memory.h"
 #include "grader/class/commands/commands.h"
-#include "grader/class/commands/options.h"
-#include "grader/class/ledger/ledger.h"
-#include "grader/class/ledger/record.h"
+#include "grader/class/commands/session.h"
 #include "grader/class/ledger/record_json.h"
-#include "grader/class/ledger/store.h"
-#include "grader/class/policy/gradebook.h"
 #include "grader/class/policy/gradebook_build.h"
-#include "grader/class/reports/publish.h"
-#include "grader/class/schedule/job.h"
-#include "grader/class/schedule/pending_jobs.h"
-#include "grader/class/schedule/worker_pool.h"
-#include "grader/class/support/exercises.h"
-#include "grader/course/course.h"
-#include "grader/engine/grade.h"
-#include "grader/engine/score/verdict.h"
 
 enum { COLUMN_WIDTH = 22 };
 
+// One student's file.
 typedef struct {
-    CommandOptions options;
-    ResultsStore store;
-    Course course;
+    const Student *student;
+    const Grade *grade;
+    const FileVersion *version;
+    Grading grading;
+    Sha256 key; // Of its new record.
+} Regraded;
+
+typedef struct {
+    Session session;
     Gradebook book;
-    size_t file_count, not_graded_count;
-    Text error;
+    const Student *student; // NULL for everyone.
+    Regraded *files;
+    size_t file_count, different_count, kept_count;
+    PendingJobs pending;
 } Regrade;
 
 static void print_criterion(const VerdictRecord *record, const Score *score, Criterion criterion) {
@@ -81,127 +79,213 @@ static void print_comparison(const VerdictRecord *old, const VerdictRecord *new,
     free(report);
 }
 
-// The replaced record is kept inside the new one. `old` is NULL if there is none.
-static void replace_record(Regrade *regrade, const Sha256 *key, VerdictRecord *old,
-                           VerdictRecord new) {
-    new.replaced = old;
-    char *path = store_record_path(&regrade->store, key->hex);
-    if (!record_save(&new, path))
-        text_add(&regrade->error, "cannot write %s: %s", path, strerror(errno));
-    free(path);
+// A record that includes speed must go on including it, in case speed is given a weight again.
+static Grading repeat_grading(const Gradebook *book, size_t chapter, const FileVersion *version) {
+    Grading grading = grading_of(book->store, book->course, gradebook_owner(book, chapter),
+                                 book->chapters[chapter]->name, version->file.sha256);
+    if (version->verdict.status == VERDICT_STANDS) {
+        grading.seed = version->verdict.event->verdict.seed;
+        grading.skips_speed = version->verdict.event->verdict.skips_speed;
+    }
+    return grading;
 }
 
-// The new record goes to a temporary file, so that no failure can affect the stored one.
-static bool grade_again(Regrade *regrade, Job job, VerdictRecord *new) {
-    char *path = store_record_path(&regrade->store, "replay");
-    job.record_path = path;
-    WorkerPool pool = {.workers = 1,
-                       .run = job_run,
-                       .context = {.root = regrade->store.exercises->root,
-                                   .allow_no_sandbox = regrade->options.no_sandbox}};
-    remove(path);
-    bool graded = worker_pool_run(&pool, &job, 1) && record_load(path, new, NULL);
-    if (!graded)
-        text_add(&regrade->error, "grading stopped, and no grade has changed.");
-    remove(path);
-    free(path);
-    return graded;
+// The key depends on the old record, so it is a new one after each --keep.
+static Sha256 key_of(const ResultsStore *store, const Regraded *file) {
+    char *all = text_format("%s after %s", grading_record_key(store, &file->grading).hex,
+                            file->version->verdict.record.hex);
+    Sha256 key = sha256_of_string(all);
+    free(all);
+    return key;
 }
 
-static void compare_and_keep(Regrade *regrade, const FileVersion *version, Job job,
-                             VerdictRecord *old) {
-    const double *weights = regrade->course.scoring.weights;
-    VerdictRecord new;
-    if (!grade_again(regrade, job, &new))
+static void queue_job(Regrade *regrade, const Regraded *file) {
+    Session *session = &regrade->session;
+    char *source = store_file_path(&session->store, &file->version->file);
+    VerdictRecord shown;
+    store_load_record(&session->store, &file->key, &shown, NULL);
+    if (strcmp(sha256_of_file(source).hex, file->grading.file.hex) != 0)
+        text_add(&session->error,
+                 "%s is missing or damaged. Running `grader class` on its download restores it.",
+                 source);
+    else if ((!session->options.keep || !record_is_complete(&shown, file->grading.weights)) &&
+             pending_jobs_add(&regrade->pending, &session->store, &file->grading, file->key))
+        remove(regrade->pending.jobs[regrade->pending.count - 1].record_path);
+    record_free(&shown);
+    free(source);
+}
+
+static void add_file(Regrade *regrade, const Student *student, size_t chapter,
+                     const FileVersion *version) {
+    Session *session = &regrade->session;
+    const LedgerAssignment *owner = gradebook_owner(&regrade->book, chapter);
+    Regraded file = {student,
+                     &student->grades[chapter],
+                     version,
+                     repeat_grading(&regrade->book, chapter, version),
+                     {""}};
+    if (file.grading.exercise == NULL)
+        text_add(&session->error, "this workbook does not have %s.", file.grading.chapter);
+    else if (owner->closed != NULL && session->options.keep)
+        text_add(&session->error, "%s is closed. `grader reopen %s` lets its grades change.",
+                 owner->name, owner->name);
+    if (session->error.length > 0)
         return;
-    print_comparison(old != NULL ? old : &(VerdictRecord){0}, &new, weights);
-    bool is_complete = record_is_complete(&new, weights);
-    regrade->not_graded_count += !is_complete;
-    if (regrade->options.keep && is_complete)
-        replace_record(regrade, &version->record_key, old, new);
-    else if (regrade->options.keep)
+    file.key = key_of(&session->store, &file);
+    regrade->files = memory_grow(regrade->files, regrade->file_count, sizeof file);
+    regrade->files[regrade->file_count++] = file;
+    queue_job(regrade, &file);
+}
+
+// Where the best submission counts, a regrade may change which one that is, so all are taken.
+static void add_chapter(Regrade *regrade, size_t chapter) {
+    for (size_t i = 0; i < regrade->book.student_count; i++) {
+        const Student *student = regrade->book.sorted[i];
+        const Grade *grade = &student->grades[chapter];
+        bool is_closed = gradebook_owner(&regrade->book, chapter)->closed != NULL;
+        for (size_t v = 0; v < grade->versions.count && regrade->session.error.length == 0; v++) {
+            const FileVersion *version = &grade->versions.items[v];
+            if ((regrade->student == NULL || student == regrade->student) &&
+                (is_closed ? version == grade->work : version->needs_verdict))
+                add_file(regrade, student, chapter, version);
+        }
+    }
+}
+
+static bool choose_files(Regrade *regrade) {
+    Session *session = &regrade->session;
+    const Gradebook *book = &regrade->book;
+    const StringList *operands = &session->options.operands;
+    const char *name = session->options.assignment;
+    const LedgerAssignment *assignment =
+        name != NULL ? session_find_assignment(session, name) : NULL;
+    if (operands->count > 0 && session->error.length == 0)
+        regrade->student = gradebook_find(book, operands->items[0], &session->error);
+    const char *wanted = operands->count > 1 ? operands->items[1] : NULL;
+    for (size_t c = 0; c < book->chapter_count && session->error.length == 0; c++)
+        if (gradebook_includes(book, assignment, c) &&
+            (wanted == NULL || gradebook_find_chapter(book, wanted) == (long)c))
+            add_chapter(regrade, c);
+    if (regrade->file_count == 0 && session->error.length == 0)
+        text_add(&session->error, "no file of %s's is stored%s%s.",
+                 regrade->student != NULL ? regrade->student->person->label : name,
+                 wanted != NULL ? " for " : "", wanted != NULL ? wanted : "");
+    return session->error.length == 0;
+}
+
+// One student's files are shown in full. For a whole assignment, each difference gets one line.
+static void show(Regrade *regrade, const Regraded *file, const VerdictRecord *old,
+                 const VerdictRecord *new) {
+    const Grading *grading = &file->grading;
+    Score old_score = score_weigh(old->criteria, grading->weights),
+          new_score = score_weigh(new->criteria, grading->weights);
+    bool differs =
+        old_score.earned != new_score.earned || old_score.not_graded != new_score.not_graded;
+    if (regrade->student != NULL) {
+        printf("%s: %s, seed %llu, device %s\n", grading->chapter, file->version->file.path,
+               (unsigned long long)grading->seed, grading->device);
+        print_comparison(old, new, grading->weights);
+    } else if (differs) {
+        if (regrade->different_count == 0)
+            printf("%-*s%-*sfile\n", COLUMN_WIDTH, "old", COLUMN_WIDTH, "new");
+        print_score(&old_score);
+        print_score(&new_score);
+        printf("%s, %s\n", file->student->person->label, grading->chapter);
+    }
+    regrade->different_count += differs;
+    if (file->grade->points_overridden && (differs || regrade->student != NULL))
+        printf("overrides.csv sets this chapter to %g points, whatever the verdict.\n",
+               file->grade->points);
+}
+
+// The new record also holds the one that it replaces. `old` is NULL if there is none.
+static void keep(Regrade *regrade, const Regraded *file, VerdictRecord *old, VerdictRecord new) {
+    ResultsStore *store = &regrade->session.store;
+    const Event *latest =
+        ledger_find_verdict(&store->ledger, file->grading.chapter, &file->grading.file);
+    if (latest != NULL && strcmp(latest->verdict.record.hex, file->key.hex) == 0)
+        return; // Another student sent the same file.
+    new.replaced = old;
+    regrade->kept_count++;
+    char *path = store_record_path(store, file->key.hex);
+    if (record_save(&new, path))
+        verdicts_add(store, &file->grading, file->key, true);
+    else
+        text_add(&regrade->session.error, "cannot write %s: %s", path, strerror(errno));
+    free(path);
+}
+
+static void compare(Regrade *regrade, const Regraded *file) {
+    Session *session = &regrade->session;
+    VerdictRecord old, new;
+    bool has_old = store_load_record(&session->store, &file->version->verdict.record, &old, NULL);
+    if (store_load_record(&session->store, &file->key, &new, NULL))
+        show(regrade, file, &old, &new);
+    bool is_complete = record_is_complete(&new, file->grading.weights);
+    session->is_incomplete |= !is_complete;
+    if (session->options.keep && is_complete)
+        keep(regrade, file, has_old ? &old : NULL, new);
+    else if (session->options.keep)
         printf("The new verdict is incomplete, so the old one is kept.\n");
+    record_free(&old);
     record_free(&new);
 }
 
-static void regrade_file(Regrade *regrade, const Exercise *exercise, const FileVersion *version) {
-    const Course *course = &regrade->course;
-    VerdictRecord old;
-    bool has_old = store_load_record(&regrade->store, &version->record_key, &old, NULL);
-    char *file = store_file_path(&regrade->store, &version->file);
-    // A record that includes speed must go on including it, in case speed is given a weight again.
-    Job job = {.chapter = exercise->name,
-               .private_folder = exercise->private_folder,
-               .file = file,
-               .seed = has_old ? old.seed : store_seed(&regrade->store, course),
-               .device = has_old ? old.device : course->scoring.device,
-               .skip_speed = course->scoring.weights[CRITERION_SPEED] == 0 &&
-                             old.criteria[CRITERION_SPEED].outcome == OUTCOME_ABSENT};
-    printf("%s: %s, seed %llu, device %s\n", exercise->name, version->file.path,
-           (unsigned long long)job.seed, job.device);
-    if (strcmp(sha256_of_file(file).hex, version->file.sha256.hex) == 0)
-        compare_and_keep(regrade, version, job, has_old ? &old : NULL);
-    else
-        text_add(&regrade->error,
-                 "%s is missing or damaged. Running `grader class` on its download restores it.",
-                 file);
-    regrade->file_count++;
-    record_free(&old);
-    free(file);
-}
-
-static bool regrade_student(Regrade *regrade) {
-    const StringList *operands = &regrade->options.operands;
-    const Gradebook *book = &regrade->book;
-    const Student *student = gradebook_find(book, operands->items[0], &regrade->error);
-    if (student == NULL)
-        return false;
-    const char *wanted = operands->count > 1 ? operands->items[1] : NULL;
-    const Exercise *only = wanted != NULL ? exercises_find(book->store->exercises, wanted) : NULL;
-    for (size_t c = 0; c < book->chapter_count && regrade->error.length == 0; c++) {
-        const Grade *grade = &student->grades[c];
-        if (grade->work == NULL || (wanted != NULL && book->chapters[c] != only))
-            continue;
-        regrade_file(regrade, book->chapters[c], &grade->work->latest);
-        if (grade->points_overridden)
-            printf("overrides.csv sets this chapter to %g points, whatever the verdict.\n",
-                   grade->points);
+static void remove_incomplete_records(const Regrade *regrade) {
+    const ResultsStore *store = &regrade->session.store;
+    for (const Regraded *file = regrade->files; file < regrade->files + regrade->file_count;
+         file++) {
+        VerdictRecord record;
+        char *path = store_record_path(store, file->key.hex);
+        if (record_load(path, &record, NULL) && !record_is_complete(&record, file->grading.weights))
+            remove(path);
+        record_free(&record);
+        free(path);
     }
-    if (regrade->file_count == 0)
-        text_add(&regrade->error, "no file of %s's is stored%s%s.", student->person->label,
-                 wanted != NULL ? " for " : "", wanted != NULL ? wanted : "");
-    return regrade->error.length == 0;
 }
 
-static void update_reports(Regrade *regrade) {
-    if (!regrade->options.keep) {
-        printf("No grade has changed. --keep makes the new verdicts the grades.\n");
+static void regrade_files(Regrade *regrade) {
+    Session *session = &regrade->session;
+    if (regrade->pending.count > 0 &&
+        !(session_check_sandbox(session) && session_run_jobs(session, &regrade->pending)))
         return;
-    }
-    PendingJobs pending = pending_jobs_find(&regrade->store, &regrade->course, &regrade->error);
-    pending_jobs_free(&pending);
-    if (regrade->error.length == 0)
-        publish(&regrade->store, &regrade->course, &regrade->error);
+    for (size_t i = 0; i < regrade->file_count && session->error.length == 0; i++)
+        compare(regrade, &regrade->files[i]);
+    remove_incomplete_records(regrade);
+    if (regrade->student == NULL)
+        printf("The score differs for %zu of %zu files.\n", regrade->different_count,
+               regrade->file_count);
+    // The exit code describes these files alone.
+    bool is_incomplete = session->is_incomplete;
+    if (!session->options.keep)
+        printf("No grade has changed. --keep makes the new verdicts the grades.\n");
+    else if (session->error.length == 0 && regrade->kept_count > 0)
+        session_publish(session);
+    session->is_incomplete = is_incomplete;
+}
+
+int command_regrade_using(JobFunction *run, const ExerciseList *exercises, int count,
+                          char **arguments) {
+    Regrade regrade = {0};
+    Session *session = &regrade.session;
+    CommandOptions *options = &session->options;
+    if (options_read(count, arguments, "out assignment keep jobs no-sandbox slurm sbatch", options,
+                     &session->error) &&
+        (options->out == NULL || options->operands.count > 2 ||
+         (options->operands.count == 0 && options->assignment == NULL)))
+        text_add(&session->error, "usage: grader regrade STUDENT [CHAPTER] --out DIR, or grader "
+                                  "regrade --assignment NAME --out DIR");
+    if (session->error.length == 0 && session_prepare_grading(session, run, exercises) &&
+        session_open(session, exercises) &&
+        gradebook_build(&regrade.book, &session->store, &session->course, &session->error) &&
+        choose_files(&regrade))
+        regrade_files(&regrade);
+    pending_jobs_free(&regrade.pending);
+    free(regrade.files);
+    gradebook_free(&regrade.book);
+    return session_close(session);
 }
 
 int command_regrade(const ExerciseList *exercises, int count, char **arguments) {
-    Regrade regrade = {0};
-    CommandOptions *options = &regrade.options;
-    if (options_read(count, arguments, "out keep no-sandbox", options, &regrade.error) &&
-        (options->out == NULL || options->operands.count < 1 || options->operands.count > 2))
-        text_add(&regrade.error, "usage: grader regrade STUDENT [CHAPTER] --out DIR");
-    if (regrade.error.length == 0 &&
-        store_open(&regrade.store, exercises, options->out, false, &regrade.error) &&
-        store_read_course(&regrade.store, &regrade.course, &regrade.error) &&
-        gradebook_build(&regrade.book, &regrade.store, &regrade.course, &regrade.error) &&
-        options_check_sandbox(options, exercises->root,
-                              (const char *[]){regrade.store.folder, NULL}, &regrade.error) &&
-        regrade_student(&regrade))
-        update_reports(&regrade);
-    gradebook_free(&regrade.book);
-    course_free(&regrade.course);
-    store_close(&regrade.store);
-    options_free(options);
-    return options_report_error(regrade.not_graded_count > 0 ? GRADER_NOT_GRADED : GRADER_DONE,
-                                &regrade.error);
+    return command_regrade_using(job_run, exercises, count, arguments);
 }

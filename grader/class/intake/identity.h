@@ -26,9 +26,16 @@ typedef struct {
 } Identity;
 
 Identity identity_new(LayoutKind layout, const char *id, const char *name);
+Identity identity_copy(const Identity *identity);
 // Sets one of an identity's strings, unless `value` is NULL or "".
 void identity_set(char **field, const char *value);
 void identity_free(Identity *identity);
+
+// Whether two names are equal once they are normalised as below. An empty name equals none.
+bool name_is_same(const char *a, const char *b);
+
+// Canvas hides who sent it. Its id is then not a user's id.
+bool identity_is_anonymous(const Identity *identity);
 
 // For comparing names and ids: a copy without letter case, spaces, punctuation, or the zeros that
 // a spreadsheet adds to or drops from a number. The caller frees it.

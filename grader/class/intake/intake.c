@@ -65,6 +65,8 @@ static void set_feedback_prefix(Submission *submission, const char *path,
     free(submission->feedback_prefix);
     submission->feedback_prefix = escape_text(prefix);
     free(prefix);
+    free(submission->upload_name);
+    submission->upload_name = text_format("%.*s", (int)strcspn(origin->rest, "/"), origin->rest);
 }
 
 static bool add_item(const UnpackItem *item, void *context) {
@@ -87,10 +89,9 @@ static bool add_item(const UnpackItem *item, void *context) {
 static Submission copy_for_member(const Submission *shared, const GradescopeFolder *folder,
                                   const GradescopeMember *member) {
     Submission copy = submission_copy(shared);
-    for (size_t i = 0; i < copy.file_count; i++) {
-        copy.files[i].file.submitted_at = folder->submitted_at;
+    submission_set_time(&copy, folder->submitted_at);
+    for (size_t i = 0; i < copy.file_count; i++)
         copy.files[i].file.team = text_copy(shared->identity.id);
-    }
     identity_set(&copy.identity.name, member->name);
     identity_set(&copy.identity.student_id, member->student_id);
     identity_set(&copy.identity.email, member->email);

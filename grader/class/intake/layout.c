@@ -78,6 +78,7 @@ static bool read_canvas(const char *path, FileOrigin *origin) {
     origin->is_late = start != path || late_in_middle;
     copy_name(origin->name, start, (is_anonymous ? after : id - (late_in_middle ? 5 : 0)) - start);
     copy_name(origin->id, id + 1, after - id - 1);
+    origin->attachment = id_length(after) > 0 ? strtoll(after + 1, NULL, 10) : 0;
     origin->rest = after + 1 + (id_length(after) ? id_length(after) + 1 : 0);
     return true;
 }

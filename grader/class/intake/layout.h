@@ -2,6 +2,7 @@
 // To add a system, give it a LayoutKind, and write its reader in layout.c.
 #pragma once
 
+#include <stdint.h>
 #include <time.h>
 
 #include "common/base/text.h"
@@ -16,6 +17,7 @@ typedef struct {
     const char *start;       // Where, in the path that was read, the student's part begins.
     const char *rest;        // Where the file's own path begins.
     time_t submitted_at;     // 0 if the name does not say.
+    int64_t attachment;      // Likewise.
     bool is_late;
     bool is_receipt; // Written by the system, not by the student.
 } FileOrigin;

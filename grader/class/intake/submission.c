@@ -5,9 +5,23 @@
 
 #include "common/base/memory.h"
 #include "grader/class/support/escape.h"
+#include "grader/class/support/string_map.h"
 
 static char *copy_or_null(const char *string) {
     return string != NULL ? text_copy(string) : NULL;
+}
+
+int stamp_compare(SubmissionStamp a, SubmissionStamp b) {
+    if (a.submitted_at != 0 && b.submitted_at != 0 && a.submitted_at != b.submitted_at)
+        return a.submitted_at > b.submitted_at ? 1 : -1;
+    if (a.attachment != 0 && b.attachment != 0 && a.attachment != b.attachment)
+        return a.attachment > b.attachment ? 1 : -1;
+    return 0;
+}
+
+SubmissionStamp stamp_latest(SubmissionStamp a, SubmissionStamp b) {
+    return (SubmissionStamp){a.submitted_at > b.submitted_at ? a.submitted_at : b.submitted_at,
+                             a.attachment > b.attachment ? a.attachment : b.attachment};
 }
 
 SubmittedFile submitted_file_copy(const SubmittedFile *file) {
@@ -70,24 +84,42 @@ const char *submission_ungraded_reason(const Submission *submission, const char 
     return reason != NULL ? reason : submission->ungraded_reason;
 }
 
+void submission_set_time(Submission *submission, time_t submitted_at) {
+    submission->stamp.submitted_at = submitted_at;
+    for (size_t i = 0; i < submission->file_count; i++)
+        submission->files[i].file.submitted_at = submitted_at;
+}
+
+static ChosenFile *copy_files(const ChosenFile *files, size_t count) {
+    ChosenFile *copies = memory_new(count, sizeof *copies);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = (ChosenFile){.exercise = files[i].exercise,
+                                 .file = submitted_file_copy(&files[i].file),
+                                 .is_work = files[i].is_work};
+        notes_add_all(&copies[i].notes, &files[i].notes);
+    }
+    return copies;
+}
+
+static void free_files(ChosenFile *files, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        submitted_file_free(&files[i].file);
+        notes_free(&files[i].notes);
+    }
+    free(files);
+}
+
 Submission submission_copy(const Submission *submission) {
-    const Identity *identity = &submission->identity;
-    Submission copy = {.identity = identity_new(identity->layout, identity->id, identity->name),
+    Submission copy = {.identity = identity_copy(&submission->identity),
                        .feedback_prefix = copy_or_null(submission->feedback_prefix),
-                       .files = memory_new(submission->file_count, sizeof(ChosenFile)),
+                       .upload_name = copy_or_null(submission->upload_name),
+                       .stamp = submission->stamp,
+                       .attempts = copy_files(submission->attempts, submission->attempt_count),
+                       .attempt_count = submission->attempt_count,
+                       .files = copy_files(submission->files, submission->file_count),
                        .file_count = submission->file_count,
                        .ungraded_reason = copy_or_null(submission->ungraded_reason)};
-    identity_set(&copy.identity.email, identity->email);
-    identity_set(&copy.identity.student_id, identity->student_id);
-    copy.identity.has_namesake = identity->has_namesake;
     notes_add_all(&copy.notes, &submission->notes);
-    for (size_t i = 0; i < submission->file_count; i++) {
-        const ChosenFile *chosen = &submission->files[i];
-        copy.files[i] = (ChosenFile){.exercise = chosen->exercise,
-                                     .file = submitted_file_copy(&chosen->file),
-                                     .is_work = chosen->is_work};
-        notes_add_all(&copy.files[i].notes, &chosen->notes);
-    }
     for (size_t i = 0; i < submission->ungraded.count; i++)
         ungraded_set(&copy.ungraded, submission->ungraded.items[i].chapter,
                      submission->ungraded.items[i].reason);
@@ -95,11 +127,9 @@ Submission submission_copy(const Submission *submission) {
 }
 
 void submission_free(Submission *submission) {
-    for (size_t i = 0; i < submission->file_count; i++) {
-        submitted_file_free(&submission->files[i].file);
-        notes_free(&submission->files[i].notes);
-    }
-    free(submission->files);
+    free_files(submission->files, submission->file_count);
+    free_files(submission->attempts, submission->attempt_count);
+    free(submission->upload_name);
     identity_free(&submission->identity);
     notes_free(&submission->notes);
     ungraded_free(&submission->ungraded);
@@ -111,6 +141,45 @@ void submission_free(Submission *submission) {
 void download_add(Download *download, Submission submission) {
     download->submissions = memory_grow(download->submissions, download->count, sizeof submission);
     download->submissions[download->count++] = submission;
+}
+
+static bool has_work(const Submission *submission, const char *chapter) {
+    const ChosenFile *chosen = submission_file(submission, chapter);
+    return chosen != NULL && chosen->is_work;
+}
+
+bool download_has_work(const Download *download, const char *chapter) {
+    for (size_t i = 0; i < download->count; i++)
+        if (has_work(&download->submissions[i], chapter))
+            return true;
+    return false;
+}
+
+size_t download_count_with_work(const Download *download, const StringList *chapters) {
+    size_t count = 0;
+    for (size_t i = 0; i < download->count; i++) {
+        bool any = false;
+        for (size_t c = 0; c < chapters->count; c++)
+            any |= has_work(&download->submissions[i], chapters->items[c]);
+        count += any;
+    }
+    return count;
+}
+
+void download_mark_namesakes(Download *download) {
+    StringMap index_by_name = {0};
+    for (size_t i = 0; i < download->count; i++) {
+        Identity *identity = &download->submissions[i].identity;
+        char *name = name_normalise(identity->name);
+        long earlier = string_map_get(&index_by_name, name);
+        Identity *other =
+            earlier != STRING_MAP_ABSENT ? &download->submissions[earlier].identity : NULL;
+        if (other != NULL && strcmp(other->id, identity->id) != 0)
+            other->has_namesake = identity->has_namesake = true;
+        string_map_set(&index_by_name, name, (long)i);
+        free(name);
+    }
+    string_map_free(&index_by_name);
 }
 
 void download_free(Download *download) {

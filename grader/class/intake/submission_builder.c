@@ -70,6 +70,7 @@ static void add_candidate(Upload *upload, CandidateFile candidate, const char *s
     free(stored);
     candidate.match.submitted_at = upload->origin->submitted_at;
     candidate.is_marked_late = upload->origin->is_late;
+    candidate.attachment = upload->origin->attachment;
     builder->candidates =
         memory_grow(builder->candidates, builder->candidate_count, sizeof candidate);
     builder->candidates[builder->candidate_count++] = candidate;
@@ -98,7 +99,9 @@ static void add_source(Upload *upload, const UnpackItem *item, const char *path)
                      "is code that fits no chapter by its name or its content");
     else
         add_candidate(upload,
-                      (CandidateFile){match, text_copy(path), sha256_of(source, length), false},
+                      (CandidateFile){.match = match,
+                                      .path = text_copy(path),
+                                      .sha256 = sha256_of(source, length)},
                       source, length);
     free(source);
     text_free(&problem);
@@ -173,6 +176,9 @@ static bool add_item(const UnpackItem *item, void *context) {
 
 bool submission_builder_add(SubmissionBuilder *builder, const UnpackItem *item,
                             const FileOrigin *origin, Text *error) {
+    Submission *submission = &builder->submission;
+    submission->stamp = stamp_latest(submission->stamp,
+                                     (SubmissionStamp){origin->submitted_at, origin->attachment});
     add_item(item, &(Upload){builder, origin, origin->rest - item->path, 0, error});
     return error->length == 0;
 }
@@ -228,16 +234,51 @@ static time_t first_sent_at(const SubmissionBuilder *builder, const CandidateFil
     return first;
 }
 
-static void add_chosen_file(SubmissionBuilder *builder, const CandidateFile *best) {
-    bool came_with_workbook = best->match.is_backup ||
-                              (best->match.is_skeleton &&
+static ChosenFile describe_candidate(const SubmissionBuilder *builder,
+                                     const CandidateFile *candidate) {
+    bool came_with_workbook = candidate->match.is_backup ||
+                              (candidate->match.is_skeleton &&
                                (builder->workbook_file_count > 0 || builder->candidate_count > 1));
-    ChosenFile chosen = {.exercise = best->match.exercise,
-                         .file = {.sha256 = best->sha256,
-                                  .path = text_copy(best->path),
-                                  .submitted_at = first_sent_at(builder, best),
-                                  .is_marked_late = best->is_marked_late},
-                         .is_work = !came_with_workbook};
+    return (ChosenFile){.exercise = candidate->match.exercise,
+                        .file = {.sha256 = candidate->sha256,
+                                 .path = text_copy(candidate->path),
+                                 .submitted_at = candidate->match.submitted_at,
+                                 .attachment = candidate->attachment,
+                                 .is_marked_late = candidate->is_marked_late},
+                        .is_work = !came_with_workbook};
+}
+
+static bool is_best_of_its_attempt(const SubmissionBuilder *builder,
+                                   const CandidateFile *candidate) {
+    const char *why;
+    for (const CandidateFile *other = builder->candidates;
+         other < builder->candidates + builder->candidate_count; other++)
+        if (other != candidate && other->match.exercise == candidate->match.exercise &&
+            other->match.submitted_at == candidate->match.submitted_at &&
+            is_preferred(other, candidate, &why))
+            return false;
+    return true;
+}
+
+// The course's policy may count an earlier attempt, so each one is kept.
+static void add_other_attempts(SubmissionBuilder *builder, const ChosenFile *chosen) {
+    Submission *submission = &builder->submission;
+    for (const CandidateFile *each = builder->candidates;
+         each < builder->candidates + builder->candidate_count; each++) {
+        if (each->match.exercise != chosen->exercise ||
+            each->match.submitted_at == chosen->file.submitted_at ||
+            !is_best_of_its_attempt(builder, each))
+            continue;
+        submission->attempts =
+            memory_grow(submission->attempts, submission->attempt_count, sizeof(ChosenFile));
+        submission->attempts[submission->attempt_count++] = describe_candidate(builder, each);
+    }
+}
+
+static void add_chosen_file(SubmissionBuilder *builder, const CandidateFile *best) {
+    ChosenFile chosen = describe_candidate(builder, best);
+    chosen.file.submitted_at = first_sent_at(builder, best);
+    add_other_attempts(builder, &chosen);
     explain_choice(builder, best, &chosen.notes);
     if (builder->manifest_hashes.count > 0 && chosen.is_work &&
         strings_find(&builder->manifest_hashes, best->sha256.hex) < 0)

@@ -17,6 +17,7 @@ typedef struct {
     char *path;
     Sha256 sha256;
     bool is_marked_late;
+    int64_t attachment;
 } CandidateFile;
 
 // Starts as {0}, with the first two members and the submission's identity set.

@@ -94,6 +94,13 @@ static void add_cause(Text *error, struct archive *archive) {
     free(escaped);
 }
 
+// A tar file ends with blocks of zeros. If they are missing, libarchive reports a normal end
+// without having read anything where the next header should be.
+static bool lacks_tar_ending(struct archive *archive) {
+    return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+           archive_filter_bytes(archive, 0) == archive_read_header_position(archive);
+}
+
 static bool walk_archive(UnpackWalk *walk, FILE *file, Text *error) {
     struct archive *archive = archive_read_new();
     archive_read_support_filter_gzip(archive);
@@ -112,12 +119,15 @@ static bool walk_archive(UnpackWalk *walk, FILE *file, Text *error) {
         if ((status == ARCHIVE_OK || status == ARCHIVE_WARN) && !visit_entry(walk, archive, entry))
             break;
     }
+    bool is_cut = status == ARCHIVE_EOF && lacks_tar_ending(archive);
     if (status < ARCHIVE_WARN)
         add_cause(error, archive);
+    else if (is_cut)
+        text_add(error, "it is cut short, because a tar file's end mark is missing");
     else if (walk->skip_budget <= 0)
         text_add(error, "its hidden folders expand to too much");
     archive_read_free(archive);
-    return status >= ARCHIVE_WARN && walk->skip_budget > 0;
+    return status >= ARCHIVE_WARN && !is_cut && walk->skip_budget > 0;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {

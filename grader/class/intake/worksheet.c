@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "common/base/memory.h"
-#include "grader/class/intake/identity.h"
 #include "grader/class/support/csv.h"
 #include "grader/class/support/escape.h"
 #include "grader/course/date.h"
@@ -160,28 +159,21 @@ const WorksheetRow *worksheet_find_row(const Worksheet *worksheet, const char *p
     return index != STRING_MAP_ABSENT ? &worksheet->rows[index] : NULL;
 }
 
-static const char *cell_at(const WorksheetRow *row, size_t column) {
+const char *worksheet_cell(const WorksheetRow *row, size_t column) {
     return column < row->cells.count ? row->cells.items[column] : "";
 }
 
-void worksheet_complete(const Worksheet *worksheet, const WorksheetRow *row,
-                        Submission *submission) {
-    for (size_t i = 0; i < row->cells.count && *submission->identity.email == '\0'; i++)
-        if (strchr(cell_at(row, i), '@') && !strchr(cell_at(row, i), ' '))
-            identity_set(&submission->identity.email, cell_at(row, i));
-    const char *written = cell_at(row, worksheet->submitted_column);
-    time_t when;
-    bool is_readable = date_read(written, &when);
-    for (size_t i = 0; i < submission->file_count; i++) {
-        if (is_readable)
-            submission->files[i].file.submitted_at = when;
-        else if (strlen(written) > 1) // Moodle writes "-" for no time.
-            submission->files[i].file.unreadable_time = text_copy(written);
-    }
+time_t worksheet_latest_time(const Worksheet *worksheet) {
+    time_t latest = 0, when;
+    for (size_t i = 0; i < worksheet->row_count; i++)
+        if (date_read(worksheet_cell(&worksheet->rows[i], worksheet->submitted_column), &when) &&
+            when > latest)
+            latest = when;
+    return latest;
 }
 
 double worksheet_maximum(const Worksheet *worksheet, const WorksheetRow *row) {
     double maximum = 0;
-    number_read(cell_at(row, worksheet->maximum_column), &maximum);
+    number_read(worksheet_cell(row, worksheet->maximum_column), &maximum);
     return maximum;
 }

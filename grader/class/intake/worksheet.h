@@ -2,8 +2,9 @@
 // no English heading is recognised by its contents.
 #pragma once
 
+#include <time.h>
+
 #include "common/base/string_list.h"
-#include "grader/class/intake/submission.h"
 #include "grader/class/support/string_map.h"
 
 typedef struct {
@@ -31,9 +32,10 @@ void worksheet_add_row(Worksheet *worksheet, const char *participant, StringList
 // NULL if the participant has no row.
 const WorksheetRow *worksheet_find_row(const Worksheet *worksheet, const char *participant);
 
-// Gives a Moodle submission the email address and the time of submission from its row.
-void worksheet_complete(const Worksheet *worksheet, const WorksheetRow *row,
-                        Submission *submission);
+// "" if the row has no such column.
+const char *worksheet_cell(const WorksheetRow *row, size_t column);
+// The latest time of submission in it, or 0.
+time_t worksheet_latest_time(const Worksheet *worksheet);
 
 // What the assignment is marked out of.
 double worksheet_maximum(const Worksheet *worksheet, const WorksheetRow *row);

@@ -2,243 +2,144 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "common/base/memory.h"
-#include "grader/class/intake/identity.h"
-#include "grader/class/intake/submission_json.h"
-#include "grader/class/support/escape.h"
-#include "grader/class/support/notes.h"
+#include "grader/class/ledger/event_json.h"
 #include "grader/class/support/string_map.h"
 
 typedef struct {
     Ledger *ledger;
-    const Course *course;
-    const ExerciseList *exercises;
-    const Download *download;
+    const LedgerAssignment *assignment;
+    StringList covered; // The chapters that each submission is expected to have.
+    StringMap known;    // The fingerprints of the assignment's submissions and arrivals.
 } Merge;
-
-static bool has_work(const Submission *submission, const char *chapter) {
-    const ChosenFile *chosen = submission_file(submission, chapter);
-    return chosen != NULL && chosen->is_work;
-}
-
-static bool anyone_has_work(const Download *download, const char *chapter) {
-    for (size_t i = 0; i < download->count; i++)
-        if (has_work(&download->submissions[i], chapter))
-            return true;
-    return false;
-}
-
-// How many submissions have work for at least one of the chapters.
-static size_t count_with_work(const Download *download, const StringList *chapters) {
-    size_t count = 0;
-    for (size_t i = 0; i < download->count; i++) {
-        bool any = false;
-        for (size_t c = 0; c < chapters->count; c++)
-            any |= has_work(&download->submissions[i], chapters->items[c]);
-        count += any;
-    }
-    return count;
-}
-
-// A whole workbook sent for the second assignment also holds the first one's files, and may hold
-// the third's. So an assignment is a candidate only if it has over half as many submissions as the
-// most common one. Among several candidates, those that are new to the ledger are chosen.
-static void infer_assignments(const Ledger *ledger, const Course *course, const Download *download,
-                              StringList *names) {
-    size_t *counts = memory_new(course->assignment_count, sizeof *counts), most = 0, candidates = 0;
-    for (size_t i = 0; i < course->assignment_count; i++) {
-        counts[i] = count_with_work(download, &course->assignments[i].chapters);
-        most = counts[i] > most ? counts[i] : most;
-    }
-    for (size_t i = 0; i < course->assignment_count; i++)
-        candidates += 2 * counts[i] > most;
-    for (size_t i = 0; i < course->assignment_count; i++) {
-        const char *name = course->assignments[i].name;
-        bool is_new = ledger_find_assignment(ledger, name) == NULL;
-        if (course->assignment_count == 1 || (2 * counts[i] > most && (candidates == 1 || is_new)))
-            strings_add(names, "%s", name);
-    }
-    free(counts);
-}
-
-// A download that is given again is for the same assignments as the first time.
-static void recall_assignments(const Ledger *ledger, const Course *course, const Download *download,
-                               StringList *names) {
-    for (size_t i = 0; i < ledger->assignment_count; i++) {
-        const LedgerAssignment *assignment = &ledger->assignments[i];
-        if (strcmp(assignment->download_hash.hex, download->hash.hex) == 0 &&
-            course_find_assignment(course, assignment->name) != NULL)
-            strings_add(names, "%s", assignment->name);
-    }
-}
-
-bool merge_choose_assignments(const Ledger *ledger, const Course *course, const Download *download,
-                              const char *wanted, StringList *names, Text *error) {
-    if (course->assignment_count == 0) {
-        char *name = escape_text(wanted != NULL ? wanted : UNNAMED_ASSIGNMENT);
-        strings_add(names, "%s", name);
-        free(name);
-    } else if (wanted == NULL) {
-        recall_assignments(ledger, course, download, names);
-        if (names->count == 0)
-            infer_assignments(ledger, course, download, names);
-    } else if (course_find_assignment(course, wanted) != NULL) {
-        strings_add(names, "%s", course_find_assignment(course, wanted)->name);
-    }
-    if (names->count > 0)
-        return true;
-    text_add(error, "%s Give --assignment one of:",
-             wanted ? "the course file has no such assignment."
-                    : "cannot tell which assignment this download is.");
-    for (size_t i = 0; i < course->assignment_count; i++)
-        text_add(error, "%s %s", i ? "," : "", course->assignments[i].name);
-    return false;
-}
-
-// The course file decides, if it has assignments. Otherwise an assignment keeps its chapters, and
-// gains each one that has work in this download and is in no other assignment.
-static bool belongs_to(const Merge *merge, const char *chapter, const char *name) {
-    if (merge->course->assignment_count > 0) {
-        const Assignment *owner = course_assignment_of(merge->course, chapter);
-        return owner != NULL && strcmp(owner->name, name) == 0;
-    }
-    const LedgerAssignment *known = ledger_find_assignment(merge->ledger, name);
-    return (known != NULL && strings_find(&known->chapters, chapter) >= 0) ||
-           (!ledger_has_chapter(merge->ledger, chapter) &&
-            anyone_has_work(merge->download, chapter));
-}
-
-static void remove_chapters(StringList *chapters, const StringList *unwanted) {
-    StringList kept = {0};
-    for (size_t i = 0; i < chapters->count; i++)
-        if (strings_find(unwanted, chapters->items[i]) < 0)
-            strings_add(&kept, "%s", chapters->items[i]);
-    strings_free(chapters);
-    *chapters = kept;
-}
-
-// The course file may have moved chapters here from other assignments since the last download.
-// An assignment that is left with none is removed.
-static LedgerAssignment *assign_chapters(const Merge *merge, const char *name) {
-    StringList chapters = {0};
-    for (size_t i = 0; i < merge->exercises->count; i++)
-        if (belongs_to(merge, merge->exercises->items[i].name, name))
-            strings_add(&chapters, "%s", merge->exercises->items[i].name);
-    for (size_t i = merge->ledger->assignment_count; i-- > 0;) {
-        LedgerAssignment *other = &merge->ledger->assignments[i];
-        remove_chapters(&other->chapters, &chapters);
-        if (other->chapters.count == 0 && strcmp(other->name, name) != 0)
-            ledger_remove_assignment(merge->ledger, i);
-    }
-    LedgerAssignment *assignment = ledger_ensure_assignment(merge->ledger, name);
-    strings_free(&assignment->chapters);
-    assignment->chapters = chapters;
-    return assignment;
-}
 
 // Without assignments in the course file, a download covers only the chapters that someone in it
 // worked on, or all of them if nobody worked on any.
-static StringList covered_chapters(const Merge *merge, const StringList *chapters) {
+static StringList covered_chapters(const Course *course, const StringList *chapters,
+                                   const Download *download) {
     bool covers_all =
-        merge->course->assignment_count > 0 || count_with_work(merge->download, chapters) == 0;
+        course->assignment_count > 0 || download_count_with_work(download, chapters) == 0;
     StringList covered = {0};
     for (size_t i = 0; i < chapters->count; i++)
-        if (covers_all || anyone_has_work(merge->download, chapters->items[i]))
+        if (covers_all || download_has_work(download, chapters->items[i]))
             strings_add(&covered, "%s", chapters->items[i]);
     return covered;
 }
 
-static void replace_notes(NoteList *notes, const NoteList *with) {
-    notes_free(notes);
-    notes_add_all(notes, with);
+static StringMap known_events(const Ledger *ledger, const char *assignment) {
+    StringMap known = {0};
+    for (size_t i = 0; i < ledger->event_count; i++) {
+        const Event *event = ledger->events[i];
+        if ((event->kind == EVENT_SUBMISSION || event->kind == EVENT_ARRIVAL) &&
+            strcmp(event->assignment, assignment) == 0)
+            string_map_set(&known, event_fingerprint(event).hex, 0);
+    }
+    return known;
 }
 
-// An older file never replaces a newer one, and a file that is not work never replaces work.
-static void merge_file(ChapterWork *work, const ChosenFile *chosen, long arrival) {
-    SubmittedFile *latest = &work->latest.file;
-    bool is_same = strcmp(latest->sha256.hex, chosen->file.sha256.hex) == 0;
-    time_t old_time = latest->submitted_at, new_time = chosen->file.submitted_at;
-    if ((!is_same && new_time > 0 && new_time < old_time) || (work->is_work && !chosen->is_work))
+static void add_if_new(Merge *merge, Event *event) {
+    if (string_map_has(&merge->known, event_fingerprint(event).hex))
+        event_free(event);
+    else
+        ledger_add(merge->ledger, event);
+}
+
+static Event *describe_submission(const Merge *merge, const Submission *submission) {
+    Event *event = event_new(EVENT_SUBMISSION, merge->assignment->name, NULL);
+    SubmissionEvent *details = &event->submission;
+    details->identity = identity_copy(&submission->identity);
+    details->stamp = submission->stamp;
+    details->feedback_prefix = text_copy(submission->feedback_prefix);
+    details->upload_name = event_text(submission->upload_name);
+    notes_add_all(&details->notes, &submission->notes);
+    strings_append(&details->chapters, &merge->covered);
+    for (size_t i = 0; i < merge->covered.count; i++) {
+        const char *chapter = merge->covered.items[i];
+        if (submission_file(submission, chapter) == NULL)
+            ungraded_set(&details->ungraded, chapter,
+                         submission_ungraded_reason(submission, chapter));
+    }
+    return event;
+}
+
+// Whether an earlier download gave the submitter this time: for `chosen`, or for any if it is NULL.
+static bool had_time(const Merge *merge, const Submitter *submitter, const ChosenFile *chosen,
+                     time_t when) {
+    for (size_t w = 0; w < submitter->work_count; w++) {
+        for (size_t i = 0; i < submitter->work[w].arrival_count; i++) {
+            const Event *event = submitter->work[w].arrivals[i];
+            const SubmittedFile *earlier = &event->arrival.file;
+            if (earlier->submitted_at == when &&
+                event->download_number < merge->ledger->download_count &&
+                strcmp(event->assignment, merge->assignment->name) == 0 &&
+                (chosen == NULL || (strcmp(earlier->sha256.hex, chosen->file.sha256.hex) == 0 &&
+                                    strcmp(event->arrival.chapter, chosen->exercise->name) == 0)))
+                return true;
+        }
+    }
+    return false;
+}
+
+// A time belongs to the files that it first came with. If a worksheet or a file of times gives it
+// for a different file too, then that list is older than the download.
+static bool is_time_stale(const Merge *merge, const Submitter *submitter,
+                          const ChosenFile *chosen) {
+    LayoutKind layout = submitter->identity.layout;
+    bool is_in_download = layout == LAYOUT_BLACKBOARD || layout == LAYOUT_GRADESCOPE;
+    return chosen->file.submitted_at != 0 && !is_in_download &&
+           had_time(merge, submitter, NULL, chosen->file.submitted_at) &&
+           !had_time(merge, submitter, chosen, chosen->file.submitted_at);
+}
+
+// Work for other chapters is recorded too, in case the course file adds them to the assignment.
+static void add_file(Merge *merge, const Submitter *submitter, const ChosenFile *chosen) {
+    if (!chosen->is_work && strings_find(&merge->covered, chosen->exercise->name) < 0)
         return;
-    submitted_file_free(latest);
-    work->latest = (FileVersion){.file = submitted_file_copy(&chosen->file)};
-    if (is_same && new_time == 0)
-        latest->submitted_at = old_time;
-    work->is_work = chosen->is_work;
-    work->arrival = arrival;
-    replace_notes(&work->notes, &chosen->notes);
+    Event *event = event_new(EVENT_ARRIVAL, merge->assignment->name, NULL);
+    event->arrival = (ArrivalEvent){.submitter = text_copy(submitter->key),
+                                    .chapter = event_text(chosen->exercise->name),
+                                    .file = submitted_file_copy(&chosen->file),
+                                    .is_work = chosen->is_work};
+    notes_add_all(&event->arrival.notes, &chosen->notes);
+    if (is_time_stale(merge, submitter, chosen))
+        event->arrival.file.submitted_at = 0;
+    add_if_new(merge, event);
 }
 
-static void merge_submission(Ledger *ledger, const Submission *submission, const char *name,
-                             const StringList *chapters) {
-    Submitter *submitter = ledger_ensure_submitter(ledger, &submission->identity);
-    AssignmentEntry *entry = submitter_ensure_entry(submitter, name);
-    replace_notes(&entry->notes, &submission->notes);
-    free(entry->feedback_prefix);
-    entry->feedback_prefix = text_copy(submission->feedback_prefix);
-    for (size_t i = 0; i < chapters->count; i++) {
-        const char *chapter = chapters->items[i];
-        const ChosenFile *chosen = submission_file(submission, chapter);
-        if (chosen != NULL)
-            merge_file(submitter_ensure_work(submitter, chapter), chosen, ledger->download_count);
-        ungraded_set(&submitter->ungraded, chapter,
-                     chosen != NULL ? NULL : submission_ungraded_reason(submission, chapter));
-    }
+static void add_submission(Merge *merge, const Submission *submission) {
+    add_if_new(merge, describe_submission(merge, submission));
+    char *key = submitter_key(&submission->identity);
+    const Submitter *submitter = ledger_find_submitter(merge->ledger, key);
+    free(key);
+    for (size_t i = 0; i < submission->attempt_count; i++)
+        add_file(merge, submitter, &submission->attempts[i]);
+    for (size_t i = 0; i < submission->file_count; i++)
+        add_file(merge, submitter, &submission->files[i]);
 }
 
-// Returns how many chapters the assignment has.
-static size_t merge_assignment(const Merge *merge, const char *name) {
-    LedgerAssignment *assignment = assign_chapters(merge, name);
-    replace_notes(&assignment->notes, &merge->download->notes);
-    assignment->download_hash = merge->download->hash;
-    StringList covered = covered_chapters(merge, &assignment->chapters);
-    for (size_t i = 0; i < merge->download->count; i++)
-        merge_submission(merge->ledger, &merge->download->submissions[i], name, &covered);
-    strings_free(&covered);
-    return assignment->chapters.count;
-}
-
-static void note_unused_work(Ledger *ledger, const Submission *submission, const char *name) {
-    Submitter *submitter = ledger_ensure_submitter(ledger, &submission->identity);
-    for (size_t i = 0; i < submission->file_count; i++) {
-        const ChosenFile *chosen = &submission->files[i];
-        const ChapterWork *kept = submitter_find_work(submitter, chosen->exercise->name);
-        if (chosen->is_work &&
-            (kept == NULL || strcmp(kept->latest.file.sha256.hex, chosen->file.sha256.hex) != 0))
-            notes_add(&submitter_ensure_entry(submitter, name)->notes, NOTE_UNUSED,
-                      "not used: %s (another file for %s stands, or it is not part of %s)",
-                      chosen->file.path, chosen->exercise->name, name);
-    }
-}
-
-// Two ids with one name in one download are two students, who must never be joined by name.
-static void mark_namesakes(Download *download) {
-    StringMap index_by_name = {0};
-    for (size_t i = 0; i < download->count; i++) {
-        Identity *identity = &download->submissions[i].identity;
-        char *name = name_normalise(identity->name);
-        long earlier = string_map_get(&index_by_name, name);
-        Identity *other =
-            earlier != STRING_MAP_ABSENT ? &download->submissions[earlier].identity : NULL;
-        if (other != NULL && strcmp(other->id, identity->id) != 0)
-            other->has_namesake = identity->has_namesake = true;
-        string_map_set(&index_by_name, name, (long)i);
-        free(name);
-    }
-    string_map_free(&index_by_name);
-}
-
-size_t merge_download(Ledger *ledger, const Course *course, const ExerciseList *exercises,
-                      Download *download, const StringList *names) {
-    mark_namesakes(download);
-    ledger->download_count++;
-    Merge merge = {ledger, course, exercises, download};
-    size_t chapter_count = 0;
-    for (size_t i = 0; i < names->count; i++)
-        chapter_count += merge_assignment(&merge, names->items[i]);
+void merge_download(Ledger *ledger, const Course *course, const LedgerAssignment *assignment,
+                    const Download *download, const char *source) {
+    Event *event = event_new(EVENT_DOWNLOAD, assignment->name, NULL);
+    event->download = (DownloadEvent){.source = event_text(source), .hash = download->hash};
+    notes_add_all(&event->download.notes, &download->notes);
+    ledger_add(ledger, event);
+    Merge merge = {ledger, assignment, covered_chapters(course, &assignment->chapters, download),
+                   known_events(ledger, assignment->name)};
     for (size_t i = 0; i < download->count; i++)
-        note_unused_work(ledger, &download->submissions[i], names->items[0]);
-    return chapter_count;
+        add_submission(&merge, &download->submissions[i]);
+    strings_free(&merge.covered);
+    string_map_free(&merge.known);
+}
+
+void merge_worksheet(Ledger *ledger, const LedgerAssignment *assignment, Worksheet worksheet) {
+    Event *event = event_new(EVENT_WORKSHEET, assignment->name, NULL);
+    event->worksheet = assignment->worksheet;
+    Sha256 stored = event_fingerprint(event);
+    event->worksheet = worksheet;
+    time_t latest = worksheet_latest_time(&worksheet);
+    bool is_older = latest != 0 && latest < worksheet_latest_time(&assignment->worksheet);
+    if (is_older || strcmp(event_fingerprint(event).hex, stored.hex) == 0)
+        event_free(event);
+    else
+        ledger_add(ledger, event);
 }

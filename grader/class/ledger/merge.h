@@ -1,17 +1,14 @@
-// Merges a download into the ledger. Nothing from an earlier download is lost, unless the same
-// student sends a new file for the same chapter.
+// Records a download in the ledger. Only what is new becomes an event, and no event replaces
+// another, so a download may be given at any time, and any number of times.
 #pragma once
 
 #include "grader/class/intake/submission.h"
 #include "grader/class/ledger/ledger.h"
-#include "grader/class/support/exercises.h"
 #include "grader/course/course.h"
 
-// Adds to `names` the assignments that the download is for. `wanted` is the instructor's choice, or
-// NULL to infer them from the files.
-bool merge_choose_assignments(const Ledger *ledger, const Course *course, const Download *download,
-                              const char *wanted, StringList *names, Text *error);
+// `source` is the download's file or folder.
+void merge_download(Ledger *ledger, const Course *course, const LedgerAssignment *assignment,
+                    const Download *download, const char *source);
 
-// Returns how many chapters those assignments have. Also sets has_namesake in the download.
-size_t merge_download(Ledger *ledger, const Course *course, const ExerciseList *exercises,
-                      Download *download, const StringList *names);
+// Takes ownership of the worksheet, and keeps it unless the assignment has a newer one.
+void merge_worksheet(Ledger *ledger, const LedgerAssignment *assignment, Worksheet worksheet);

@@ -1,16 +1,18 @@
 #include "grader/class/ledger/store.h"
 
 #include <errno.h>
+#include <glob.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "common/base/hash.h"
 #include "grader/class/ledger/ledger_json.h"
 #include "grader/class/ledger/record_json.h"
 #include "grader/class/support/atomic_file.h"
 #include "grader/course/course_file.h"
-#include "grader/engine/grade.h"
 
 static bool make_folders(const ResultsStore *store) {
     char *records = text_format("%s/store/records", store->folder);
@@ -40,13 +42,33 @@ static bool has_ledger(const char *folder) {
     return exists;
 }
 
+// The harness and the simulator are in build/lib, and the rest is in this program.
+static void identify_engine(ResultsStore *store) {
+    uint64_t hash = file_hash_contents(HASH_START, "/proc/self/exe");
+    char *pattern = text_format("%s/build/lib/*", store->exercises->root);
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        hash = file_hash_contents(hash, found.gl_pathv[i]);
+    snprintf(store->engine, sizeof store->engine, "%08x", (unsigned)(hash >> 32));
+    globfree(&found);
+    free(pattern);
+}
+
 static bool open_ledger(ResultsStore *store, Text *error) {
-    if (!has_ledger(store->folder)) {
-        store->ledger.seed = grade_draw_seed();
+    const struct passwd *user = getpwuid(getuid());
+    store->ledger.author = user != NULL ? text_copy(user->pw_name) : text_format("%d", getuid());
+    identify_engine(store);
+    if (!has_ledger(store->folder))
         return true;
-    }
     char *path = text_format("%s/store/ledger.json", store->folder);
-    bool valid = ledger_load(path, &store->ledger, error);
+    Migration migration = {0};
+    bool valid =
+        ledger_load(path, &store->ledger, &migration, error) &&
+        (!migration.is_needed || migration_finish(&migration, store->folder, store->exercises->root,
+                                                  &store->ledger, error));
+    store->is_converted = migration.is_needed;
+    strings_free(&migration.records);
     free(path);
     return valid;
 }
@@ -68,9 +90,21 @@ bool store_open(ResultsStore *store, const ExerciseList *exercises, const char *
     return take_lock(store, error) && open_ledger(store, error);
 }
 
-bool store_save(const ResultsStore *store, Text *error) {
+static bool keep_old_ledger(ResultsStore *store, Text *error) {
+    char *from = text_format("%s/store/ledger.json", store->folder);
+    char *to = text_format("%s/store/ledger-1.json", store->folder);
+    store->is_converted = !file_copy(from, to);
+    if (store->is_converted)
+        text_add(error, "cannot write %s: %s", to, strerror(errno));
+    free(from);
+    free(to);
+    return !store->is_converted;
+}
+
+bool store_save(ResultsStore *store, Text *error) {
     AtomicFile file;
-    if (!atomic_file_open(&file, store->folder, "store/ledger.json", error))
+    if ((store->is_converted && !keep_old_ledger(store, error)) ||
+        !atomic_file_open(&file, store->folder, "store/ledger.json", error))
         return false;
     ledger_print(&store->ledger, file.stream);
     return atomic_file_commit(&file, error);
@@ -102,24 +136,31 @@ bool store_load_record(const ResultsStore *store, const Sha256 *key, VerdictReco
     return loaded;
 }
 
-void store_add_private_chapters(ResultsStore *store, const Course *course) {
-    if (course->private_folder == NULL || store->exercises == &store->with_private)
-        return;
-    store->with_private = exercises_load_with(store->exercises->root, course->private_folder);
-    store->exercises = &store->with_private;
+const Exercise *store_find_exercise(const ResultsStore *store, const char *chapter) {
+    for (size_t i = 0; i < store->exercises->count; i++)
+        if (strcmp(store->exercises->items[i].name, chapter) == 0)
+            return &store->exercises->items[i];
+    return NULL;
 }
 
-bool store_read_course(ResultsStore *store, Course *course, Text *error) {
-    const char *path = store->ledger.course_path;
-    bool valid = course_file_read(store->exercises->root, path, course, error);
-    if (!valid && !file_exists(path))
+bool store_read_course(ResultsStore *store, const char *path, Course *course, Text *error) {
+    Ledger *ledger = &store->ledger;
+    char *absolute = path != NULL ? realpath(path, NULL) : NULL;
+    if (absolute != NULL) {
+        free(ledger->course_path);
+        ledger->course_path = absolute;
+    }
+    StringList graded = ledger_chapters(ledger);
+    bool valid = course_file_read_graded(
+        store->exercises->root, path != NULL ? path : ledger->course_path, &graded, course, error);
+    strings_free(&graded);
+    if (!valid && path == NULL && !file_exists(ledger->course_path))
         text_add(
             error,
             ". These results were graded by it; name its new place with `grader class --course`.");
-    store_add_private_chapters(store, course);
+    if (course->private_folder != NULL) {
+        store->with_private = exercises_load_with(store->exercises->root, course->private_folder);
+        store->exercises = &store->with_private;
+    }
     return valid;
-}
-
-uint64_t store_seed(const ResultsStore *store, const Course *course) {
-    return course->has_seed ? course->seed : store->ledger.seed;
 }

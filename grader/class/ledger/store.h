@@ -1,6 +1,7 @@
 // What a results folder keeps between runs. Every report is generated from it.
 //
-//   DIR/store/ledger.json       who sent what (ledger.h)
+//   DIR/store/ledger.json       every event (ledger.h)
+//   DIR/store/ledger-1.json     the ledger as release 1.0.0 left it, if it was converted
 //   DIR/store/files/SHA256      each file as it was sent
 //   DIR/store/records/KEY.json  a verdict (record.h); KEY is a hash of all that it depends on
 #pragma once
@@ -20,14 +21,16 @@ typedef struct {
     ExerciseList with_private;     // What `exercises` points to if the course has a private folder.
     char *folder;                  // DIR, as an absolute path.
     char *files_folder;
+    char engine[16]; // Identifies the programs that grade.
     Ledger ledger;
+    bool is_converted; // The ledger on the disk is of version 1.
     FILE *lock;
 } ResultsStore;
 
 // Fails if another grader is using the folder. Either way the caller closes the store.
 bool store_open(ResultsStore *store, const ExerciseList *exercises, const char *folder, bool create,
                 Text *error);
-bool store_save(const ResultsStore *store, Text *error);
+bool store_save(ResultsStore *store, Text *error);
 // A store that is {0} may be closed too.
 void store_close(ResultsStore *store);
 
@@ -38,10 +41,10 @@ char *store_record_path(const ResultsStore *store, const char *key);
 bool store_load_record(const ResultsStore *store, const Sha256 *key, VerdictRecord *record,
                        Text *error);
 
-// Reads the course file that the folder was last graded by, or gives the default rules.
-bool store_read_course(ResultsStore *store, Course *course, Text *error);
-// Adds the course's private chapters to the store's exercises. store_read_course calls it.
-void store_add_private_chapters(ResultsStore *store, const Course *course);
+// The chapter with exactly this name, or NULL.
+const Exercise *store_find_exercise(const ResultsStore *store, const char *chapter);
 
-// The course's seed, or the one that was drawn when the folder was made.
-uint64_t store_seed(const ResultsStore *store, const Course *course);
+// Reads the course file at `path`, and adds its private chapters to the store's exercises. The
+// folder remembers the file, so that forgetting --course cannot change a grade: with a NULL path,
+// this reads the one that was last named, or gives the default rules.
+bool store_read_course(ResultsStore *store, const char *path, Course *course, Text *error);

@@ -1,4 +1,5 @@
-// The class's grades: the ledger with the course file, the roster and the overrides applied.
+// The class's grades: the ledger with the course file, the roster and the instructor's
+// decisions applied.
 // gradebook_build.h computes it. It points into the store, so it must not outlive that.
 #pragma once
 
@@ -7,6 +8,7 @@
 #include "grader/class/ledger/store.h"
 #include "grader/class/policy/mark.h"
 #include "grader/class/policy/roster.h"
+#include "grader/class/policy/versions.h"
 #include "grader/class/support/exercises.h"
 #include "grader/class/support/notes.h"
 #include "grader/course/course.h"
@@ -14,10 +16,10 @@
 
 // One student's grade for one chapter.
 typedef struct {
-    const Submitter *submitter;
-    const ChapterWork *work; // The newest that the student sent, or NULL.
-    const FileVersion
-        *counted; // The version that is scored: an earlier one if that has no verdict.
+    FileVersions versions;
+    const FileVersion *work; // The one that the course's policy chooses, or NULL if there is none.
+    const FileVersion *counted;  // The one that is scored: an earlier one if `work` has no verdict.
+    Sha256 record;               // The key of the record that it is scored from.
     const char *ungraded_reason; // If there is no work, why that is not a 0. May be NULL.
     bool is_known;               // If not, the chapter is "not graded" and `points` is not valid.
     double earned;               // Before any penalty or override.
@@ -26,12 +28,14 @@ typedef struct {
     double late_percent;
     bool points_overridden, days_overridden;
     char *override_reason;
-    int slip_days;   // How many of the days late are free.
-    bool is_cut_off; // Every file came after the cut-off, so the points are 0.
-    bool is_held;    // The points rest on a guess, and a flag says which.
-    bool is_excused; // It is left out of the total.
-    bool is_dropped; // Likewise, because it is the lowest.
-    MarkList marks;  // Their points are included in `points`.
+    const FileVersion *override_file; // The one that overrides.csv names, or NULL.
+    const Event *override_rule;       // When its first row there was added, or NULL.
+    int slip_days;                    // How many of the days late are free.
+    bool is_cut_off;                  // Every file came after the cut-off, so the points are 0.
+    bool is_held;                     // The points rest on a guess, and a flag says which.
+    bool is_excused;                  // It is left out of the total.
+    bool is_dropped;                  // Likewise, because it is the lowest.
+    MarkList marks;                   // Their points are included in `points`.
 } Grade;
 
 // One student's grade for one hand-marked item.
@@ -51,6 +55,7 @@ typedef struct {
     bool is_held;    // It must stay out of the import files.
     bool is_excused; // As a whole. `points` is then 0, and is not a grade.
     double points, most;
+    double unrounded;
 } GradeTotal;
 
 // One student's grade for one assignment.
@@ -71,6 +76,7 @@ typedef struct {
     NoteList dismissed;           // The flags that `grader dismiss` took out of `notes`.
     AssignmentGrade *assignments; // One for each of the ledger's assignments.
     Grade *grades;                // One for each of the gradebook's chapters.
+    GradeTotal total;             // For the term.
     bool has_ambiguous_name;      // A submission that fits several students may be this one's.
 } Student;
 
@@ -83,11 +89,20 @@ typedef struct {
     Student **sorted; // By label.
     const Exercise **chapters;
     size_t chapter_count;
+    ExerciseList
+        missing;    // Stand-ins for the chapters that have grades but are not in this workbook.
     NoteList notes; // About the class as a whole.
     NoteList dismissed;
 } Gradebook;
 
 void gradebook_free(Gradebook *book);
+
+// The index of the chapter that `name` means, as for exercises_find, or -1.
+long gradebook_find_chapter(const Gradebook *book, const char *name);
+// The assignment that has the chapter.
+const LedgerAssignment *gradebook_owner(const Gradebook *book, size_t chapter);
+// The assignment's section of the course file, or the rules of one that has none.
+const Assignment *gradebook_rules(const Gradebook *book, const LedgerAssignment *assignment);
 
 // Returns NULL, with the cause in `error`, unless `who` is exactly one student.
 Student *gradebook_find(const Gradebook *book, const char *who, Text *error);
@@ -101,8 +116,8 @@ bool gradebook_load_record(const Gradebook *book, const Grade *grade, VerdictRec
 double gradebook_weight(const Gradebook *book, size_t chapter);
 const double *gradebook_criteria_weights(const Gradebook *book, size_t chapter);
 
-const AssignmentGrade *gradebook_assignment(const Gradebook *book, const Student *student,
-                                            const LedgerAssignment *assignment);
+AssignmentGrade *gradebook_assignment(const Gradebook *book, const Student *student,
+                                      const LedgerAssignment *assignment);
 
 // Over an assignment's chapters, or over all chapters if `assignment` is NULL.
 GradeTotal gradebook_total(const Gradebook *book, const Student *student,

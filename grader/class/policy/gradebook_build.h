@@ -1,5 +1,5 @@
-// Computes the gradebook: joins submitters into students, chooses each student's file for each
-// chapter, scores it, and applies the overrides and the late penalty.
+// Computes the gradebook from the ledger, the course file, the roster and the instructor's
+// decisions. It changes none of them, so the same facts always give the same grades.
 #pragma once
 
 #include "grader/class/ledger/store.h"

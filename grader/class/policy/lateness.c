@@ -1,21 +1,13 @@
 #include "grader/class/policy/lateness.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
+#include <strings.h>
 
 #include "common/base/memory.h"
-#include "grader/class/intake/identity.h"
-#include "grader/class/intake/submission.h"
-#include "grader/class/support/notes.h"
-#include "grader/course/course.h"
-#include "grader/engine/grade.h"
 
 enum { SECONDS_A_DAY = 86400 };
 
-// The student that each extension is for, or NULL.
-static const Student **find_owners(Gradebook *book) {
+const Student **lateness_find_owners(Gradebook *book) {
     const Student **owners = memory_new(book->course->extension_count, sizeof(void *));
     for (size_t i = 0; i < book->course->extension_count; i++) {
         Text problem = {0};
@@ -28,20 +20,25 @@ static const Student **find_owners(Gradebook *book) {
     return owners;
 }
 
-// The most generous of a student's extensions applies.
-static time_t deadline_for(const Course *course, const Student **owners, const Student *student,
-                           const Assignment *assignment) {
-    time_t deadline = assignment->deadline;
+// The most generous of a student's extensions applies, and moves the cut-off by as much.
+Deadline lateness_deadline(const Course *course, const Student **owners, const Student *student,
+                           const Assignment *rules) {
+    if (rules->deadline == 0)
+        return (Deadline){0};
+    time_t deadline = rules->deadline;
     for (size_t i = 0; i < course->extension_count; i++) {
         const Extension *extension = &course->extensions[i];
         if (owners[i] != student ||
-            (extension->assignment && strcasecmp(extension->assignment, assignment->name) != 0))
+            (extension->assignment && strcasecmp(extension->assignment, rules->name) != 0))
             continue;
         time_t extended =
-            extension->until ? extension->until : assignment->deadline + extension->seconds;
+            extension->until ? extension->until : rules->deadline + extension->seconds;
         deadline = extended > deadline ? extended : deadline;
     }
-    return deadline;
+    time_t cut_off = rules->cut_off != 0   ? rules->cut_off + (deadline - rules->deadline)
+                     : course->has_cut_off ? deadline + course->cut_off_seconds
+                                           : 0;
+    return (Deadline){deadline, cut_off, deadline > rules->deadline};
 }
 
 // Each day that has begun counts, once the grace period is over.
@@ -51,66 +48,39 @@ static int days_after(const Course *course, time_t deadline, time_t submitted_at
     return over <= course->grace_seconds ? 0 : (int)((over + SECONDS_A_DAY - 1) / SECONDS_A_DAY);
 }
 
-// Canvas says that a file is late but not by how much, so the smallest possible delay is assumed.
-static void count_canvas_days(const Course *course, Student *student, Grade *grade,
-                              const char *chapter, bool is_extended) {
-    grade->days_late = is_extended || course->grace_seconds > 0 ? 0 : 1;
-    notes_add(&student->notes, NOTE_LATE,
-              "%s: Canvas marks it late but does not say when it came; counted as %s. "
-              "Give the days in overrides.csv",
-              chapter, grade->days_late ? "one day" : "within the grace or the extension");
+Lateness lateness_of(const Course *course, Deadline deadline, const FileVersion *version) {
+    time_t sent = version->file.submitted_at;
+    bool has_deadline = deadline.deadline != 0;
+    // A file that the grader had before the deadline needs no other evidence.
+    if (version->is_marked_on_time ||
+        (has_deadline && sent == 0 && version->first->at <= deadline.deadline))
+        return (Lateness){0};
+    if (has_deadline && sent != 0)
+        return (Lateness){.days = days_after(course, deadline.deadline, sent),
+                          .is_cut_off = deadline.cut_off != 0 &&
+                                        days_after(course, deadline.cut_off, sent) > 0};
+    bool matters = course->late_percent_a_day > 0 || deadline.cut_off != 0 ||
+                   course->counts == COUNT_LAST_ON_TIME;
+    if (!matters || !version->file.is_marked_late)
+        return (Lateness){.is_guess = matters && has_deadline};
+    return (Lateness){.days = deadline.is_extended || course->grace_seconds > 0 ? 0 : 1,
+                      .is_guess = true};
 }
 
-// False if nothing says whether the file was on time.
-static bool count_days(const Gradebook *book, const Student **owners, Student *student,
-                       size_t chapter) {
-    Grade *grade = &student->grades[chapter];
-    const char *name = book->chapters[chapter]->name;
-    const Assignment *assignment = course_assignment_of(book->course, name);
-    if (grade->work == NULL || grade->days_overridden || grade->points_overridden)
-        return true;
-    bool has_deadline = assignment != NULL && assignment->deadline != 0;
-    time_t deadline = has_deadline ? deadline_for(book->course, owners, student, assignment) : 0;
-    const SubmittedFile *file = &grade->counted->file;
-    bool is_penalised = book->course->late_percent_a_day > 0;
-    if (has_deadline && file->submitted_at != 0)
-        grade->days_late = days_after(book->course, deadline, file->submitted_at);
-    else if (file->is_marked_late && is_penalised)
-        count_canvas_days(book->course, student, grade, name,
-                          has_deadline && deadline > assignment->deadline);
-    else if (has_deadline && is_penalised && file->unreadable_time != NULL)
-        notes_add(
-            &student->notes, NOTE_LATE,
-            "%s: the worksheet's time, \"%s\", cannot be read one way only; counted as on time. "
+char *lateness_explain_guess(const FileVersion *version) {
+    const SubmittedFile *file = &version->file;
+    if (file->is_marked_late)
+        return text_format("Canvas marks it late but does not say when it came; counted as %s",
+                           version->lateness.days > 0 ? "one day"
+                                                      : "within the grace or the extension");
+    if (file->unreadable_time != NULL)
+        return text_format(
+            "the worksheet's time, \"%s\", cannot be read one way only; counted as on time. "
             "Download the worksheet in English, and do not let a spreadsheet rewrite its dates",
-            name, file->unreadable_time);
-    else
-        return !has_deadline || !is_penalised || grade->submitter->identity.layout == LAYOUT_CANVAS;
-    return true;
+            file->unreadable_time);
+    return text_copy("it came with no time of submission; counted as on time");
 }
 
-static void apply_penalty(const Course *course, Grade *grade) {
-    if (grade->points_overridden)
-        return;
-    grade->late_percent =
-        fmin(grade->days_late * course->late_percent_a_day, course->late_percent_most);
-    grade->points = score_round(grade->earned * (100 - grade->late_percent) / 100);
-}
-
-void lateness_apply(Gradebook *book) {
-    const Student **owners = find_owners(book);
-    size_t undated = 0;
-    for (size_t i = 0; i < book->student_count; i++) {
-        for (size_t c = 0; c < book->chapter_count; c++) {
-            undated += !count_days(book, owners, &book->students[i], c);
-            apply_penalty(book->course, &book->students[i].grades[c]);
-        }
-    }
-    if (undated > 0)
-        notes_add(
-            &book->notes, NOTE_LATE,
-            "%zu files came with no time of submission and count as on time. Moodle's worksheet "
-            "gives the times; otherwise give the days late in overrides.csv",
-            undated);
-    free(owners);
+double lateness_percent(const Course *course, int days) {
+    return days > 0 ? fmin(days * course->late_percent_a_day, course->late_percent_most) : 0;
 }

@@ -10,7 +10,7 @@
 static const char name_headings[] = "name|fullname|studentname|student";
 static const char first_headings[] = "firstname|givenname|first";
 static const char last_headings[] = "lastname|surname|familyname|last";
-static const char login_headings[] = "login|username|sisloginid|netid|githubusername|user";
+static const char login_headings[] = "login|username|sisloginid|loginid|netid|githubusername|user";
 static const char id_headings[] = "sisuserid|studentid|sid|idnumber|studentnumber|id|userid";
 static const char email_headings[] = "email|emailaddress|mail";
 
@@ -25,7 +25,7 @@ static void add_key(StringMap *aliases, const char *alias, long index) {
                    known == ROSTER_NOBODY || known == index ? index : ROSTER_SEVERAL);
 }
 
-static void add_alias(Roster *roster, const char *alias, long index) {
+void roster_add_alias(Roster *roster, const char *alias, long index) {
     char *normal = name_normalise(alias);
     add_key(&roster->by_alias, alias, index);
     add_key(&roster->by_normalised_alias, normal, index);
@@ -38,7 +38,7 @@ static void add_reversed_name(Roster *roster, const char *name, long index) {
     if (cut == NULL)
         return;
     char *reversed = text_format("%s %.*s", cut + 1, (int)(cut - name), name);
-    add_alias(roster, reversed, index);
+    roster_add_alias(roster, reversed, index);
     free(reversed);
 }
 
@@ -48,7 +48,7 @@ static void add_aliases(Roster *roster, size_t index) {
     const char *aliases[] = {person->name,  person->login,     person->id,
                              person->email, person->canvas_id, mailbox};
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        add_alias(roster, aliases[i], index);
+        roster_add_alias(roster, aliases[i], index);
     add_reversed_name(roster, person->name, index);
     free(mailbox);
 }
@@ -65,8 +65,12 @@ long roster_find(const Roster *roster, const char *who) {
 static Person *add_person(Roster *roster) {
     roster->people = memory_grow(roster->people, roster->count, sizeof(Person));
     Person *person = &roster->people[roster->count++];
-    *person = (Person){NULL,          text_copy(""), text_copy(""), text_copy(""),
-                       text_copy(""), text_copy(""), text_copy(""), false};
+    *person = (Person){.name = text_copy(""),
+                       .login = text_copy(""),
+                       .id = text_copy(""),
+                       .email = text_copy(""),
+                       .canvas_id = text_copy(""),
+                       .section = text_copy("")};
     return person;
 }
 
@@ -95,6 +99,46 @@ static const char *cell(const CsvTable *table, const CsvRow *row, const char *he
     return csv_row_cell(row, csv_row_find(&table->headings, headings));
 }
 
+static bool is_team_heading(const char *heading) {
+    return strncasecmp(heading, "team", strlen("team")) == 0 ||
+           strncasecmp(heading, "group", strlen("group")) == 0;
+}
+
+// The row's cells under the headings of teams.
+static StringList team_cells(const CsvTable *table, const CsvRow *row) {
+    StringList cells = {0};
+    for (int i = 0; (size_t)i < table->headings.cells.count; i++) {
+        char *escaped = escape_line(csv_row_cell(row, i));
+        if (is_team_heading(csv_row_cell(&table->headings, i)))
+            strings_add(&cells, "%s", escaped);
+        free(escaped);
+    }
+    return cells;
+}
+
+static const char *team_under(const Roster *roster, const Person *person, const char *word,
+                              const char *suffix) {
+    char *heading = text_format("%s %s", word, suffix);
+    const char *team = NULL;
+    for (size_t i = 0; i < person->teams.count && team == NULL; i++)
+        if (name_is_same(roster->team_headings.items[i], heading))
+            team = person->teams.items[i];
+    free(heading);
+    return team;
+}
+
+const char *roster_team(const Roster *roster, const Person *person, const char *assignment,
+                        bool is_team_work) {
+    const char *suffixes[] = {assignment, "", "name"}, *team = NULL;
+    for (size_t i = 0; i < COUNT_OF(suffixes) && team == NULL; i++) {
+        team = team_under(roster, person, "team", suffixes[i]);
+        if (team == NULL && is_team_work)
+            team = team_under(roster, person, "group", suffixes[i]);
+    }
+    // An empty cell, or a dash, means no team.
+    return team != NULL && name_is_same(team, team) ? team : NULL;
+}
+
 static void add_row(Roster *roster, const CsvTable *table, const CsvRow *row) {
     // In a gradebook exported from Canvas, "ID" is Canvas's own number.
     bool is_canvas = csv_row_find(&table->headings, "student") == 0 &&
@@ -113,6 +157,7 @@ static void add_row(Roster *roster, const CsvTable *table, const CsvRow *row) {
     set_if_empty(&person->email, cell(table, row, email_headings));
     set_if_empty(&person->canvas_id, cell(table, row, is_canvas ? "id" : "canvasid|canvasuserid"));
     set_if_empty(&person->section, cell(table, row, "section"));
+    person->teams = team_cells(table, row);
     free(joined);
 }
 
@@ -151,6 +196,7 @@ bool roster_read(Roster *roster, const char *path, const char *encoding, Text *e
     CsvTable table;
     csv_table_read(path, encoding, is_headings, "a column headed name, login, id or email", &table,
                    error);
+    roster->team_headings = team_cells(&table, &table.headings);
     for (size_t i = 0; i < table.count && error->length == 0; i++) {
         size_t index = roster->count;
         add_row(roster, &table, &table.rows[i]);
@@ -188,8 +234,22 @@ static long find_by_name(const Roster *roster, const Identity *identity, const c
     return found;
 }
 
+static const char *canvas_id_of(const Identity *identity) {
+    return identity->layout == LAYOUT_CANVAS && !identity_is_anonymous(identity) ? identity->id
+                                                                                 : "";
+}
+
+void roster_join(Roster *roster, size_t index, const Identity *identity) {
+    Person *person = &roster->people[index];
+    set_if_empty(&person->name, identity->name);
+    set_if_empty(&person->email, identity->email);
+    set_if_empty(&person->id, identity->student_id);
+    set_if_empty(&person->canvas_id, canvas_id_of(identity));
+    add_aliases(roster, index);
+}
+
 size_t roster_enter(Roster *roster, const Identity *identity, bool *is_ambiguous) {
-    const char *canvas_id = identity->layout == LAYOUT_CANVAS ? identity->id : "";
+    const char *canvas_id = canvas_id_of(identity);
     const char *unique_ids[] = {identity->email, identity->student_id, canvas_id};
     long found = ROSTER_NOBODY;
     for (size_t i = 0; i < COUNT_OF(unique_ids) && found < 0; i++) {
@@ -203,11 +263,9 @@ size_t roster_enter(Roster *roster, const Identity *identity, bool *is_ambiguous
         found = find_by_name(roster, identity, canvas_id);
     *is_ambiguous = found == ROSTER_SEVERAL;
     Person *person = found >= 0 ? &roster->people[found] : add_person(roster);
-    set_if_empty(&person->name, identity->name);
-    set_if_empty(&person->email, identity->email);
-    set_if_empty(&person->id, *is_ambiguous ? identity->id : identity->student_id);
-    set_if_empty(&person->canvas_id, canvas_id);
-    add_aliases(roster, person - roster->people);
+    if (*is_ambiguous)
+        set_if_empty(&person->id, identity->id);
+    roster_join(roster, person - roster->people, identity);
     return person - roster->people;
 }
 
@@ -238,7 +296,9 @@ void roster_free(Roster *roster) {
                          person->email, person->canvas_id, person->section};
         for (size_t i = 0; i < COUNT_OF(owned); i++)
             free(owned[i]);
+        strings_free(&person->teams);
     }
+    strings_free(&roster->team_headings);
     free(roster->people);
     string_map_free(&roster->by_label);
     string_map_free(&roster->by_alias);

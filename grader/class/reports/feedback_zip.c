@@ -29,7 +29,7 @@ static Destination destination_of(const Student *student, const LedgerAssignment
             submitter_find_entry(student->submitters[i], assignment->name);
         LayoutKind layout = student->submitters[i]->identity.layout;
         if (entry != NULL && layout == LAYOUT_CANVAS)
-            return (Destination){entry->feedback_prefix, NULL /* upload_name */};
+            return (Destination){entry->feedback_prefix, entry->upload_name};
         if (entry != NULL && layout == LAYOUT_MOODLE)
             return (Destination){entry->feedback_prefix, NULL};
     }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/class/history/changes.h"
+#include "grader/class/history/history.h"
 #include "grader/class/ledger/ledger.h"
 #include "grader/class/policy/flags.h"
 #include "grader/class/policy/gradebook.h"
@@ -132,6 +134,7 @@ static bool write_all(Publisher *publisher) {
     const Gradebook *book = publisher->book;
     bool good = write_report(publisher, "grades.csv", grades_csv_write) &&
                 write_report(publisher, "assignments.csv", assignments_csv_write) &&
+                write_report(publisher, "history.csv", history_csv_write) &&
                 write_report(publisher, "results.json", results_json_write) &&
                 write_class_report(publisher, (View){book, NULL});
     for (size_t i = 0; good && i < book->student_count; i++)
@@ -167,6 +170,16 @@ static void print_example(const Gradebook *book, NoteKind kind) {
     }
 }
 
+static void print_held(const Gradebook *book) {
+    size_t count = 0;
+    for (size_t i = 0; i < book->student_count; i++)
+        for (size_t a = 0; a < book->store->ledger.assignment_count; a++)
+            count += book->students[i].assignments[a].total.is_held;
+    if (count > 0)
+        printf("%zu grade%s on a guess, and will not be in the import files until you decide.\n",
+               count, count == 1 ? " rests" : "s rest");
+}
+
 static void print_summary(const Gradebook *book) {
     printf("%zu student%s, %zu chapter%s.\n", book->student_count,
            book->student_count == 1 ? "" : "s", book->chapter_count,
@@ -182,6 +195,7 @@ static void print_summary(const Gradebook *book) {
             print_example(book, kind);
         any = true;
     }
+    print_held(book);
     printf("Grades: %s/grades.csv\nReport: %s/report.html\n", book->store->folder,
            book->store->folder);
 }
@@ -201,7 +215,10 @@ PublishResult publish(ResultsStore *store, const Course *course, Text *error) {
     PublishResult result = PUBLISH_FAILED;
     if (gradebook_build(&book, store, course, error)) {
         flags_raise(&book);
+        size_t first_change = store->ledger.event_count;
+        changes_record(&store->ledger, &book);
         if (write_and_save(store, &book, error)) {
+            changes_print(&store->ledger, first_change);
             print_summary(&book);
             result = flags_count(&book, NOTE_NOT_GRADED) > 0 ? PUBLISHED_SOME_NOT_GRADED
                                                              : PUBLISHED_ALL_GRADED;
