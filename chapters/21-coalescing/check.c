@@ -75,7 +75,7 @@ static bool uses_whole_sectors(Run *run, const SectorCounts *names, double least
         return true;
     bool is_wasteful = excess >= (sectors - least) / 2;
     // Misalignment adds one sector to a warp's four, at most. The smallest stride doubles them,
-    // which adds two fifths even if only pack or unpack has it.
+    // which adds three tenths even if only pack or unpack has it.
     bool misaligned = is_wasteful && ratio < 1.26;
     case_fail(run, CRITERION_TECHNIQUE, misaligned ? "misaligned-rows" : "strided",
               "%s the store touch %.2f times the sectors that the work needs", names->words, ratio);
@@ -121,7 +121,7 @@ static const Case cases[] = {
     {name, check_fall, .sizes = {258, 3}, .use = USE_LARGE},
     {name, check_fall, .sizes = {1020, 1}, .use = USE_LARGE},
     {name, check_fall, .sizes = {2048, 1}, .use = USE_LARGE},
-    {name, check_fall, .sizes = {4099, 6}, .use = USE_LARGE, .technique = check_sectors},
+    {name, check_fall, .sizes = {4099, 9}, .use = USE_LARGE, .technique = check_sectors},
     {name, check_fall, .sizes = {199999999, 1}, .use = USE_LIMIT},
     {name, check_fall, .sizes = {200000000, 1}, .use = USE_LIMIT},
     {name, check_fall, .sizes = {8195, 20}, .use = USE_MODELLED},
