@@ -12,6 +12,10 @@
     "sizeof(item). Look also for sizeof of the wrong type, or a last chunk that should be "        \
     "shorter."
 
+#define MAY_OVERFLOW                                                                               \
+    "At this size an int can overflow: it ends at 2,147,483,647. Compute sizes and offsets in "    \
+    "size_t, both here and where the memory is allocated."
+
 #define OFFSETS_ARE_ITEMS                                                                          \
     "The pointer is outside the array before the first byte. Adding to a pointer counts in "       \
     "items, not bytes: item i is at array + i, with no sizeof. Check too that the array was "      \
@@ -43,8 +47,7 @@ static const char *size_advice(size_t extent) {
         return "This size is a negative number that was converted to size_t. An int has "
                "overflowed, or a subtraction has gone below 0.";
     if (extent > INT32_MAX / 2)
-        return "At this size an int can overflow: it ends at 2,147,483,647. Compute sizes and "
-               "offsets in size_t, both here and where the memory is allocated.";
+        return MAY_OVERFLOW;
     return SIZES_ARE_BYTES;
 }
 
@@ -96,10 +99,19 @@ static cudaError_t locate(Simulator *sim, const Transfer *transfer, const CopySi
     return check_pitch(sim, transfer, side);
 }
 
+// A sample skips large copies, so the crash that such a pointer causes would not happen there.
+static void check_mapped(Simulator *sim, const CopySide *side) {
+    if (sim->sampler != NULL && !host_link_is_mapped(sim->host, side->address))
+        report(sim, &(HostFinding){.kind = "copy-out-of-bounds"},
+               "the %s of %s points to no memory\n" MAY_OVERFLOW, side->name, sim->call.name);
+}
+
 static void check_host_bounds(Simulator *sim, Transfer *transfer, const CopySide *side) {
     HostArray array;
-    if (!host_arrays_find(sim->host_arrays, side->address, side->block, &array))
+    if (!host_arrays_find(sim->host_arrays, side->address, side->block, &array)) {
+        check_mapped(sim, side);
         return;
+    }
     size_t room = array.address + array.bytes - side->address,
            extent = copy_extent(transfer, side->pitch);
     if (extent <= room)
