@@ -18,12 +18,12 @@ void driver_call(const Call *call) {
         *(dim3 *)call_array(call, "grid") =
             choose_grid(width, height, sides(call, "block.x", "block.y"));
     } else if (call_is(call, "make_grey")) {
-        *(int *)call_array(call, "error") =
-            make_grey(bytes(call, "colour"), bytes(call, "grey"), width, height);
+        call_return_error(call,
+                          make_grey(bytes(call, "colour"), bytes(call, "grey"), width, height));
     } else {
-        const int *launch = (const int *)call_array(call, "launch");
-        grey_kernel<<<dim3(launch[0], launch[1]), dim3(launch[2], launch[3])>>>(
-            bytes(call, "colour"), launch[4], bytes(call, "grey"), launch[5], width, height);
+        grey_kernel<<<sides(call, "grid.x", "grid.y"), sides(call, "block.x", "block.y")>>>(
+            bytes(call, "colour"), call_integer(call, "colour_pitch"), bytes(call, "grey"),
+            call_integer(call, "grey_pitch"), width, height);
         cudaDeviceSynchronize();
     }
 }

@@ -24,17 +24,24 @@ static void advise(Run *run, const unsigned *bins, long n) {
     long total = 0;
     for (int bin = 0; bin < BINS; bin++)
         total += bins[bin];
-    if (total < n)
+    if (total != n)
+        case_advise(run, "Expected the bins to add up to %ld, got %ld.", n, total);
+    if (total == n)
+        case_advise(run, "The bins add up to n, so some bytes went to the wrong bin, or were "
+                         "counted in place of others.\nByte k of a word is (word >> 8 * k) & 255.");
+    else if (total < n && total == n - n % 16)
+        case_advise(run, "The last n %% 16 bytes (%ld here) are left out. Count them one by one.",
+                    n % 16);
+    else if (total < n)
+        case_advise(run, "Counts go missing when no thread reads a byte, when a bin is not merged, "
+                         "when a counter is too narrow, or in a data race.");
+    else if (total > 1000 * (n + BINS))
         case_advise(run,
-                    "Your bins add up to %ld, not %ld. Counts go missing when two threads add "
-                    "without atomicAdd,\nwhen a barrier is missing, or when the last n %% 16 "
-                    "bytes (%ld here) are left out.",
-                    total, n, n % 16);
-    else if (total > n)
-        case_advise(run,
-                    "Your bins add up to %ld, not %ld. Were all the bins cleared first,\nboth "
-                    "global and shared? Is each byte counted by one thread only?",
-                    total, n);
+                    "That is far too many, so counts were added to garbage. Were all the bins "
+                    "cleared first, both global and shared? cudaMemset takes a size in bytes.");
+    else
+        case_advise(run, "Is each byte counted by one thread only, the last n %% 16 too? Is each "
+                         "private bin merged once?");
 }
 
 static void check_histogram(Run *run, const long *sizes) {
@@ -46,7 +53,7 @@ static void check_histogram(Run *run, const long *sizes) {
     if (!case_is_sampled(run))
         fill(run, bytes, n, sizes[1]);
     case_moves_bytes(run, n);
-    if (!case_run(run) || case_is_sampled(run))
+    if (!kernel_run(run) || case_is_sampled(run))
         return;
     long right[BINS] = {0};
     for (long i = 0; i < n; i++)
@@ -62,31 +69,42 @@ static void check_private_bins(Run *run, const long *sizes) {
     if (!kernel_does_the_work(run, n, BINS) || !kernel_uses_warps(run, 8))
         return;
     double atomics = case_count(run, "global_atomics");
-    if (atomics * BYTES_PER_ATOMIC <= n)
+    long most = n / BYTES_PER_ATOMIC + BINS; // The last block may have few bytes to count.
+    if (atomics <= most)
         return;
     case_fail(run, CRITERION_TECHNIQUE, "too-many-atomics",
-              "%.0f atomic operations on global memory for %ld bytes; the target is %ld", atomics,
-              n, n / BYTES_PER_ATOMIC);
+              "expected at most %ld atomic operations on global memory for %ld bytes, got %.0f",
+              most, n, atomics);
     case_blame(run, "global_atomics");
-    if (case_count(run, "shared_stores") == 0)
-        case_advise(run, "The whole grid queues for the same 256 counters. Give each block its "
-                         "own in shared memory,\nand add them to `bins` once, at the end.");
+    double blocks = case_count(run, "blocks");
+    if (case_count(run, "useful_shared_load_bytes") == 0)
+        case_advise(run, "The whole grid contends for the same 256 counters. Let each block count "
+                         "into bins of its own in shared memory, and add those to `bins` once, at "
+                         "the end.");
+    else if (atomics > blocks * BINS)
+        case_advise(run,
+                    "Each block makes about %.0f of them, where one for each bin would do. Add a "
+                    "block's bins to `bins` once, after it has counted all its bytes.",
+                    atomics / blocks);
     else
         case_advise(run,
                     "Each of your %.0f blocks adds its own bins to `bins`. Launch fewer blocks, "
-                    "and let each count\nmany more bytes in a grid-stride loop.",
-                    case_count(run, "blocks"));
+                    "and let each count many more bytes in a grid-stride loop.",
+                    blocks);
 }
 
 static const Case cases[] = {
     {"histogram", check_histogram, .sizes = {1, LOPSIDED}},
     {"histogram", check_histogram, .sizes = {0, EVEN}},
-    {"histogram", check_histogram, .sizes = {1024, EVEN}},
+    {"histogram", check_histogram, .sizes = {1024, EVEN}, .failing_calls = FAIL_CALLS},
     {"histogram", check_histogram, .sizes = {1039, LOPSIDED}},
     {"histogram", check_histogram, .sizes = {20011, EVEN}},
     {"histogram", check_histogram, .sizes = {100003, LOPSIDED}, .use = USE_LARGE},
     {"histogram", check_histogram, .sizes = {1200007, EVEN}, .use = USE_LARGE,
      .technique = check_private_bins},
+    // With two multiprocessors, each block counts as much as it would of 2^28 bytes on an H100.
+    {"histogram", check_histogram, .sizes = {4000037, LOPSIDED}, .use = USE_HUGE,
+     .environment = "SIM_SCALED=1"},
     {"histogram", check_histogram, .sizes = {20000003, LOPSIDED}, .use = USE_HUGE},
     {"histogram", check_histogram, .sizes = {(1 << 30) - 1}, .use = USE_LIMIT},
     {"histogram", check_histogram, .sizes = {1 << 30}, .use = USE_LIMIT},

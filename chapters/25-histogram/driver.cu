@@ -10,8 +10,9 @@
 #include "../../common/harness/driver.h"
 
 void driver_call(const Call *call) {
-    DEMO_CHECK(histogram((unsigned char *)call_array(call, "bytes"), call_integer(call, "n"),
-                         (unsigned *)call_array(call, "bins")));
+    call_return_error(call,
+                      histogram((unsigned char *)call_array(call, "bytes"), call_integer(call, "n"),
+                                (unsigned *)call_array(call, "bins")));
 }
 
 #else

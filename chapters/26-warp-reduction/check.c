@@ -1,6 +1,6 @@
 #include "grader/check/kernel.h"
 
-enum { MOST_PARTIALS = 4096, VALUES_PER_ATOMIC = 32 };
+enum { MOST_PARTIALS = 4096, VALUES_PER_ATOMIC = 16, WARP_LANES = 32 };
 enum { POSITIVE, SIGNED, FRACTIONS };
 
 // Small multiples of a half add up exactly in any order, and none is 0, so one value dropped from
@@ -14,35 +14,47 @@ static void fill_halves(Run *run, float *values, long n, bool mixed_signs) {
     }
 }
 
+// All the values are positive.
+static void advise(Run *run, const float *values, long n, double total, double right) {
+    double tail = 0;
+    for (long i = n - n % 4; i < n; i++)
+        tail += values[i];
+    if (tail > 0 && n > 4 && total == right - tail)
+        case_advise(run, "The last n %% 4 values (%ld here) are left out. Add them one by one.",
+                    n % 4);
+    else if (total > 0 && total < right)
+        case_advise(run,
+                    "Your sum is %.2f%% of the right one, so some values never reach it. Does "
+                    "every lane, warp and block hand on its sum? Halving an odd count drops one: "
+                    "pad with zeros to a power of two.",
+                    100 * total / right);
+    else if (total > right)
+        case_advise(run,
+                    "If no garbage was added, some values were added more than once. Each needs "
+                    "one thread, the last n %% 4 too: start that loop at n / 4 * 4 + first. "
+                    "The second launch runs that loop too, so this shows at any n.");
+}
+
 static void check_sum(Run *run, const long *sizes) {
     long n = sizes[0], shape = sizes[1];
     case_number(run, "n", n);
     case_place(run, ON_DEVICE);
     float *values = case_input(run, "values", ITEM_FLOAT, 1, n);
-    case_output(run, "partials", ITEM_FLOAT, 1, MOST_PARTIALS);
+    kernel_workspace(run, "partials", ITEM_FLOAT, MOST_PARTIALS);
     float *total = case_output(run, "total", ITEM_FLOAT, 1, 1);
     if (shape == FRACTIONS)
         case_fill_random(run, values, 0, 1);
     else if (!case_is_sampled(run))
         fill_halves(run, values, n, shape == SIGNED);
     case_moves_bytes(run, (double)n * sizeof *values);
-    if (!case_run(run) || case_is_sampled(run))
+    if (!kernel_run(run) || case_is_sampled(run))
         return;
     double right = 0;
     for (long i = 0; i < n; i++)
         right += values[i];
     case_expect(run, total, 0, right, shape == FRACTIONS ? case_float_tolerance(n, right) : 0);
-    if (case_is_wrong(run) && shape != SIGNED && *total > 0 && *total < right)
-        case_advise(run,
-                    "Your sum is %.2f%% of the right one, so some values never reach it. Halving "
-                    "an odd count drops\none: pad with zeros to a power of two. Check the last "
-                    "n %% 4 values, and the last block, too.",
-                    100 * *total / right);
-    else if (case_is_wrong(run) && shape != SIGNED && *total > right)
-        case_advise(run,
-                    "If no garbage was added, some values were added more than once. Each needs "
-                    "one thread,\nthe last n %% 4 too: start that loop at n / 4 * 4 + first. "
-                    "The second launch runs\nthat loop too, so this shows at any n.");
+    if (case_is_wrong(run) && shape != SIGNED)
+        advise(run, values, n, *total, right);
 }
 
 static void check_shuffles(Run *run, const long *sizes) {
@@ -53,15 +65,15 @@ static void check_shuffles(Run *run, const long *sizes) {
     double atomics = case_count(run, "global_atomics") + case_count(run, "shared_atomics");
     if (atomics * VALUES_PER_ATOMIC > n) {
         case_fail(run, CRITERION_TECHNIQUE, "too-many-atomics",
-                  "%.0f atomic operations for %ld values; the target is %ld", atomics, n,
-                  n / VALUES_PER_ATOMIC);
+                  "expected at most %ld atomic operations for %ld values, got %.0f",
+                  n / VALUES_PER_ATOMIC, n, atomics);
         case_advise(run, "Atomic additions to one place take turns. Add up a block's values "
-                         "first, and let one thread\nhand in the result.");
-    } else if (case_count(run, "shuffles") == 0) {
-        case_fail(run, CRITERION_TECHNIQUE, "no-shuffles", "the sum is right, but uses no shuffle");
+                         "first, and let one thread hand in the result.");
+    } else if (!kernel_combines_with_shuffles(run, WARP_LANES - 1) &&
+               case_count(run, "shuffles") == 0) {
         case_advise(run,
                     "Warps stopped at a barrier %.0f times. Within a warp, __shfl_down_sync "
-                    "passes values from\nregister to register, with no barrier and no shared "
+                    "passes values from register to register, with no barrier and no shared "
                     "memory. That is step 2.",
                     case_count(run, "barriers"));
     }
@@ -74,7 +86,8 @@ static const Case cases[] = {
     {"reduce_sum", check_sum, .sizes = {0, POSITIVE}},
     {"reduce_sum", check_sum, .sizes = {103, FRACTIONS}},
     {"reduce_sum", check_sum, .sizes = {1025, POSITIVE}},
-    {"reduce_sum", check_sum, .sizes = {13007, POSITIVE}},
+    {"reduce_sum", check_sum, .sizes = {13007, POSITIVE}, .failing_calls = FAIL_CALLS},
+    {"reduce_sum", check_sum, .sizes = {2050, SIGNED}},
     {"reduce_sum", check_sum, .sizes = {1100003, POSITIVE}, .use = USE_LARGE,
      .technique = check_shuffles},
     {"reduce_sum", check_sum, .sizes = {10000019, SIGNED}, .use = USE_HUGE},

@@ -10,9 +10,9 @@
 #include "../../common/harness/driver.h"
 
 void driver_call(const Call *call) {
-    DEMO_CHECK(reduce_sum((float *)call_array(call, "values"), call_integer(call, "n"),
-                          (float *)call_array(call, "partials"),
-                          (float *)call_array(call, "total")));
+    call_return_error(call, reduce_sum((float *)call_array(call, "values"), call_integer(call, "n"),
+                                       (float *)call_array(call, "partials"),
+                                       (float *)call_array(call, "total")));
 }
 
 #else

@@ -3,11 +3,11 @@
 #include "grader/check/kernel.h"
 
 enum { SMALL_VALUES, ANY_VALUES };
-enum { NONE_KEPT, LAST_KEPT, LAST_DROPPED };
+enum { NONE_KEPT, ALL_KEPT, LAST_KEPT, LAST_DROPPED };
 static const double most_words_moved = 4.5;
 
 static void add_scratch(Run *run, long n) {
-    case_output(run, "scratch", ITEM_UNSIGNED, 1, n / 16 + 1024);
+    kernel_workspace(run, "scratch", ITEM_UNSIGNED, n / 16 + 1024);
 }
 
 // Where the first wrong total stands says which level of the scan is at fault.
@@ -17,10 +17,14 @@ static void advise(Run *run, const unsigned *in, const unsigned *out, long n) {
         right += in[i];
     if (i == 0 && out[0] == in[0])
         case_advise(run, "out[0] is in[0], but should be 0: each total leaves out its own value.");
+    else if (n > 1000000)
+        case_advise(
+            run, "Shorter arrays pass. One this long has so many tiles that their totals fill "
+                 "several tiles too. Does each level of the scan have its own part of `scratch`?");
     else if (i > 0 && i % 32 == 0)
         case_advise(run,
                     "The first %ld totals are right. A new row, warp or tile starts there: is it "
-                    "given the sum of\neverything before it, and not just of the piece next door?",
+                    "given the sum of everything before it, and not just of the piece next door?",
                     i);
 }
 
@@ -36,7 +40,7 @@ static void check_scan(Run *run, const long *sizes) {
     if (in_place && !case_is_sampled(run))
         in = memcpy(case_scratch(run, n, sizeof *in), in, n * sizeof *in);
     case_moves_bytes(run, 2.0 * n * sizeof *in);
-    if (!case_run(run))
+    if (!kernel_run(run))
         return;
     case_expect_filled(run, out);
     if (case_is_sampled(run))
@@ -51,6 +55,27 @@ static void check_scan(Run *run, const long *sizes) {
         advise(run, in, out, n);
 }
 
+// A short array has small values, which are easy to read in a report.
+static void fill_with_gaps(Run *run, unsigned *in, long n, long shape) {
+    case_fill_random(run, in, 2, n < 100 ? 999 : 4e9);
+    for (long i = 0; i < n && shape != ALL_KEPT; i++)
+        if (i == n - 1 ? shape == LAST_DROPPED : random_between(case_random(run), 0, 1))
+            in[i] = 0;
+    if (n > 2)
+        in[n / 2] = 1;
+}
+
+static void advise_compact(Run *run, unsigned kept, long count, bool is_last_kept) {
+    if (kept + 1L == count && is_last_kept)
+        case_advise(run, "The count is one short. The scan's last total leaves out the last mark.");
+    else if (kept - 1L == count && !is_last_kept)
+        case_advise(run, "The count is one too many. The last value is 0 here, so it is not kept.");
+    else
+        case_advise(run, "compact needs scan to be right. If that passes, check the marks, which "
+                         "are 1 for every value but 0, and the move: a kept value goes to "
+                         "out[places[i]].");
+}
+
 static void check_compact(Run *run, const long *sizes) {
     long n = sizes[0], count = 0;
     case_number(run, "n", n);
@@ -58,40 +83,34 @@ static void check_compact(Run *run, const long *sizes) {
     unsigned *in = case_input(run, "in", ITEM_UNSIGNED, 1, n);
     unsigned *out = case_output(run, "out", ITEM_UNSIGNED, 1, n);
     unsigned *kept = case_output(run, "kept", ITEM_UNSIGNED, 1, 1);
-    case_output(run, "places", ITEM_UNSIGNED, 1, n);
+    kernel_workspace(run, "places", ITEM_UNSIGNED, n);
     add_scratch(run, n);
-    for (long i = 0; i < n && sizes[1] != NONE_KEPT; i++) {
-        bool keep = i == n - 1 ? sizes[1] == LAST_KEPT : random_between(case_random(run), 0, 1);
-        in[i] = keep ? random_between(case_random(run), 2, 999) : 0;
-    }
-    if (!case_run(run) || case_is_sampled(run))
+    if (sizes[1] != NONE_KEPT)
+        fill_with_gaps(run, in, n, sizes[1]);
+    if (!kernel_run(run) || case_is_sampled(run))
         return;
     for (long i = 0; i < n; i++)
         if (in[i] != 0)
             case_expect(run, out, count++, in[i], 0);
     case_expect(run, kept, 0, count, 0);
-    if (*kept + 1L == count)
-        case_advise(run, "The count is one short. The scan's last total leaves out the last mark.");
-    else if (case_is_wrong(run))
-        case_advise(run, "Scan marks of 1 and 0, not the values. The result says where each kept "
-                         "value goes.");
+    if (case_is_wrong(run) && n > 0)
+        advise_compact(run, *kept, count, in[n - 1] != 0);
 }
 
 static void check_traffic(Run *run, const long *sizes) {
     double bytes = (double)sizes[0] * sizeof(unsigned);
     if (!kernel_does_the_work(run, 0.99 * bytes, 0.99 * bytes) || !kernel_uses_warps(run, 8))
         return;
-    double words = (case_count(run, "global_load_bytes") + case_count(run, "global_store_bytes") +
-                    2 * case_count(run, "copied_bytes")) /
-                   bytes;
+    double words = kernel_traffic_bytes(run) / bytes;
     if (words <= most_words_moved)
         return;
-    case_fail(run, CRITERION_TECHNIQUE, "needless-traffic",
-              "scan moves %.1f words of global memory for each element; the target is %.1f", words,
-              most_words_moved);
+    case_fail(
+        run, CRITERION_TECHNIQUE, "needless-traffic",
+        "expected scan to move at most %.1f words of global memory for each element, got %.1f",
+        most_words_moved, words);
     case_blame(run, "global_load_bytes");
     case_advise(run, "Do the rounds of doubling on the chip, a tile at a time. Only each tile's "
-                     "total needs to go\nthrough global memory between launches.");
+                     "total needs to go through global memory between launches.");
 }
 
 static void check_compacted_on_device(Run *run, const long *sizes) {
@@ -106,16 +125,19 @@ static const Case cases[] = {
     {"scan", check_scan, .sizes = {0, SMALL_VALUES}},
     {"scan", check_scan, .sizes = {1, SMALL_VALUES}},
     {"scan", check_scan, .sizes = {1024, SMALL_VALUES}},
-    {"scan in place", check_scan, .sizes = {4097, SMALL_VALUES}},
+    {"scan in place", check_scan, .sizes = {4097, SMALL_VALUES}, .failing_calls = FAIL_CALLS},
     {"scan", check_scan, .sizes = {20011, SMALL_VALUES}, .use = USE_LARGE},
     {"scan in place", check_scan, .sizes = {300002, ANY_VALUES}, .use = USE_LARGE,
      .technique = check_traffic},
     {"compact", check_compact, .sizes = {9, LAST_KEPT}},
-    {"compact", check_compact, .sizes = {0, NONE_KEPT}},
+    {"compact", check_compact, .sizes = {0, NONE_KEPT}, .failing_calls = FAIL_CALLS},
+    {"compact", check_compact, .sizes = {1, ALL_KEPT}},
+    {"compact", check_compact, .sizes = {256, ALL_KEPT}, .failing_calls = FAIL_CALLS},
     {"compact", check_compact, .sizes = {33, NONE_KEPT}},
     {"compact", check_compact, .sizes = {1025, LAST_DROPPED}},
     {"compact", check_compact, .sizes = {20011, LAST_KEPT}, .use = USE_LARGE,
      .technique = check_compacted_on_device},
+    {"compact", check_compact, .sizes = {1100003, LAST_KEPT}, .use = USE_HUGE},
     {"compact", check_compact, .sizes = {1 << 30, NONE_KEPT}, .use = USE_LIMIT},
     {"scan in place", check_scan, .sizes = {17000023, ANY_VALUES}, .use = USE_HUGE},
     {"scan", check_scan, .sizes = {(1 << 30) - 1}, .use = USE_LIMIT},
@@ -131,7 +153,7 @@ const Chapter chapter = {
                [CRITERION_SPEED] = 2},
     .first_step =
         "Do the two TODOs of step 1, in warp_scan and store_rows. That is enough for 512 values.",
-    .technique = "each element made few trips to global memory",
+    .technique = "each element was read and written few times in global memory",
     .cases = cases,
     .case_count = COUNT_OF(cases),
 };

@@ -18,9 +18,10 @@ void driver_call(const Call *call) {
     unsigned *out = call_is(call, "scan in place") ? in : array(call, "out");
     int n = call_integer(call, "n");
     if (call_is(call, "compact"))
-        DEMO_CHECK(compact(in, out, array(call, "kept"), n, array(call, "places"), scratch));
+        call_return_error(call,
+                          compact(in, out, array(call, "kept"), n, array(call, "places"), scratch));
     else
-        DEMO_CHECK(scan(in, out, n, scratch));
+        call_return_error(call, scan(in, out, n, scratch));
 }
 
 #else

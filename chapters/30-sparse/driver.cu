@@ -13,8 +13,9 @@ void driver_call(const Call *call) {
     Matrix matrix = {(int)call_integer(call, "rows"), (int)call_integer(call, "entries"),
                      (int *)call_array(call, "row_starts"), (int *)call_array(call, "columns"),
                      (float *)call_array(call, "values")};
-    DEMO_CHECK(sparse_multiply(matrix, (float *)call_array(call, "x"),
-                               (float *)call_array(call, "y"), (int *)call_array(call, "scratch")));
+    call_return_error(call, sparse_multiply(matrix, (float *)call_array(call, "x"),
+                                            (float *)call_array(call, "y"),
+                                            (int *)call_array(call, "scratch")));
 }
 
 #else

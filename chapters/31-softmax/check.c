@@ -3,19 +3,22 @@
 #include "grader/check/kernel.h"
 
 enum { MILD, EXTREME };
-static const double most_trips = 1.1;
+static const double most_accesses = 1.1;
 
 // Rows of huge scores overflow, and rows of very negative ones vanish, unless the row's own largest
 // is taken off. A lone high score, last or anywhere, shows a largest that missed part of the row.
 static void make_extreme(Run *run, float *in, long rows, long columns) {
     for (long row = 0; row < rows; row++) {
         float *scores = in + row * columns;
-        for (long column = 0; column < columns && row % 5 < 3; column++)
-            scores[column] += row % 5 == 0 ? 1000 : row % 5 == 1 ? -1000 : -3e38f;
-        if (row % 5 == 3)
+        long kind = row % 6;
+        for (long column = 0; column < columns && kind < 3; column++)
+            scores[column] += kind == 0 ? 1000 : kind == 1 ? -1000 : -3e38f;
+        if (kind == 3)
             scores[columns - 1] = 200;
-        if (row % 5 == 4)
+        if (kind == 4)
             scores[random_between(case_random(run), 0, columns - 1)] = 200;
+        for (long column = 0; column < columns && kind == 5; column++)
+            scores[column] = scores[column] < 0 ? -3e38f : 3e38f;
     }
 }
 
@@ -45,17 +48,18 @@ static void advise(Run *run, long row, double largest, const float *results, lon
         case_advise(
             run,
             "Row %ld's largest score is %g, so every power is 0 unless that is subtracted. "
-            "Start the search\nfor the largest at -INFINITY, not 0, and pad with -INFINITY too.",
+            "Start the search for the largest at -INFINITY, not 0, and pad with -INFINITY too.",
             row, largest);
     else if (isfinite(sum) && fabs(sum - 1) > 1e-5)
-        case_advise(run,
-                    "Row %ld adds up to %g, not 1. Does every thread divide by the sum of the "
-                    "whole row?\nDo places past the end of the row add nothing to it?",
-                    row, sum);
+        case_advise(
+            run,
+            "Expected row %ld to add up to 1, got %g. Does every thread divide by the sum of the "
+            "whole row?\nDo slots past the end of the row add nothing to it?",
+            row, sum);
     else if (isfinite(sum))
         case_advise(run,
                     "Row %ld adds up to 1, but is shared out wrongly. Does every warp subtract the "
-                    "same\nlargest score? Is each result stored in the column that it came from?",
+                    "same largest score? Is each result stored in the column that it came from?",
                     row);
 }
 
@@ -70,7 +74,7 @@ static void check_softmax(Run *run, const long *sizes) {
     if (sizes[2] == EXTREME)
         make_extreme(run, in, rows, columns);
     case_moves_bytes(run, 2.0 * rows * columns * sizeof *in);
-    if (!case_run(run))
+    if (!kernel_run(run))
         return;
     case_expect_filled(run, out);
     if (case_is_sampled(run))
@@ -98,32 +102,37 @@ static void check_one_trip(Run *run, const long *sizes) {
     double bytes = (double)sizes[0] * sizes[1] * sizeof(float);
     if (!kernel_does_the_work(run, bytes, bytes) || !kernel_uses_warps(run, 8))
         return;
-    double reads = case_count(run, "global_load_bytes") / bytes;
-    double writes = case_count(run, "global_store_bytes") / bytes;
-    if (reads > most_trips || writes > most_trips) {
+    double copied = case_count(run, "copied_bytes");
+    double reads = (case_count(run, "global_load_distinct_bytes") + copied) / bytes;
+    double writes = (case_count(run, "global_store_bytes") + copied) / bytes;
+    if (reads > most_accesses || writes > most_accesses) {
         case_fail(run, CRITERION_TECHNIQUE, "needless-traffic",
-                  "each element is read %.1f times and written %.1f; the target is once each",
-                  reads, writes);
-        case_blame(run, reads > most_trips ? "global_load_bytes" : "global_store_bytes");
+                  "expected 1 read and 1 write of each element, got %.1f and %.1f", reads, writes);
+        case_blame(run, reads > most_accesses ? "global_load_bytes" : "global_store_bytes");
         case_advise(run, "Load the row once, into registers or shared memory. Keep the powers "
-                         "there too, and write only\nthe final results.");
+                         "there too, and write only the final results.");
     } else if (case_count(run, "launches") > 1) {
         case_fail(run, CRITERION_TECHNIQUE, "too-many-launches",
-                  "softmax made %.0f launches; the target is one", case_count(run, "launches"));
+                  "expected softmax to make one launch, got %.0f", case_count(run, "launches"));
         case_advise(run, "Rows do not depend on each other, so one grid can do them all.");
     }
 }
 
 static const Case cases[] = {
-    {"softmax", check_softmax, .sizes = {2, 5, MILD}},
+    {"softmax", check_softmax, .sizes = {2, 5, MILD}, .failing_calls = FAIL_CALLS},
     {"softmax", check_softmax, .sizes = {0, 5, MILD}},
     {"softmax", check_softmax, .sizes = {5, 6, EXTREME}},
     {"softmax", check_softmax, .sizes = {3, 1, EXTREME}},
     {"softmax", check_softmax, .sizes = {5, 1025, EXTREME}},
-    {"softmax", check_softmax, .sizes = {5, 8192, EXTREME}, .use = USE_LARGE},
+    {"softmax", check_softmax, .sizes = {6, 33, EXTREME}},
+    {"softmax", check_softmax, .sizes = {9, 132, EXTREME}, .use = USE_LARGE},
+    {"softmax", check_softmax, .sizes = {6, 513, EXTREME}, .use = USE_LARGE},
+    {"softmax", check_softmax, .sizes = {6, 1024, EXTREME}, .use = USE_LARGE},
+    {"softmax", check_softmax, .sizes = {2, 8191, MILD}, .use = USE_LARGE},
+    {"softmax", check_softmax, .sizes = {6, 8192, EXTREME}, .use = USE_LARGE},
     {"softmax", check_softmax, .sizes = {19, 3001, MILD}, .use = USE_LARGE,
      .technique = check_one_trip},
-    {"softmax", check_softmax, .sizes = {70001, 7, EXTREME}, .use = USE_HUGE},
+    {"softmax", check_softmax, .sizes = {6007, 7, EXTREME}, .use = USE_HUGE},
     {"softmax", check_softmax, .sizes = {1 << 17, 8192}, .use = USE_LIMIT},
     {"softmax", check_softmax, .sizes = {(1 << 30) / 1001, 1001}, .use = USE_LIMIT},
     {"softmax", check_softmax, .sizes = {1 << 30, 1}, .use = USE_LIMIT},

@@ -10,8 +10,9 @@
 #include "../../common/harness/driver.h"
 
 void driver_call(const Call *call) {
-    DEMO_CHECK(softmax((float *)call_array(call, "in"), (float *)call_array(call, "out"),
-                       call_integer(call, "rows"), call_integer(call, "columns")));
+    call_return_error(call,
+                      softmax((float *)call_array(call, "in"), (float *)call_array(call, "out"),
+                              call_integer(call, "rows"), call_integer(call, "columns")));
 }
 
 #else
