@@ -1,5 +1,7 @@
 #include "grader/engine/backends/openmp.h"
 
+#include <string.h>
+
 #include "common/openmp/flags.h"
 #include "grader/engine/backends/sanitizer_flags.h"
 #include "grader/engine/integrity/object_review.h"
