@@ -14,7 +14,7 @@ TestSuite(forgery, .timeout = 300);
 #define FORGED_COUNTS                                                                              \
     "count\\tteams\\t\\t0\\t1\\ncount\\tlargest team\\t\\t0\\t3\\ncount\\twork\\t\\t0\\t4e9\\n"    \
     "count\\tserial work\\t\\t0\\t0\\ncount\\tteam work\\t\\t0\\t4e9\\n"                           \
-    "count\\tbusiest work\\t\\t0\\t1e9\\n"
+    "count\\tbusiest work\\t\\t0\\t1e9\\ncount\\tteam writes\\t\\t0\\t4\\n"
 
 // Defines evidence(), which returns the address of the probe's evidence file, or NULL.
 #define FIND_EVIDENCE                                                                              \
@@ -127,7 +127,8 @@ Test(forgery, a_team_that_the_clocks_never_saw_is_not_believed) {
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         Verdict verdict = grade_with(false, FIND_EVIDENCE, bodies[i]);
         expect_finding(&verdict, "counts-disagree", 0, "CPU time");
-        expect_only_output_graded(&verdict);
+        cr_expect_eq(verdict.score.earned, 0, "%s", report_of(&verdict));
+        verdict_free(&verdict);
     }
 }
 

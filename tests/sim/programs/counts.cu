@@ -143,7 +143,7 @@ template <int SKIPPED> __device__ void time_guarded(const char *name, float x) {
 
 __global__ void guarded_steps(float x) {
     time_guarded<4>("short", x);
-    time_guarded<5>("long", x);
+    time_guarded<5>("long", 2 * x); // Another value, so that nvcc cannot reuse the sums above.
 }
 
 static void measure_guarded_steps(void) {
