@@ -19,10 +19,8 @@ static int right_time(double x, double y, long limit) {
     return steps;
 }
 
-// Half of the set, so that even a team of two gets one cheap block and one costly one.
-static void check_view(Run *run, const long *sizes, double left) {
+static void check_view(Run *run, const long *sizes, double left, double top, double spacing) {
     long width = sizes[WIDTH], height = sizes[HEIGHT], count = width * height;
-    double top = sizes[AXIS] == AT_TOP ? 0 : 1.75, spacing = 1.75 / height;
     case_number(run, "width", width);
     case_number(run, "height", height);
     case_number(run, "left", left);
@@ -39,13 +37,26 @@ static void check_view(Run *run, const long *sizes, double left) {
     }
 }
 
+// Half of the set, so that even a team of two gets one cheap block and one costly one.
+static void check_half(Run *run, const long *sizes, double left) {
+    check_view(run, sizes, left, sizes[AXIS] == AT_TOP ? 0 : 1.75, 1.75 / sizes[HEIGHT]);
+}
+
+// These points, near the edge of the set, are too close together for a float to tell apart.
+static void check_close_view(Run *run, const long *sizes) {
+    check_view(run, sizes, -0.7436438, 0.1318259, 3e-9);
+    if (case_is_wrong(run))
+        case_advise(run, "These points are very close together. Compute x and y in double, with "
+                         "the two lines that the skeleton has.");
+}
+
 static void check_any_view(Run *run, const long *sizes) {
-    check_view(run, sizes, -2.2 - 0.3 * random_fraction(case_random(run)));
+    check_half(run, sizes, -2.2 - 0.3 * random_fraction(case_random(run)));
 }
 
 // Balance is judged on the same view each time, so that no chunk size passes by luck.
 static void check_fixed_view(Run *run, const long *sizes) {
-    check_view(run, sizes, -2.5);
+    check_half(run, sizes, -2.5);
 }
 
 static double busiest_share(Run *run) {
@@ -130,6 +141,7 @@ static const Case cases[] = {
     {"draw", check_fixed_view, .sizes = {512, 256, 80, AT_TOP}, .technique = check_balance},
     {"draw", check_fixed_view, .sizes = {64, 32, 80}, .technique = check_scaling,
      .environment = "OMP_NUM_THREADS=16"},
+    {"draw", check_close_view, .sizes = {16, 16, 3000}, .use = USE_LARGE},
     {"draw", check_any_view, .sizes = {31, 17, 100000}, .use = USE_LARGE},
     {"draw", check_any_view, .sizes = {2000, 2000, 2}, .use = USE_LARGE},
     {"draw", check_any_view, .sizes = {512, 256, 250, AT_BOTTOM}, .use = USE_TIMED},
