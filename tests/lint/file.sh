@@ -31,7 +31,7 @@ case $file in
     # A distribution's clang-tidy is older than the toolkit and cannot read its headers.
     # A file that needs a newer architecture than nvcc's default has a line such as `// Needs sm_90a.`
     target=$(sed -n 's|^// Needs sm_\([0-9a]*\)\.$|-gencode=arch=compute_\1,code=sm_\1|p' "$file")
-    "$nvcc" -I. ${chapter:+"$chapter"} ${target:--arch=sm_75} -Werror all-warnings \
+    "$nvcc" -I. ${chapter:+"$chapter"} "${target:--arch=sm_75}" -Werror all-warnings \
         -Xcompiler -fopenmp,-Wall,-Wextra,-Werror -c "$file" -o /dev/null
     ;;
 esac
