@@ -64,6 +64,8 @@ lint: ## check the format and the dependencies, then run the linters and the com
 	@sh tests/lint/javascript.sh
 	@$(MAKE) -j$$(nproc) all
 	@sh tests/lint/cycles.sh build/obj common grader
+	@mkdir -p build/lint-include # clang-tidy needs gcc's omp.h, and cannot read its stdatomic.h.
+	@ln -sf "$$(gcc -print-file-name=include/omp.h)" build/lint-include
 	@printf '%s\n' $(or $(FILES),$(SOURCES)) | \
 	    xargs -P $$(nproc) -n 1 sh tests/lint/file.sh '$(NVCC_PATH)' '$(CUDA_INCLUDE)'
 

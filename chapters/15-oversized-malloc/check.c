@@ -106,6 +106,8 @@ static const Case cases[] = {
     {"add_whole", check_add, .sizes = {10000, 64 * KIB}, SMALL_DEVICE},
     {"add_whole", check_add, .sizes = {20000, 64 * KIB}, SMALL_DEVICE},
     {"add_whole", check_add, .sizes = {80000001, GIB}, .use = USE_LIMIT},
+    // In 32 bits, the size of each array is 4,000 bytes.
+    {"add_whole", check_add, .sizes = {(1L << 30) + 1000, GIB}, .use = USE_LIMIT},
     {"add_whole", check_add, .sizes = {3000000000, GIB}, .use = USE_LIMIT},
     {"table_bytes", check_bytes, .sizes = {512, 65535}, SMALL_DEVICE},
     {"table_bytes", check_bytes, .sizes = {0, 7}, SMALL_DEVICE},

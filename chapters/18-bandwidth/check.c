@@ -73,6 +73,16 @@ static const char *explain(double ratio, const long *sizes) {
     return "Divide the bytes that moved between the events by the time between them.";
 }
 
+// The simulator finds leaks of CUDA's memory, but does not see malloc.
+static void check_buffer_is_freed(Run *run, long heap_growth, long buffer_bytes) {
+    if (heap_growth < buffer_bytes)
+        return;
+    case_fail(run, CRITERION_SAFETY, "host-leak",
+              "measure_bandwidth never frees its pageable host buffer");
+    case_advise(run, "Memory from malloc needs free, and memory from cudaMallocHost needs "
+                     "cudaFreeHost. host_buffer_free must choose between the two.");
+}
+
 static void check_measure(Run *run, const long *sizes) {
     bool real = sizes[MODELLED_RATE] == 0;
     case_number(run, "kind", sizes[KIND]);
@@ -82,8 +92,11 @@ static void check_measure(Run *run, const long *sizes) {
     case_number(run, "real", real);
     int *error = case_output(run, "error", ITEM_INT, 1, 1);
     double *rates = case_output(run, "rates", ITEM_DOUBLE, 1, 2);
+    long *heap_growth = case_output(run, "heap_growth", ITEM_LONG, 1, 1);
     if (!case_run(run) || !kernel_returned_success(run, *error))
         return;
+    if (sizes[MEMORY] == PAGEABLE)
+        check_buffer_is_freed(run, *heap_growth, sizes[BYTES]);
     // Missing copies explain a wrong figure, so a small case is judged where they are counted.
     if (!real && !case_is_sampled(run) && (!case_is_counted(run) || !really_measures(run, sizes)))
         return;

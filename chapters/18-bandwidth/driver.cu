@@ -12,6 +12,13 @@
 // Other programs can only make a copy slower, so on a real GPU the best of a few tries counts.
 enum { TRIES = 3 };
 
+// This is NULL except in the checking build, which has AddressSanitizer.
+extern "C" size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
+
+static long host_heap_bytes(void) {
+    return __sanitizer_get_current_allocated_bytes ? __sanitizer_get_current_allocated_bytes() : 0;
+}
+
 static double now_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -60,7 +67,9 @@ static cudaError_t call_measure(const Call *call) {
 void driver_call(const Call *call) {
     int *error = (int *)call_array(call, "error");
     if (call_is(call, "measure_bandwidth")) {
+        long before = host_heap_bytes();
         *error = call_measure(call);
+        *(long *)call_array(call, "heap_growth") = host_heap_bytes() - before;
         return;
     }
     Window window = {(int)call_integer(call, "left"), (int)call_integer(call, "top"),

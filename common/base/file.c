@@ -83,8 +83,8 @@ uint64_t file_hash_contents(uint64_t hash, const char *path) {
 uint64_t file_hash_status(uint64_t hash, const char *path) {
     struct stat status = {0};
     stat(path, &status);
-    long long facts[] = {status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    return hash_bytes(hash, facts, sizeof facts);
+    hash = hash_bytes(hash, &status.st_size, sizeof status.st_size);
+    return hash_bytes(hash, &status.st_ctim, sizeof status.st_ctim);
 }
 
 const char *file_name(const char *path) {

@@ -25,7 +25,7 @@ case $file in
 *.h) eval "gcc $flags -Werror -fsyntax-only -include \"\$file\" -x c /dev/null" ;;
 *.c)
     eval "gcc $flags -Werror -fsyntax-only \"\$file\""
-    eval "clang-tidy --quiet \"\$file\" -- $flags -idirafter $(gcc -print-file-name=include)"
+    eval "clang-tidy --quiet \"\$file\" -- $flags -idirafter build/lint-include"
     ;;
 *.cu)
     # A distribution's clang-tidy is older than the toolkit and cannot read its headers.

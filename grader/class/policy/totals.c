@@ -15,8 +15,14 @@ static bool counts(const Part *part) {
            (part->is_dropped == NULL || !*part->is_dropped);
 }
 
-// The lowest is the one with the smallest share of its points. Of two such, it is the one that is
-// worth more, because that helps the student more. The last part is never dropped.
+// The lower grade has the smaller share of its points. With equal shares, it is the one that is
+// worth more, because dropping that helps the student more.
+static bool is_lower(const GradeTotal *a, const GradeTotal *b) {
+    double difference = a->unrounded / a->most - b->unrounded / b->most;
+    return difference < 0 || (difference == 0 && a->most > b->most);
+}
+
+// The last part is never dropped.
 static void drop_lowest(Part *parts, size_t count) {
     Part *lowest = NULL;
     size_t droppable = 0;
@@ -24,13 +30,10 @@ static void drop_lowest(Part *parts, size_t count) {
         if (!counts(part) || part->is_dropped == NULL || !part->grade.is_known)
             continue;
         droppable++;
-        double difference = lowest == NULL ? -1
-                                           : part->grade.unrounded / part->grade.most -
-                                                 lowest->grade.unrounded / lowest->grade.most;
-        if (difference < 0 || (difference == 0 && part->grade.most > lowest->grade.most))
+        if (lowest == NULL || is_lower(&part->grade, &lowest->grade))
             lowest = part;
     }
-    if (droppable > 1)
+    if (lowest != NULL && droppable > 1)
         *lowest->is_dropped = true;
 }
 

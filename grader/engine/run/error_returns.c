@@ -98,13 +98,32 @@ static void describe_wrong_return(const Trial *trial, Fault *fault) {
                        "result fail too, so stop at the first error, and return it unchanged.");
 }
 
-// The server reports only leaks and wrong frees once a call has been made to fail.
+// It is usual to test several launches with one cudaGetLastError(), so a kernel that crashes after
+// a failed launch or copy is no fault.
+static void describe_kernel_crash(const Trial *trial, int line, Fault *fault) {
+    if (trial->injected.kind != FAIL_ALLOCATIONS)
+        return;
+    fault->kind = "launch-after-error";
+    fault->other_line = line;
+    text_add(&fault->summary, "when %s fails, line %d still launches a kernel, which crashes",
+             what_fails(trial), line);
+    text_add(&fault->advice,
+             "A failed allocation leaves its pointer null. A kernel that uses it causes a sticky "
+             "error, after which every CUDA call in the program fails. Skip the launch if an "
+             "earlier call has failed.");
+}
+
+// Once a call has been made to fail, the server reports only leaks, wrong frees and kernel crashes.
 static void describe_clean_up(const Trial *trial, Fault *fault) {
     const Evidence *evidence = &trial->tested->evidence;
     for (size_t i = 0; i < evidence->finding_count && fault->kind == NULL; i++) {
         Finding found = evidence_finding_in(evidence, i, trial->tested->grading->files->file_name);
         if (found.severity != SEVERITY_FAULT)
             continue;
+        if (strcmp(found.kind, "kernel-crash") == 0) {
+            describe_kernel_crash(trial, found.line, fault);
+            continue;
+        }
         bool is_leak = strcmp(found.kind, "leak") == 0;
         fault->kind = is_leak ? "leak-on-error" : "wrong-free-on-error";
         fault->other_line = found.line;

@@ -45,6 +45,8 @@ static void hold_fault(Simulator *sim, const Fault *fault) {
     queue_hold_error(sim, error_for(fault->kind));
     if (fault->kind == FAULT_UNSUPPORTED && sim->checks == NULL && sim->stop_checks == NULL)
         report_unsupported(sim, fault->detail != NULL ? fault->detail : "this kernel");
+    else
+        report_kernel_crash(sim);
 }
 
 static LaunchResult run_observed(Simulator *sim, const StreamWork *work, KernelLaunch *launch) {

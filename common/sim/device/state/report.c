@@ -40,7 +40,7 @@ void reports_keep_to_clean_up(Reports *reports, bool only_clean_up) {
 
 static bool is_about_clean_up(const char *kind) {
     return strcmp(kind, "leak") == 0 || strcmp(kind, "double-free") == 0 ||
-           strcmp(kind, "wrong-free") == 0;
+           strcmp(kind, "wrong-free") == 0 || strcmp(kind, "kernel-crash") == 0;
 }
 
 static SourceLine line_of(Reports *reports, const Stack *stack) {
@@ -91,6 +91,11 @@ void report(Simulator *sim, const HostFinding *report, const char *format, ...) 
         .advice = advice,
     });
     free(summary);
+}
+
+void report_kernel_crash(Simulator *sim) {
+    if (sim->reports->only_clean_up)
+        report(sim, &(HostFinding){.kind = "kernel-crash"}, "%s crashes\n", sim->call.name);
 }
 
 cudaError_t report_failure(Simulator *sim, const char *kind, cudaError_t error, const char *format,

@@ -17,9 +17,13 @@ typedef struct {
 Reports *reports_new(void);
 void reports_delete(Reports *reports);
 
-// While this is set, only leaks and wrong frees are reported. It is for the calls that follow an
-// injected failure: they may fail too, and the function is judged by what it returns.
+// While this is set, only leaks, wrong frees and kernel crashes are reported. It is for the calls
+// that follow an injected failure: they may fail too, and the function is judged by what it
+// returns.
 void reports_keep_to_clean_up(Reports *reports, bool only_clean_up);
+
+// Does nothing unless that is set: at other times, the checks report the cause of the crash.
+void report_kernel_crash(Simulator *sim);
 
 // The text's first line is the summary, and the rest is the advice.
 void report(Simulator *sim, const HostFinding *report, const char *format, ...) PRINTF_LIKE(3);

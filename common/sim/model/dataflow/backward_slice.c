@@ -1,5 +1,6 @@
 #include "common/sim/model/dataflow/backward_slice.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,6 +81,7 @@ static void slice_exchange(Liveness *live, FlowOp *op, LaneMask lanes,
 }
 
 static void slice_pass(Liveness *live, const VectorCopy *copy, LaneMask lanes) {
+    assert(live->warp != NULL);
     LaneMask *vectors = live->warp->vectors;
     for (uint32_t i = 0; i < copy->count; i++) {
         LaneMask useful = vectors[copy->to + i] & lanes;
@@ -90,6 +92,7 @@ static void slice_pass(Liveness *live, const VectorCopy *copy, LaneMask lanes) {
 
 static void enter_path(BackwardPass *pass, const TracedPath *path) {
     Liveness *live = &pass->live;
+    assert(pass->blocks != NULL);
     live->block = &pass->blocks[path->slot];
     live->warp = &live->block->warps[path->warp];
     live->frame = live->warp->vectors + path->first_vector;
@@ -148,6 +151,7 @@ static void leave_launch(BackwardPass *pass) {
 
 static void slice_op(BackwardPass *pass, Step step) {
     Liveness *live = &pass->live;
+    assert(live->warp != NULL && live->frame != NULL);
     FlowOp *op = TRACE_ITEM(live->trace, ops, FlowOp, step.index);
     LaneMask useful = 0;
     if (step.kind == STEP_INSTRUCTION)
@@ -162,6 +166,7 @@ static void slice_op(BackwardPass *pass, Step step) {
     live->warp->useful_instructions += useful != 0;
 }
 
+// The recorder writes each path inside its block, and each block inside its launch.
 static void slice_step(BackwardPass *pass, Step step) {
     switch ((StepKind)step.kind) {
     case STEP_PASS:
@@ -171,9 +176,11 @@ static void slice_step(BackwardPass *pass, Step step) {
         enter_path(pass, TAKE_LAST(pass, paths, TracedPath));
         break;
     case STEP_BLOCK_END:
+        assert(pass->blocks != NULL);
         enter_block(&pass->blocks[step.index], &pass->live.launch);
         break;
     case STEP_BLOCK_START:
+        assert(pass->blocks != NULL);
         leave_block(pass, &pass->blocks[step.index]);
         break;
     case STEP_LAUNCH_END:

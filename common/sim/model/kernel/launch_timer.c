@@ -205,6 +205,9 @@ static void on_barrier(void *context, const Event *event) {
             block->warps[i].earliest_start = opens + timer->profile->latency.barrier;
 }
 
+// A real GPU's counter has run since start-up, so its value does not fit in an int or a float.
+static const uint64_t CYCLES_AT_START = (uint64_t)1 << 40;
+
 static uint64_t read_clock(void *context, const Event *event) {
     LaunchTimer *timer = context;
     BlockClock *block = block_of(timer, event);
@@ -215,7 +218,8 @@ static uint64_t read_clock(void *context, const Event *event) {
     if (warp->timed_from >= 0)
         counts[TIMED_CYCLES] += now - warp->timed_from;
     warp->timed_from = warp->timed_from >= 0 ? -1 : now;
-    return timer->first_cycle + block->slot.start + (now - block->start_time);
+    return CYCLES_AT_START +
+           (uint64_t)(timer->first_cycle + block->slot.start + (now - block->start_time));
 }
 
 static int resident_blocks(const KernelLaunch *launch, const DeviceProfile *profile) {
