@@ -25,7 +25,7 @@ static const GraderCommand commands[] = {
      "the report and the feedback pages to DIR. Run again, it grades only what has changed.\n"
      "Without SUBMISSIONS, it goes on from what DIR holds and applies any change to the\n"
      "course file, DIR/overrides.csv or DIR/marks.csv. It prints each grade that changes.",
-     "  --course FILE      assignments, deadlines, weights and roster\n"
+     "  --course FILE      assignments, deadlines, policies and roster; DIR remembers it\n"
      "  --assignment NAME  which of the course's assignments this download is\n"
      "  --worksheet FILE   Moodle's grading worksheet for it, to be filled in\n"
      "  --times FILE       a CSV file of students and their times of submission\n"
@@ -34,7 +34,8 @@ static const GraderCommand commands[] = {
      "  --sbatch OPTION    pass this on to sbatch; may be repeated\n"
      "  --no-sandbox       go on even where students' code cannot be isolated\n"},
     {"regrade", command_regrade, "[STUDENT [CHAPTER]] --out DIR",
-     "Grades stored files again with their stored seeds, and shows old beside new.",
+     "Grades stored files again with their stored seeds, and shows old beside new.\n"
+     "After an update or an edit to a check, stored verdicts stand until you do this with --keep.",
      "  --assignment NAME  only this assignment's files; with no STUDENT, everyone's\n"
      "  --keep             make the new verdicts the grades\n"
      "  --jobs N, --slurm, --sbatch OPTION and --no-sandbox are as for `grader class`\n"},
@@ -46,10 +47,12 @@ static const GraderCommand commands[] = {
      "  --reason TEXT      keep this in the history\n"
      "  --undo             raise the flags again\n"},
     {"close", command_close, "ASSIGNMENT --out DIR",
-     "Freezes an assignment's grades. Later files and changes are flagged, and not applied.",
+     "Freezes an assignment's grades. Later files and changes are flagged, and not applied.\n"
+     "Every grade must be settled first: none may be held, not graded or still to mark.",
      "  --reason TEXT      keep this in the history\n"},
     {"reopen", command_reopen, "ASSIGNMENT --out DIR",
-     "Lets a closed assignment's grades change again.",
+     "Lets a closed assignment's grades change again, and applies the changes that were flagged.\n"
+     "`grader class --out DIR` then grades any file that arrived while it was closed.",
      "  --reason TEXT      keep this in the history\n"},
     {"check", command_check, "CHAPTER FILE", "Grades one file in the sandbox.",
      "  --json             print the whole verdict as JSON\n"

@@ -64,3 +64,9 @@ const Assignment *course_find_assignment(const Course *course, const char *name)
             return &course->assignments[i];
     return NULL;
 }
+
+const uint64_t *course_fixed_seed(const Course *course, const Assignment *assignment) {
+    if (assignment != NULL && assignment->has_seed)
+        return &assignment->seed;
+    return course->has_seed ? &course->seed : NULL;
+}

@@ -90,3 +90,7 @@ double course_chapter_weight(const Course *course, const char *chapter);
 // NULL if no assignment has the chapter.
 const Assignment *course_assignment_of(const Course *course, const char *chapter);
 const Assignment *course_find_assignment(const Course *course, const char *name);
+
+// The seed that the course file gives the assignment, or else the whole course. `assignment` may be
+// NULL. Returns NULL if the file fixes no seed.
+const uint64_t *course_fixed_seed(const Course *course, const Assignment *assignment);

@@ -55,15 +55,15 @@ static bool set_path(CourseReader *reader, char **field, const char *value) {
 static bool set_date(CourseReader *reader, time_t *field, const char *value) {
     return date_read(value, field) ||
            refuse(reader,
-                  "\"%s\" is not a date that can be read one way only. Write it as "
-                  "2026-03-01 23:59.",
+                  "expected a date that can be read one way only, such as 2026-03-01 23:59, "
+                  "got \"%s\".",
                   value);
 }
 
 static bool set_seed(CourseReader *reader, bool *has_seed, uint64_t *seed, const char *value) {
     *has_seed = true;
     return seed_read(value, seed) ||
-           refuse(reader, "the seed must be a whole number of at most 15 digits.");
+           refuse(reader, "expected a whole number of at most 15 digits, got \"%s\".", value);
 }
 
 static bool set_count(CourseReader *reader, int *field, const char *value) {
@@ -77,7 +77,7 @@ static bool set_count(CourseReader *reader, int *field, const char *value) {
 
 static bool set_length(CourseReader *reader, long *seconds, const char *value) {
     return strcmp(value, "0") == 0 || date_read_length(value, seconds) ||
-           refuse(reader, "\"%s\" is not a length of time, such as 15 minutes.", value);
+           refuse(reader, "expected a length of time, such as 15 minutes, got \"%s\".", value);
 }
 
 static bool set_time_zone(CourseReader *reader, const char *value) {

@@ -1,4 +1,4 @@
-// Reads the whole course file. book/appendix-instructor.md describes its format.
+// Reads the whole course file. book/appendix-instructor.md lists its settings.
 #pragma once
 
 #include "grader/course/course.h"

@@ -41,6 +41,6 @@ bool setting_read_number(const char *value, double most, double *number, Text *p
     bool valid = end != digits && (next == '\0' || next == '%') && *number >= 0 && *number <= most;
     free(digits);
     if (!valid)
-        text_add(problem, "\"%s\" is not a number from 0 to %g.", value, most);
+        text_add(problem, "expected a number from 0 to %g, got \"%s\".", most, value);
     return valid;
 }

@@ -7,6 +7,7 @@
 #include "common/base/sha256.h"
 #include "grader/class/support/exercises.h"
 #include "tests/class/fixture.h"
+#include "tests/class/real_answers.h"
 
 TestSuite(engine, .init = fixture_open, .fini = fixture_close, .timeout = 900);
 
@@ -71,11 +72,31 @@ Test(engine, a_regrade_repeats_the_seed_and_changes_a_grade_only_when_asked) {
     assert_grader("regrade nobody --out out", 3);
 }
 
+Test(engine, a_chapters_new_points_wait_for_a_regrade_while_another_assignment_is_graded) {
+    assert_shell("\"$WORKBOOK\"/build/bin/workbook new-chapter 41-stencil --private private");
+    put("course.ini", "[course]\nprivate = private\n[assignment one]\nchapters = 41\n"
+                      "[assignment two]\nchapters = 1\n");
+    assert_shell("mkdir -p one/a; patch -o one/a/stencil.c private/solutions/41-*/stencil.c "
+                 "private/tests/mistakes/41-*/one-past-the-end.patch");
+    assert_grader("class one --course course.ini --out out", 0);
+    assert_file("out/grades.csv", "student,41-stencil,total\na,4,4\n");
+    assert_shell("sed -i 's/OUTPUT] = 4/OUTPUT] = 3/; s/TECHNIQUE] = 2/TECHNIQUE] = 3/' "
+                 "private/chapters/41-*/check.c");
+    put("two/a/hello_openmp.c", exercises_find(exercises, "1")->solution);
+    assert_grader("class two --out out", 0);
+    assert_has(get("out/grades.csv"), "a,10,4,14\n");
+    assert_grader("regrade --assignment one --keep --out out", 0);
+    assert_has(get("out/grades.csv"), "a,10,3,13\n");
+    assert_has(get("out/history.csv"), ",a,41-stencil,4,3,regraded");
+}
+
 Test(engine, check_gives_json_autolabs_line_and_an_exit_code) {
     put("right.c", exercises_find(exercises, "4")->solution);
     put("wrong.c", wrong_answer());
-    put("course.ini", "[criteria]\nspeed = 0\n");
+    put("course.ini", "[course]\nseed = 5\n[criteria]\nspeed = 0\n"
+                      "[assignment lab]\nchapters = 4\nseed = 606\n");
     assert_grader("check reduction right.c --course course.ini --autolab", 0);
+    assert_has(get("output.txt"), "seed 606");
     cr_assert(
         text_ends_with(get("output.txt"), "score: 10/10\n{\"scores\":{\"04-reduction\":10}}\n"));
     assert_grader("check 1 wrong.c --json --seed 7", 1);

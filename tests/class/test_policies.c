@@ -96,7 +96,7 @@ Test(policies, a_file_of_times_may_be_saved_in_many_ways) {
     }
     put("times.csv", "student,submitted\na,01/03/2026\n");
     assert_class("in --times times.csv", 3);
-    assert_printed("row 2: \"01/03/2026\" is not a time");
+    assert_printed("row 2: expected a time that can be read one way only");
 }
 
 static void grade_class_with_a_report(void) {
@@ -122,6 +122,7 @@ Test(policies, hand_marks_complete_a_grade) {
     assert_total("b", (8 + 4) * 25 / 15.0);
     assert_total("e", 3);
     assert_has(get("out/canvas-lab.csv"), "1001,,14.5\n");
+    assert_has(get("out/canvas-lab.csv"), "\nc,1003,,EX\n"); // The roster has no names.
     assert_has(get("out/feedback/a.html"), "- see me");
     assert_printed("c, lab total: 0 -> excused");
     put("out/marks.csv", "student,item,kind,points\na,4,adjustment,+5\na,report,,0\nb,4,adjustment,"
@@ -133,14 +134,14 @@ Test(policies, hand_marks_complete_a_grade) {
 
 Test(policies, a_wrong_mark_is_refused_by_its_row) {
     grade_class_with_a_report();
-    static const char *const bad[][2] = {{"a,report,,6", "from 0 to 5"},
+    static const char *const bad[][2] = {{"a,report,,6", "expected a mark from 0 to 5, got 6"},
                                          {"a,essay,,1", "\"essay\" is not a chapter"},
                                          {"z,report,,1", "not a student"},
                                          {"a,4,,1", "only an item"},
-                                         {"a,4,bonus,-1", "cannot be negative"},
-                                         {"a,4,prize,1", "the kind must be"},
-                                         {"a,4,excused,1", "has no points"},
-                                         {"a,report,,four", "must be a number"},
+                                         {"a,4,bonus,-1", "0 or more, got -1"},
+                                         {"a,4,prize,1", "excused, got \"prize\""},
+                                         {"a,4,excused,1", "expected no points"},
+                                         {"a,report,,four", "up to 1000, got \"four\""},
                                          {"a,report,,1\na,report,,2", "row 3: an earlier row"}};
     const char *ledger = get("out/store/ledger.json");
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
@@ -149,6 +150,15 @@ Test(policies, a_wrong_mark_is_refused_by_its_row) {
         assert_printed(bad[i][1]);
         assert_file("out/store/ledger.json", ledger);
     }
+}
+
+Test(policies, the_history_scores_a_verdict_by_the_courses_weights) {
+    put("course.ini", "[criteria]\nspeed = 1.5\n");
+    put("in/a/reduction.c", answer(6));
+    assert_class("in --course course.ini", 0);
+    assert_total("a", 5);
+    assert_grader("history a --out out", 0);
+    assert_printed(": 5/10\n");
 }
 
 enum { STUDENTS = 5, DOWNLOADS = 3 };

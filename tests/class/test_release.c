@@ -72,6 +72,7 @@ Test(release, a_results_folder_keeps_its_grades_and_its_old_ledger) {
     const char *printed = run_class("");
     assert_has(printed, "student-02, 21-coalescing: 5.26 -> 5.26 (held)"); // Its time is ambiguous.
     assert_lacks(printed, "student-01, ");
+    assert_lacks(printed, "the course file gained"); // Nobody has edited it.
     dismiss_unknown_times();
     expect_grades_of("course");
     assert_file("results/store/ledger-1.json", get("before/store/ledger.json"));
@@ -107,6 +108,7 @@ Test(release, its_verdicts_stand_though_the_chapters_have_changed) {
     expect_grades_of("course");
     assert_grader("history student-02 --out results", 0);
     assert_has(get("output.txt"), "was graded by engine release 1.0.0");
+    assert_lacks(get("output.txt"), "course file gained");
 }
 
 Test(release, a_submission_zip_and_its_manifest_are_read) {

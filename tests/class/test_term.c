@@ -92,9 +92,12 @@ Test(term, overrides_survive_reruns_and_bad_ones_change_nothing) {
     assert_class("in", 0);
     assert_has(get("out/feedback/a.html"), "a typo; that is all");
     static const char *const bad[][2] = {
-        {"z,4,5,why", "not a student"}, {"a,14,5,why", "not a chapter in"},
-        {"a,4,75,why", "0 to 10"},      {"a,4,5,", "give a reason"},
-        {"a,4,7,5,why", "more cells"},  {"a,4,5,x\na,4,6,y", "row 3: an earlier row"}};
+        {"z,4,5,why", "not a student"},
+        {"a,14,5,why", "not a chapter in"},
+        {"a,4,75,why", "expected points from 0 to 10, got \"75\""},
+        {"a,4,5,", "give a reason"},
+        {"a,4,7,5,why", "expected 4 cells, one for each heading, got 5"},
+        {"a,4,5,x\na,4,6,y", "row 3: an earlier row"}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         put("out/overrides.csv", text_format("student,chapter,points,reason\n%s\n", bad[i][0]));
         assert_class("in", 3);
@@ -186,11 +189,12 @@ Test(term, a_wrong_course_file_is_refused_by_its_line) {
         {"[course]\ndevice = auto\n", "expected the device sim"},
         {"[assignment a]\nchapters = 1, 99\n", "no chapter \"99\""},
         {"[assignment a]\nchapters = 1\ndeadline = 01/03/2026\n",
-         ":3: \"01/03/2026\" is not a date"},
+         ":3: expected a date that can be read one way only, such as 2026-03-01 23:59, got "
+         "\"01/03/2026\""},
         {"[assignment a]\nchapters = 1\n[assignment b]\nchapters = 1-4\n",
          "already in assignment a"},
         {"[late]\nmost = 5\nMost = 6\n", "set twice"},
-        {"[weights]\n4 = -1\n", "not a number"},
+        {"[weights]\n4 = -1\n", "expected a number from 0 to 1000, got \"-1\""},
         {"[assignment a]\ndeadline = 2026-03-01\n", "has no chapters"},
         {"\n\nspeed\n", ":3: expected"},
         {"[course]\ntimezone = Mars/Olympus\n", "no time zone"},

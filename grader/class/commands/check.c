@@ -26,18 +26,21 @@ static bool describe_job(const ExerciseList *exercises, const CommandOptions *op
         return false;
     }
     const Exercise *exercise = exercises_find(exercises, options->operands.items[0]);
+    const uint64_t *fixed_seed = course_fixed_seed(
+        course, exercise != NULL ? course_assignment_of(course, exercise->name) : NULL);
     *job = (Job){.chapter = exercise != NULL ? exercise->name : NULL,
                  .shows_private = options->show_hidden,
                  .private_folder = exercises->private_folder,
                  .file = options->operands.items[1],
-                 .seed = course->has_seed ? course->seed : grade_draw_seed(),
+                 .seed = fixed_seed != NULL ? *fixed_seed : grade_draw_seed(),
                  .device = options->device != NULL ? options->device : course->scoring.device,
                  .skip_speed = course->scoring.weights[CRITERION_SPEED] == 0};
     if (exercise == NULL)
         text_add(error, "there is no chapter \"%s\". `make progress` lists them.",
                  options->operands.items[0]);
     else if (options->seed != NULL && !seed_read(options->seed, &job->seed))
-        text_add(error, "--seed takes a whole number of at most 15 digits.");
+        text_add(error, "--seed: expected a whole number of at most 15 digits, got \"%s\".",
+                 options->seed);
     else if (!device_is_known(job->device))
         text_add(error,
                  "--device: expected auto, gpu, sim or a profile of the simulator, got \"%s\".",

@@ -86,10 +86,8 @@ static VerdictRecord run_job(const Autograder *autograder, const Job *job) {
 
 // A student sees the seed and may submit again, so it is new unless the course file fixes it.
 static uint64_t seed_for(const Course *course, const char *chapter) {
-    const Assignment *assignment = course_assignment_of(course, chapter);
-    if (assignment != NULL && assignment->has_seed)
-        return assignment->seed;
-    return course->has_seed ? course->seed : grade_draw_seed();
+    const uint64_t *fixed = course_fixed_seed(course, course_assignment_of(course, chapter));
+    return fixed != NULL ? *fixed : grade_draw_seed();
 }
 
 static VerdictRecord grade_file(const Autograder *autograder, const ChosenFile *chosen) {

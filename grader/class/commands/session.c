@@ -29,7 +29,8 @@ bool session_prepare_grading(Session *session, JobFunction *run, const ExerciseL
     if (options->sbatch.count > 0 && !options->slurm)
         text_add(&session->error, "--sbatch needs --slurm.");
     else if (*end != '\0' || workers < 1 || workers > MOST_WORKERS)
-        text_add(&session->error, "--jobs takes a number from 1 to %d.", MOST_WORKERS);
+        text_add(&session->error, "--jobs: expected a number from 1 to %d, got \"%s\".",
+                 MOST_WORKERS, options->jobs);
     return session->error.length == 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/base/memory.h"
 #include "grader/class/history/rule_log.h"
+#include "grader/class/ledger/migration_json.h"
 #include "grader/class/policy/cells.h"
 
 enum { MOST_SETTINGS_NAMED = 4 };
@@ -33,6 +34,9 @@ static char *describe_new_settings(const Ledger *ledger) {
     size_t first = ledger->event_count, count = 0;
     while (first > 0 && ledger->events[first - 1]->kind != EVENT_GRADE)
         first--;
+    // Release 1.0.0 did not record the settings, so after its grades they all look new.
+    if (first > 0 && migration_made(ledger->events[first - 1]))
+        return text_copy("");
     Text text = {0};
     for (size_t i = first; i < ledger->event_count; i++) {
         const Event *event = ledger->events[i];

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "grader/class/ledger/migration_json.h"
 #include "grader/class/policy/cells.h"
 #include "grader/class/policy/students.h"
 #include "grader/class/support/csv.h"
@@ -51,7 +52,7 @@ typedef struct {
     const Gradebook *book;
     const Student *student;
     StringList labels; // Every one that the student's grades have been under.
-    bool has_grades;   // Among the events so far.
+    bool has_grades;   // Among the events so far, apart from those of release 1.0.0.
 } History;
 
 static bool is_own_submitter(const Student *student, const char *key) {
@@ -93,7 +94,9 @@ static void describe_verdict(const History *history, const VerdictEvent *verdict
              SHORT_HASH_DIGITS, verdict->file.hex, verdict->is_regrade ? "regraded" : "graded",
              verdict->engine, (unsigned long long)verdict->seed);
     if (store_load_record(history->book->store, &verdict->record, &record, NULL)) {
-        Score score = score_weigh(record.criteria, NULL);
+        size_t chapter = gradebook_find_chapter(history->book, verdict->chapter);
+        Score score =
+            score_weigh(record.criteria, gradebook_criteria_weights(history->book, chapter));
         text_add(text, ": ");
         score_write(text, &score);
     }
@@ -133,7 +136,7 @@ static void describe_rule(const History *history, const RuleEvent *rule, Text *t
 
 static void describe_grade(History *history, const Event *event, Text *text) {
     const GradeEvent *grade = &event->grade;
-    history->has_grades = true;
+    history->has_grades |= !migration_made(event);
     if (event->reason != NULL && strings_find(&history->labels, grade->student) >= 0)
         text_add(text, "%s: %s%s%s", grade->item, grade->old, *grade->old != '\0' ? " -> " : "",
                  cell_published_value(grade).chars);

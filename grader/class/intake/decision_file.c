@@ -95,9 +95,9 @@ bool decision_file_read(DecisionFile *file, DecisionFileKind kind, const char *f
         const CsvRow *row = &file->table.rows[file->count];
         if (has_extra_cells(&file->table, row)) {
             text_add(error,
-                     "%s: row %d: it has more cells than there are headings. Put quotation marks "
-                     "round a cell that holds a comma.",
-                     file->path, row->number);
+                     "%s: row %d: expected %zu cells, one for each heading, got %zu. Put quotation "
+                     "marks around a cell that holds a comma.",
+                     file->path, row->number, file->table.headings.cells.count, row->cells.count);
             return false;
         }
         file->rows[file->count] = read_row(&file->table, row);

@@ -180,6 +180,10 @@ static void add_arrivals(Converter *converter) {
     free(converter->arrivals);
 }
 
+bool migration_made(const Event *event) {
+    return event->reason != NULL && strcmp(event->reason, reason) == 0;
+}
+
 void migration_read_ledger(const JsonField *root, Ledger *ledger, Migration *migration) {
     migration->is_needed = true;
     Converter converter = {.ledger = ledger, .migration = migration};

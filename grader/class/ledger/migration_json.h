@@ -20,6 +20,9 @@ typedef struct {
     StringList records; // The keys that the old ledger used. A later one takes priority.
 } Migration;
 
+// Whether the event was converted from the old folder.
+bool migration_made(const Event *event);
+
 void migration_read_ledger(const JsonField *root, Ledger *ledger, Migration *migration);
 
 // Adds the verdicts in the results folder, and the grades that it last published, so that any

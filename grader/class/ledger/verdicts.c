@@ -7,17 +7,15 @@ enum { CHECK_DIGITS = 12 };
 
 Grading grading_of(const ResultsStore *store, const Course *course,
                    const LedgerAssignment *assignment, const char *chapter, Sha256 file) {
-    const Assignment *rules = course_find_assignment(course, assignment->name);
-    bool has_own_seed = rules != NULL && rules->has_seed;
+    const uint64_t *fixed =
+        course_fixed_seed(course, course_find_assignment(course, assignment->name));
     const double *weights =
         assignment->closed != NULL ? assignment->closed->close.criteria : course->scoring.weights;
     return (Grading){.chapter = chapter,
                      .exercise = store_find_exercise(store, chapter),
                      .file = file,
-                     .seed = has_own_seed       ? rules->seed
-                             : course->has_seed ? course->seed
-                                                : assignment->seed,
-                     .is_seed_fixed = has_own_seed || course->has_seed,
+                     .seed = fixed != NULL ? *fixed : assignment->seed,
+                     .is_seed_fixed = fixed != NULL,
                      .device = course->scoring.device,
                      .weights = weights,
                      .skips_speed = weights[CRITERION_SPEED] == 0};

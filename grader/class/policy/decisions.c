@@ -83,21 +83,21 @@ static void set_file(Row *row, Grade *grade) {
         strlen(digits) >= FEWEST_HASH_DIGITS ? versions_find(&grade->versions, digits) : NULL;
     if (grade->override_file == NULL)
         text_add(&row->problem,
-                 "\"%s\" is not the hash of a file that this student sent for the chapter. "
-                 "`grader history` lists them. In a spreadsheet, format the column as text.",
-                 digits);
+                 "expected %d or more digits of the hash of a file that this student sent for the "
+                 "chapter, got \"%s\". `grader history` lists them. In a spreadsheet, format the "
+                 "column as text.",
+                 FEWEST_HASH_DIGITS, digits);
 }
 
 static void set_override(Row *row, Grade *grade) {
     const Decision *decision = row->decision;
     double points = 0, days = 0;
     if (*decision->points && (!number_read(decision->points, &points) || points > CHAPTER_POINTS))
-        text_add(&row->problem, "the points must be a number from 0 to 10, not \"%s\".",
-                 decision->points);
+        text_add(&row->problem, "expected points from 0 to 10, got \"%s\".", decision->points);
     else if (*decision->days &&
              (!number_read(decision->days, &days) || days > MOST_DAYS || days != (int)days))
-        text_add(&row->problem, "the days late must be a whole number, not \"%s\".",
-                 decision->days);
+        text_add(&row->problem, "expected a whole number of days late from 0 to %d, got \"%s\".",
+                 MOST_DAYS, decision->days);
     else if ((*decision->points && grade->points_overridden) ||
              (*decision->days && grade->days_overridden) ||
              (*decision->file && grade->override_file))
@@ -148,7 +148,9 @@ static MarkKind read_kind(Row *row) {
         if (name_is_same(decision->kind, mark_kind_names[kind]))
             return kind;
     if (*decision->kind != '\0')
-        text_add(&row->problem, "the kind must be mark, adjustment, bonus, comment or excused.");
+        text_add(&row->problem,
+                 "expected the kind mark, adjustment, bonus, comment or excused, got \"%s\".",
+                 decision->kind);
     return *decision->points != '\0' ? MARK_POINTS : MARK_COMMENT;
 }
 
@@ -171,21 +173,23 @@ static void add_mark(Row *row, MarkList *marks, const HandItem *item) {
     if (row->problem.length > 0)
         return;
     if (!has_points && *decision->points != '\0')
-        text_add(&row->problem, "a row of the kind \"%s\" has no points.", mark_kind_names[kind]);
+        text_add(&row->problem, "expected no points in a row of the kind \"%s\", got \"%s\".",
+                 mark_kind_names[kind], decision->points);
     else if (kind == MARK_COMMENT && *decision->reason == '\0')
         text_add(&row->problem, "give the points, a kind or a comment.");
     else if (has_points && !read_signed(decision->points, &points))
-        text_add(&row->problem, "the points must be a number up to %d, not \"%s\".", LARGEST_MARK,
+        text_add(&row->problem, "expected a number of points up to %d, got \"%s\".", LARGEST_MARK,
                  decision->points);
     else if (kind == MARK_POINTS && item == NULL)
         text_add(&row->problem, "only an item under [marks NAME] takes a mark. Give the kind "
                                 "adjustment or bonus, or set the points in overrides.csv.");
     else if (kind == MARK_POINTS && (points < 0 || points > item->most))
-        text_add(&row->problem, "the mark must be from 0 to %g, not %g.", item->most, points);
+        text_add(&row->problem, "expected a mark from 0 to %g, got %g.", item->most, points);
     else if (kind == MARK_POINTS && marks_count(marks, MARK_POINTS) > 0)
         text_add(&row->problem, "an earlier row already marks this. Delete one of them.");
     else if (kind == MARK_BONUS && points < 0)
-        text_add(&row->problem, "a bonus cannot be negative. Make it an adjustment.");
+        text_add(&row->problem, "expected a bonus of 0 or more, got %g. Make it an adjustment.",
+                 points);
     else
         marks_add(marks, kind, points, decision->reason);
 }

@@ -124,8 +124,8 @@ bool canvas_csv_write(const Gradebook *book, const LedgerAssignment *assignment,
             write_canvas_row(file, "    Points Possible", "", "", points);
         snprintf(points, sizeof points, "%.10g", total.points);
         if (*person->canvas_id != '\0' && (is_importable(total) || total.is_excused))
-            write_canvas_row(file, person->name, person->canvas_id, person->section,
-                             total.is_excused ? "EX" : points);
+            write_canvas_row(file, *person->name != '\0' ? person->name : person->label,
+                             person->canvas_id, person->section, total.is_excused ? "EX" : points);
         is_canvas |= *person->canvas_id != '\0';
     }
     return is_canvas;
