@@ -25,7 +25,10 @@ PARTS: list[tuple[str, str]] = [
     ("Memory", r"1[89]-|2[0-4]-"),
     ("Patterns", r"2[5-9]-|[3-9]\d-"),
     ("Manual for learners", r"appendix-(setup|commands|reports|glossary|changelog)"),
-    ("Manual for teachers", r"appendix-(instructor|distributing|private|results|trust|sandbox|writing)"),
+    (
+        "Manual for teachers",
+        r"appendix-(instructor|term|policies|distributing|private|results|trust|sandbox|writing)",
+    ),
     ("How it works", r"appendix-"),
 ]
 
