@@ -70,6 +70,7 @@ Test(feedback, an_assignments_page_has_nothing_of_another) {
     put("course.ini", "[assignment lab-1]\nchapters = 1\n[assignment lab-2]\nchapters = 4\n");
     put("first/a/hello_openmp.c", answer(5));
     put("first/a/backup/hello_openmp.c", answer(4));
+    put("first/a/notes.txt", "To do");
     put("second/a/reduction.c", answer(6));
     assert_class("first --course course.ini", 0);
     assert_class("second", 0);
@@ -77,6 +78,9 @@ Test(feedback, an_assignments_page_has_nothing_of_another) {
     unzip("out/feedback-lab-2.zip", "lab-2");
     assert_has(get("lab-1/a.html"), "backup/hello_openmp.c");
     assert_lacks(get("lab-2/a.html"), "01-hello-openmp");
+    assert_has(get("lab-1/a.html"), "notes.txt");
+    assert_lacks(get("lab-2/a.html"), "notes.txt");
+    assert_lacks(get("out/report-lab-2.html"), "notes.txt");
 }
 
 Test(feedback, moodle_gets_the_column_that_it_requires) {

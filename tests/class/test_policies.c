@@ -81,8 +81,9 @@ Test(policies, an_alias_joins_a_changed_name) {
 Test(policies, a_file_of_times_may_be_saved_in_many_ways) {
     static const char *const files[] = {
         "student,submitted\na,2026-03-03 09:00\nb,2026-03-01 09:00\n",
-        "\xEF\xBB\xBFLab times;\r\n;\r\nUser name;Submitted at\r\n A ;03.03.2026 09:00\r\n;\r\nB;1 "
-        "March 2026 9:00 AM\r\nc;-",
+        ("\xEF\xBB\xBFLab times;\r\n;\r\nUser name;Submitted at\r\n A ;03.03.2026 "
+         "09:00\r\n;\r\nB;1 "
+         "March 2026 9:00 AM\r\nc;-"),
         "Login\tDate\tTime\na\t2026-03-03\t09:00\na\t2026-02-03\t09:00\nb\t2026/03/01\t9:00 PM\n"};
     put_late_course("");
     put("in/a/reduction.c", answer(10));

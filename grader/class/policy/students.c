@@ -278,8 +278,10 @@ static bool flag_entry(const Gradebook *book, Student *student, const Submitter 
         const Note *note = &entry->notes.items[i];
         if (note->kind == NOTE_IDENTITY)
             is_held |= flag_hold(book, student, note->kind, "%s: %s", assignment->name, note->text);
-        else
+        else if (strcmp(assignment->name, UNNAMED_ASSIGNMENT) == 0)
             notes_add(&student->notes, note->kind, "%s", note->text);
+        else // The name keeps the note off other assignments' pages.
+            notes_add(&student->notes, note->kind, "%s: %s", assignment->name, note->text);
     }
     if (entry != NULL &&
         may_be_group(&submitter->identity, assignment, gradebook_rules(book, assignment)->teams))
