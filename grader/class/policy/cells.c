@@ -159,15 +159,16 @@ static void restore(Student *student, AssignmentGrade *grade, const Cell *cell,
 }
 
 // Returns whether there was a difference to flag.
-static bool flag_difference(Student *student, const Cell *cell, const GradeState *kept) {
+static bool flag_difference(Student *student, const char *assignment, const Cell *cell,
+                            const GradeState *kept) {
     const FileVersion *work = cell->kind == CELL_CHAPTER ? student->grades[cell->index].work : NULL;
-    const char *name = cell->kind == CELL_CHAPTER ? cell->name : cell->assignment->name;
+    const char *name = cell->kind == CELL_CHAPTER ? cell->name : assignment;
     GradeState live = cell->state;
     live.is_held = false;
     if (work != NULL && work->is_work && strcmp(work->file.sha256.hex, kept->file.hex) != 0) {
         char *file = version_describe(work);
         notes_add(&student->notes, NOTE_CLOSED, "%s: %s would count if %s were open", name, file,
-                  cell->assignment->name);
+                  assignment);
         free(file);
         return true;
     }
@@ -175,7 +176,7 @@ static bool flag_difference(Student *student, const Cell *cell, const GradeState
         return false;
     notes_add(&student->notes, NOTE_CLOSED, "%s: %s stays %s, and would be %s if %s were open",
               name, cell->kind == CELL_CHAPTER ? "it" : cell->name, cell_value(kept).chars,
-              cell_value(&live).chars, cell->assignment->name);
+              cell_value(&live).chars, assignment);
     return true;
 }
 
@@ -190,7 +191,7 @@ void cells_restore(const Gradebook *book, Student *student, const LedgerAssignme
                               ? published->grade.state
                               : (GradeState){.is_known = true, .most = cell->state.most};
         if (cell->kind != CELL_ASSIGNMENT || !is_flagged)
-            is_flagged |= flag_difference(student, cell, &kept);
+            is_flagged |= flag_difference(student, assignment->name, cell, &kept);
         restore(student, gradebook_assignment(book, student, assignment), cell, &kept);
     }
     cells_free(&cells);

@@ -242,7 +242,7 @@ static void give_assignment(const Joining *joining, const LedgerAssignment *assi
         for (size_t s = 0; s < student->submitter_count; s++)
             give_files(book, student, student->submitters[s], assignment);
     }
-    for (size_t i = 0; i < book->student_count; i++)
+    for (size_t i = 0; i < teams.count; i++)
         if (*teams.items[i] != '\0')
             give_team_files(joining, i, assignment, &teams);
     strings_free(&teams);
