@@ -138,6 +138,10 @@ static const Case cases[] = {
     {"multiply", check_product, .sizes = {3, 5, 2, 1}},
     {"multiply", check_product, .sizes = {17, 23, 37, 7}},
     {"multiply", check_product, .sizes = {9, 5, 11, 4}, .environment = "OMP_NUM_THREADS=7"},
+    // A whole tile of the largest size along each side in turn, for a buffer of a fixed size.
+    {"multiply", check_product, .sizes = {2, 3, MOST_TILE + 3, MOST_TILE}},
+    {"multiply", check_product, .sizes = {2, MOST_TILE + 3, 3, MOST_TILE}},
+    {"multiply", check_product, .sizes = {MOST_TILE + 3, 2, 3, MOST_TILE}},
     {"multiply", check_product, .sizes = {64, 64, 192, 16}, .technique = check_technique},
     {"multiply", check_product, .sizes = {67, 263, 277, 64}, .use = USE_LARGE},
     {"multiply", check_product, .sizes = {3, MOST_SIDE, 5, 64}, .use = USE_LARGE},

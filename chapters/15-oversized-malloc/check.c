@@ -95,7 +95,7 @@ static void check_bytes(Run *run, const long *sizes) {
 
 // The simulator's device has this much. On a GPU, the driver's stand-ins set the same cap.
 #define SMALL_DEVICE .environment = "SIM_MEMORY=4M"
-#define EACH_CALL_FAILS .failing_calls = FAIL_CALLS | FAIL_RUNNING_KERNELS
+#define EACH_CALL_FAILS .failing_calls = (FAIL_CALLS | FAIL_RUNNING_KERNELS)
 
 static const Case cases[] = {
     {"add_whole", check_add, .sizes = {0, 64 * KIB}, SMALL_DEVICE},

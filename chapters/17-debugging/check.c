@@ -110,7 +110,7 @@ static void clamp_technique(Run *run, const long *sizes) {
     uses_the_device(run, 0, sizes[0] / 5);
 }
 
-#define EACH_CALL_FAILS .failing_calls = FAIL_CALLS | FAIL_RUNNING_KERNELS
+#define EACH_CALL_FAILS .failing_calls = (FAIL_CALLS | FAIL_RUNNING_KERNELS)
 
 static const Case cases[] = {
     {"find_changes", check_changes, .sizes = {6}, EACH_CALL_FAILS},

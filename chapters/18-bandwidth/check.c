@@ -173,7 +173,7 @@ static void check_few_copies(Run *run, const long *sizes) {
 #define ION                                                                                        \
     .use = USE_SIMULATED, .technique = check_warm_up, .environment = "SIM_DEVICE=ion SIM_UNIFIED=1"
 #define H100 .use = USE_SIMULATED, .technique = check_warm_up, .environment = "SIM_DEVICE=h100"
-#define EACH_CALL_FAILS .failing_calls = FAIL_CALLS | FAIL_EVENT_CREATION
+#define EACH_CALL_FAILS .failing_calls = (FAIL_CALLS | FAIL_EVENT_CREATION)
 
 static const Case cases[] = {
     {"measure_bandwidth", check_measure, .sizes = {TO_DEVICE, PAGEABLE, MIB, 3, 876}, ION},

@@ -229,15 +229,15 @@ static void check_reads(Run *run, const long *sizes) {
 }
 
 #define CHASE(name, memory, owner)                                                                 \
-    {name, check_chase, .sizes = {memory, H100}, .use = USE_SIMULATED, .function = owner},         \
+    {name, check_chase, .sizes = {memory, H100}, .use = USE_SIMULATED, .function = (owner)},       \
         {name,                                                                                     \
          check_chase,                                                                              \
          .sizes = {memory, ION},                                                                   \
          .use = USE_SIMULATED,                                                                     \
          .environment = "SIM_DEVICE=ion",                                                          \
-         .function = owner},                                                                       \
+         .function = (owner)},                                                                     \
     {                                                                                              \
-        name, check_chase, .sizes = {memory, REAL}, .use = USE_HARDWARE, .function = owner         \
+        name, check_chase, .sizes = {memory, REAL}, .use = USE_HARDWARE, .function = (owner)       \
     }
 
 // chase_registers is given, so it has no points of its own.

@@ -156,6 +156,7 @@ static const Case cases[] = {
      .environment = scaled},
     {"contrast_narrow", check_contrast, .sizes = {131071}, .use = USE_LARGE,
      .technique = check_narrow, .environment = scaled},
+    {"contrast_wide", check_contrast, .sizes = {4500007}, .use = USE_HUGE},
     {"contrast_wide", check_contrast, .sizes = {999999999}, .use = USE_LIMIT},
     {"contrast_wide", check_contrast, .sizes = {1000000000}, .use = USE_LIMIT},
     {"contrast_narrow", check_contrast, .sizes = {1000000000}, .use = USE_LIMIT},

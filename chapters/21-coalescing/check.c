@@ -122,6 +122,7 @@ static const Case cases[] = {
     {name, check_fall, .sizes = {1020, 1}, .use = USE_LARGE},
     {name, check_fall, .sizes = {2048, 1}, .use = USE_LARGE},
     {name, check_fall, .sizes = {4099, 9}, .use = USE_LARGE, .technique = check_sectors},
+    {name, check_fall, .sizes = {600011, 1}, .use = USE_HUGE},
     {name, check_fall, .sizes = {199999999, 1}, .use = USE_LIMIT},
     {name, check_fall, .sizes = {200000000, 1}, .use = USE_LIMIT},
     {name, check_fall, .sizes = {8195, 20}, .use = USE_MODELLED},

@@ -91,6 +91,8 @@ static const Case cases[] = {
     {"transpose", check_transpose, .sizes = {257, 130}, .use = USE_LARGE},
     {"transpose", check_transpose, .sizes = {128, 256}, .use = USE_LARGE,
      .technique = check_traffic},
+    // A grid of a fixed size must give each block several tiles here.
+    {"transpose", check_transpose, .sizes = {2113, 2050}, .use = USE_HUGE},
     {"transpose", check_transpose, .sizes = {32767, 32767}, .use = USE_LIMIT},
     {"transpose", check_transpose, .sizes = {32768, 32768}, .use = USE_LIMIT},
     {"transpose", check_transpose, .sizes = {32768, 131}, .use = USE_LIMIT},

@@ -128,6 +128,8 @@ static const Case cases[] = {
     {"convolve after another call", check_filter, .sizes = {9, 8, CALLED_BEFORE}, .use = USE_LARGE},
     {"convolve", check_filter, .sizes = {131, 67}, .use = USE_LARGE},
     {"convolve", check_filter, .sizes = {128, 64}, .use = USE_LARGE, .technique = check_loads},
+    // A grid of a fixed size must give each block several tiles here.
+    {"convolve", check_filter, .sizes = {1090, 1027}, .use = USE_HUGE},
     {"convolve", check_filter, .sizes = {32767, 32767}, .use = USE_LIMIT},
     {"convolve", check_filter, .sizes = {32768, 32768}, .use = USE_LIMIT},
     {"convolve", check_filter, .sizes = {32768, 131}, .use = USE_LIMIT},

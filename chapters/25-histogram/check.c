@@ -105,7 +105,7 @@ static const Case cases[] = {
     // With two multiprocessors, each block counts as much as it would of 2^28 bytes on an H100.
     {"histogram", check_histogram, .sizes = {4000037, LOPSIDED}, .use = USE_HUGE,
      .environment = "SIM_SCALED=1"},
-    {"histogram", check_histogram, .sizes = {20000003, LOPSIDED}, .use = USE_HUGE},
+    {"histogram", check_histogram, .sizes = {80000023, LOPSIDED}, .use = USE_HUGE},
     {"histogram", check_histogram, .sizes = {(1 << 30) - 1}, .use = USE_LIMIT},
     {"histogram", check_histogram, .sizes = {1 << 30}, .use = USE_LIMIT},
     {"histogram", check_histogram, .sizes = {1 << 19, EVEN}, .use = USE_MODELLED},

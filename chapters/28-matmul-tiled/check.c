@@ -94,6 +94,8 @@ static const Case cases[] = {
     {"matmul", check_product, .sizes = {3, 5, 1031}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {67, 101, 5}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {128, 128, 64}, .use = USE_LARGE, .technique = check_reuse},
+    // A grid of a fixed size must give each block several tiles here.
+    {"matmul", check_product, .sizes = {1057, 1026, 5}, .use = USE_HUGE},
     {"matmul", check_product, .sizes = {16383, 16383, 3}, .use = USE_LIMIT},
     {"matmul", check_product, .sizes = {16384, 16384, 4}, .use = USE_LIMIT},
     {"matmul", check_product, .sizes = {16384, 16384, 16384}, .use = USE_LIMIT},

@@ -134,6 +134,8 @@ static const Case cases[] = {
     {"matmul", check_product, .sizes = {129, 67, 17}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {65, 132, 20}, .use = USE_LARGE},
     {"matmul", check_product, .sizes = {128, 256, 64}, .use = USE_LARGE, .technique = check_reuse},
+    // A grid of a fixed size must give each block several tiles here.
+    {"matmul", check_product, .sizes = {2116, 2052, 4}, .use = USE_HUGE},
     {"matmul", check_product, .sizes = {16383, 16383, 3}, .use = USE_LIMIT},
     {"matmul", check_product, .sizes = {16384, 16384, 4}, .use = USE_LIMIT},
     {"matmul", check_product, .sizes = {16384, 16384, 16384}, .use = USE_LIMIT},

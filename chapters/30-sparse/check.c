@@ -1,7 +1,7 @@
 #include "grader/check/kernel.h"
 
 enum { ROWS, MEAN_LENGTH, LONG_ROWS, LONG_LENGTH, ONE_COLUMN }; // The indices of a case's sizes.
-enum { BAND = 1024, MOST_SECTORS = 3, ENTRIES_PER_INSTRUCTION = 12, ENTRIES_PER_ATOMIC = 2 };
+enum { BAND = 1024, MOST_SECTORS = 4, ENTRIES_PER_INSTRUCTION = 12, ENTRIES_PER_ATOMIC = 2 };
 
 typedef struct {
     long rows;

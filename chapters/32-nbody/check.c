@@ -98,10 +98,11 @@ static void check_step(Run *run, const long *sizes) {
     case_place(run, on_host ? ON_HOST : ON_DEVICE);
     world.bodies = case_update(run, "bodies", ITEM_FLOAT, n, 4);
     world.velocities = case_update(run, "velocities", ITEM_FLOAT, n, 4);
-    if (!case_is_sampled(run))
+    bool is_sampled = case_is_sampled(run);
+    if (!is_sampled)
         fill_world(run, &world, has_close_pair);
     case_does_flops(run, 20.0 * n * n); // The customary count for one pull.
-    if (!case_run(run) || case_is_sampled(run))
+    if (!case_run(run) || is_sampled)
         return;
     // Each body costs n pulls, so of a large case about 64 are checked, at secret places.
     long gap = n > 2048 ? n / 32 : 1;

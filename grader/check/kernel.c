@@ -74,7 +74,8 @@ static double input_bytes(const Run *run) {
 
 static double useful_bytes_read(Run *run) {
     return case_count(run, "useful_global_load_bytes") +
-           case_count(run, "useful_constant_load_bytes");
+           case_count(run, "useful_constant_load_bytes") +
+           4 * case_count(run, "useful_global_atomics");
 }
 
 static double useful_bytes_written(Run *run) {

@@ -6,7 +6,9 @@ file=$3
 flags="-std=c11 -D_GNU_SOURCE -I. -fopenmp -Wall -Wextra $2"
 
 # The file that a learner edits has gaps on purpose, so only its format is checked.
+# The copies in .headers are the same as the headers beside them.
 case $file in
+chapters/*/.headers/*) exit 0 ;;
 chapters/*)
     folder=$(basename "$(dirname "$file")")
     [ "$(basename "${file%.*}")" != "$(echo "${folder#*-}" | tr - _)" ] || exit 0

@@ -82,7 +82,7 @@ Test(sampler, an_unknown_value_is_followed_on_every_route) {
         LOAD "shfl.sync.idx.b32 %r1, %r0, 0, 31, -1; mov.u32 %r0, %r1;" STORE_BEFORE_R0,
         LOAD "st.shared.u32 [word], %r0; bar.sync 0; ld.shared.u32 %r0, [word];" STORE_BEFORE_R0,
         LOAD "add.cc.u32 %r1, %r0, -1; addc.u32 %r0, 0, 0;" STORE_BEFORE_R0,
-        "atom.global.and.b32 %r0, [%base], 0;" STORE_BEFORE_R0,
+        ("atom.global.and.b32 %r0, [%base], 0;" STORE_BEFORE_R0),
     };
     for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++)
         cr_expect_not(has_fault(1000, ".shared .align 4 .b32 word;", bodies[i]), "%s", bodies[i]);

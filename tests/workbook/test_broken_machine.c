@@ -133,12 +133,17 @@ Test(broken_machine, system_headers_that_no_toolkit_accepts) {
     expect_not_graded("even a known-good file does not build here");
 }
 
+static void load_libraries_from_test_folder(void) {
+    const char *folder = getenv("TEST_FOLDER");
+    setenv("LD_LIBRARY_PATH", folder != NULL ? folder : "", true);
+}
+
 static void install_driver(int architecture, int version) {
     char *line = text_format("gcc -shared -fPIC -DARCHITECTURE=%d -DVERSION=%d "
                              "\"$TREE/tests/workbook/stand_ins/driver.c\" -o libcuda.so.1",
                              architecture, version);
     shell_run(0, line);
-    setenv("LD_LIBRARY_PATH", getenv("TEST_FOLDER"), true);
+    load_libraries_from_test_folder();
     free(line);
 }
 
@@ -179,7 +184,7 @@ Test(broken_machine, a_report_is_not_repeated_after_the_compiler_changes) {
 
 Test(broken_machine, a_report_is_not_repeated_after_the_driver_changes) {
     shell_need_nvcc();
-    setenv("LD_LIBRARY_PATH", getenv("TEST_FOLDER"), true);
+    load_libraries_from_test_folder();
     shell_run(0, SOLVE_CUDA " && workbook check 3 --device sim && workbook check 3 --device sim");
     shell_expect("Unchanged");
     install_driver(90, 11080);

@@ -1,5 +1,6 @@
 #include "grader/class/policy/cells.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -181,6 +182,7 @@ static bool flag_difference(Student *student, const char *assignment, const Cell
 }
 
 void cells_restore(const Gradebook *book, Student *student, const LedgerAssignment *assignment) {
+    assert(assignment != NULL);
     CellList cells = {0};
     cells_add(&cells, book, student, assignment);
     bool is_flagged = false;

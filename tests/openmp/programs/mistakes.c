@@ -117,7 +117,7 @@ void dynamic_chunk_larger_than_the_loop(void) {
 }
 
 void chunk_rounded_down_to_zero(void) {
-    int chunk = N / (N + spin(0) + 1);
+    int chunk = N / (N + spin(0) + 1);            // NOLINT: the directive reads it.
 #pragma omp parallel for schedule(dynamic, chunk) // finds invalid-chunk: chunk size is 0
     for (int i = 0; i < N; i++)
         a[i] = i;
@@ -238,6 +238,7 @@ void thread_of_its_own(void) {
 
 void counts_from_malloc(void) {
     long *counts = malloc(N * sizeof *counts);
+    // NOLINTNEXTLINE: this is the mistake.
     counts[3]++; // finds uninitialised: calloc
     free(counts);
 }

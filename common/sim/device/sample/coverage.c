@@ -31,10 +31,12 @@ void coverage_copy_in(CoveredArray *array, uint64_t start, uint64_t end, double 
     array->written += bytes;
 }
 
-// One allocation may hold both the inputs and the output. Copying the inputs fills no output.
+// One allocation may hold both the inputs and the output, side by side or with the output written
+// over an input. Either way, copying the inputs fills no output.
 double coverage_copy_out(const CoveredArray *array, uint64_t start, uint64_t end, double bytes) {
     bool is_apart = end <= array->copied_start || start >= array->copied_end;
-    double written = is_apart ? array->written - array->copied : array->written;
+    double by_kernels = array->written - array->copied;
+    double written = is_apart || by_kernels > 0 ? by_kernels : array->written;
     return written < bytes ? written : bytes;
 }
 
