@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/base/file.h"
 #include "grader/engine/backends/backends.h"
 #include "grader/engine/build/build_cache.h"
 #include "grader/engine/build/compile.h"
@@ -111,12 +112,21 @@ static bool build_file(Grading *grading, const char *file, const char *machine_p
     return !grading->verdict->abandoned;
 }
 
+// An exam's handout has none.
+static bool has_hints(const ChapterFiles *chapter) {
+    char *path = text_format("%s/hints.md", chapter->folder);
+    bool exists = file_exists(path);
+    free(path);
+    return exists;
+}
+
 // Sets `used_gpu` to whether a real GPU took part.
 static Verdict grade_once(const ChapterFiles *chapter, const char *file,
                           const GradeOptions *options, bool *used_gpu) {
     Verdict verdict = {.chapter = text_copy(chapter->name),
                        .file = path_from_here(file, chapter->root),
                        .repeat = repeat_command(chapter, file, options),
+                       .omits_hints = !has_hints(chapter),
                        .seed = options->seed};
     Grading grading;
     char *problem = begin(&grading, chapter, options, &verdict);

@@ -133,6 +133,83 @@ Test(policies, hand_marks_complete_a_grade) {
     assert_total("b", 0);
 }
 
+Test(policies, a_report_alone_is_kept_and_waits_for_its_mark) {
+    grade_class_with_a_report();
+    put("in/c_1003_3_Report.PDF", "first draft");
+    put("in/d_1004_4_notes.txt", "for the team");
+    assert_class("in", 0);
+    assert_has(get("out/report.html"), "report has no mark for a, b, c, d, e");
+    assert_lacks(get("out/canvas-lab.csv"), "1003");
+    assert_file("out/sources/c/lab/Report.PDF", "first draft");
+    assert_file("out/sources/d/lab/notes.txt", "for the team");
+    cr_assert_eq(mode_of("out/sources/c"), 0700);
+    assert_grader("close lab --out out", 3);
+    put("newer/c_1003_9_Report.PDF", "second draft");
+    assert_class("newer", 0);
+    assert_class("in", 0);
+    put("emailed/c/reduction.c", answer(10));
+    assert_class("emailed", 0);
+    assert_file("out/sources/c/lab/Report.PDF", "second draft");
+}
+
+Test(policies, a_members_own_mark_takes_priority_over_the_teams) {
+    grade_class_with_a_report();
+    static const char *const orders[] = {"red,report,4\ne,report,1\n",
+                                         "e,report,1\nred,report,4\n"};
+    for (size_t i = 0; i < COUNT_OF(orders); i++) {
+        put("out/marks.csv", text_format("student,item,points\n%s", orders[i]));
+        assert_class("", 0);
+        assert_total("d", 4);
+        assert_total("e", 1);
+    }
+}
+
+Test(policies, a_teams_page_keeps_the_marks_that_all_members_have) {
+    grade_class_with_a_report();
+    send_canvas("in", 'd', 3, false, 7);
+    put("out/marks.csv", "student,item,points,comment\nred,report,4,Clear plots\ne,lab,,See me\n");
+    assert_class("in", 0);
+    dismiss_flag("was given the work");
+    unzip("out/feedback-lab.zip", "pages");
+    const char *page = get("pages/d_1004_52003_reduction.c");
+    assert_has(page, "Marked 4: Clear plots");
+    assert_lacks(page, "See me");
+}
+
+Test(policies, a_time_may_name_any_member_and_a_later_one_is_reported) {
+    put_late_course("[course]\nroster = roster.csv\n[assignment lab]\nteams = yes\n");
+    put("roster.csv", "login,team\na,Red\nb,Red\n");
+    put("in/a/reduction.c", answer(10));
+    put("times.csv", "student,submitted\nb,2026-03-02 12:00\n");
+    assert_class("in --course course.ini --times times.csv", 0);
+    assert_total("a", 9);
+    assert_lacks(get("out/report.html"), "keeps its earliest time");
+    put("times.csv", "student,submitted\nb,2026-03-04 12:00\n");
+    assert_class("in --times times.csv", 0);
+    assert_total("a", 9);
+    assert_has(get("out/report.html"), "keeps its earliest time");
+}
+
+Test(policies, the_history_names_a_bonus_and_no_setting_that_cannot_matter) {
+    put_late_course("");
+    put("in/a/reduction.c", answer(10));
+    assert_class("in --course course.ini", 0);
+    put_late_course("[course]\nencoding = windows-1252\n");
+    put("times.csv", "student,submitted\na,2026-03-02 12:00\n");
+    assert_class("in --times times.csv", 0);
+    assert_printed("-> 9 (1 day late, 10% off; no longer held)");
+    put("out/marks.csv", "student,item,kind,points,comment\na,4,bonus,2,Fastest\n");
+    assert_class("", 0);
+    assert_printed("[Bonus of 2: Fastest]");
+}
+
+Test(policies, one_students_own_folder_is_refused_with_advice) {
+    put_late_course("");
+    put("emailed/a/reduction.c", answer(10));
+    assert_class("emailed/a --course course.ini", 3);
+    assert_printed("give the folder above those");
+}
+
 Test(policies, a_wrong_mark_is_refused_by_its_row) {
     grade_class_with_a_report();
     static const char *const bad[][2] = {{"a,report,,6", "expected a mark from 0 to 5, got 6"},
@@ -143,7 +220,7 @@ Test(policies, a_wrong_mark_is_refused_by_its_row) {
                                          {"a,4,prize,1", "excused, got \"prize\""},
                                          {"a,4,excused,1", "expected no points"},
                                          {"a,report,,four", "up to 1000, got \"four\""},
-                                         {"a,report,,1\na,report,,2", "row 3: an earlier row"}};
+                                         {"a,report,,1\na,report,,2", "row 3: an earlier row, 2,"}};
     const char *ledger = get("out/store/ledger.json");
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         put("out/marks.csv", text_format("student,item,kind,points\n%s\n", bad[i][0]));

@@ -165,7 +165,8 @@ Test(readers, a_damaged_archive_affects_only_the_student_who_sent_it) {
             write_damaged_copy(names[n], sent, &random);
             Download download;
             Text error = {0};
-            cr_assert(intake_class(exercises, "in", "files", &download, &error), "%s", error.chars);
+            cr_assert(intake_class(exercises, "in", "files", true, &download, &error), "%s",
+                      error.chars);
             cr_assert_eq(download.count, 2);
             cr_assert_not_null(submission_file(&download.submissions[1], "04-reduction"));
             download_free(&download);

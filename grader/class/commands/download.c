@@ -3,13 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/memory.h"
 #include "grader/class/intake/intake.h"
 #include "grader/class/intake/moodle.h"
 #include "grader/class/intake/times_file.h"
 #include "grader/class/ledger/assignments.h"
 #include "grader/class/ledger/merge.h"
-#include "grader/class/policy/students.h"
+#include "grader/class/policy/given_times.h"
 
 // The worksheet comes from --worksheet, from the course file or from an earlier run, in that order.
 static bool apply_worksheet(Session *session, Download *download,
@@ -31,41 +30,7 @@ static bool apply_worksheet(Session *session, Download *download,
     return true;
 }
 
-// Enters each submitter in the roster, and returns their indexes there. The caller frees them.
-static size_t *enter_submitters(Roster *roster, const Course *course, const Download *download) {
-    size_t *people = memory_new(download->count, sizeof *people);
-    for (size_t i = 0; i < download->count; i++) {
-        const Identity *identity = &download->submissions[i].identity;
-        long index = students_find_alias(roster, course, identity);
-        bool is_ambiguous;
-        people[i] = index >= 0 ? (size_t)index : roster_enter(roster, identity, &is_ambiguous);
-        roster_add_alias(roster, identity->name, (long)people[i]);
-    }
-    return people;
-}
-
-// A download holds each student's last submission, so the latest of their rows is its time.
-static void give_times(Session *session, Download *download, const SubmissionTimes *times,
-                       Roster *roster) {
-    size_t *people = enter_submitters(roster, &session->course, download);
-    time_t *latest = memory_new(roster->count, sizeof *latest);
-    for (const SubmissionTime *row = times->items; row < times->items + times->count; row++) {
-        long person = roster_find(roster, row->student);
-        if (person < 0)
-            notes_add(&download->notes, NOTE_UNUSED, "%s: row %d was not used: \"%s\" is %s",
-                      session->options.times, row->row, row->student,
-                      person == ROSTER_SEVERAL ? "more than one student" : "not in the download");
-        else if (row->submitted_at > latest[person])
-            latest[person] = row->submitted_at;
-    }
-    for (size_t i = 0; i < download->count; i++)
-        if (latest[people[i]] != 0 && download->submissions[i].stamp.submitted_at == 0)
-            submission_set_time(&download->submissions[i], latest[people[i]]);
-    free(latest);
-    free(people);
-}
-
-static bool apply_times(Session *session, Download *download) {
+static bool apply_times(Session *session, Download *download, const LedgerAssignment *assignment) {
     const Course *course = &session->course;
     SubmissionTimes times = {0};
     Roster roster = {0};
@@ -73,7 +38,9 @@ static bool apply_times(Session *session, Download *download) {
         times_file_read(session->options.times, course->encoding, &times, &session->error) &&
         (course->roster == NULL ||
          roster_read(&roster, course->roster, course->encoding, &session->error)))
-        give_times(session, download, &times, &roster);
+        given_times_apply(&(GivenTimes){session->options.times, &times, course,
+                                        &session->store.ledger, assignment, &roster},
+                          download);
     roster_free(&roster);
     times_free(&times);
     return session->error.length == 0;
@@ -123,7 +90,7 @@ static void add_to_assignments(Session *session, Download *download, const Strin
             if (!apply_worksheet(session, download, assignment))
                 break;
             download_mark_namesakes(download);
-            if (!apply_times(session, download))
+            if (!apply_times(session, download, assignment))
                 break;
         }
         merge_download(&session->store.ledger, &session->course, assignment, download,
@@ -134,12 +101,31 @@ static void add_to_assignments(Session *session, Download *download, const Strin
     free(source);
 }
 
+static bool has_hand_marks(const Course *course) {
+    for (size_t i = 0; i < course->assignment_count; i++)
+        if (course->assignments[i].item_count > 0)
+            return true;
+    return false;
+}
+
+// This happens when the command is given one student's own folder.
+static bool check_has_students(Session *session, const Download *download) {
+    if (download->count == 0 && download->notes.count > 0)
+        text_add(&session->error,
+                 "found no chapter's file in %s that belongs to a student: %s. Put each student's "
+                 "files in a "
+                 "folder that is named for the student, and give the folder above those.",
+                 session->source, download->notes.items[0].text);
+    return session->error.length == 0;
+}
+
 bool download_record(Session *session) {
     ResultsStore *store = &session->store;
     Download download = {0};
     StringList names = {0};
-    if (intake_class(store->exercises, session->source, store->files_folder, &download,
-                     &session->error) &&
+    if (intake_class(store->exercises, session->source, store->files_folder,
+                     has_hand_marks(&session->course), &download, &session->error) &&
+        check_has_students(session, &download) &&
         assignments_choose(&store->ledger, &session->course, &download, session->options.assignment,
                            &names, &session->error))
         add_to_assignments(session, &download, &names);

@@ -101,7 +101,7 @@ static Sha256 key_of(const ResultsStore *store, const Regraded *file) {
 
 static void queue_job(Regrade *regrade, const Regraded *file) {
     Session *session = &regrade->session;
-    char *source = store_file_path(&session->store, &file->version->file);
+    char *source = store_file_path(&session->store, &file->version->file.sha256);
     VerdictRecord shown;
     store_load_record(&session->store, &file->key, &shown, NULL);
     if (strcmp(sha256_of_file(source).hex, file->grading.file.hex) != 0)

@@ -7,6 +7,7 @@
 #include "grader/class/history/rule_log.h"
 #include "grader/class/ledger/migration_json.h"
 #include "grader/class/policy/cells.h"
+#include "grader/class/support/escape.h"
 
 enum { MOST_SETTINGS_NAMED = 4 };
 
@@ -30,6 +31,16 @@ static void add_reason(Text *reasons, const char *format, ...) {
     free(reason);
 }
 
+// A setting is written as "[section] key = value". Some only affect how files are read or written.
+static bool may_change_grades(const char *setting) {
+    static const char *const harmless[] = {
+        "] name =", "] encoding =", "] readable by =", "] canvas column =", "] hints ="};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (strcasestr(setting, harmless[i]) != NULL)
+            return false;
+    return true;
+}
+
 static char *describe_new_settings(const Ledger *ledger) {
     size_t first = ledger->event_count, count = 0;
     while (first > 0 && ledger->events[first - 1]->kind != EVENT_GRADE)
@@ -41,7 +52,7 @@ static char *describe_new_settings(const Ledger *ledger) {
     for (size_t i = first; i < ledger->event_count; i++) {
         const Event *event = ledger->events[i];
         if (event->kind == EVENT_RULE && strcmp(event->rule.source, course_file_source) == 0 &&
-            count++ < MOST_SETTINGS_NAMED)
+            may_change_grades(event->rule.text) && count++ < MOST_SETTINGS_NAMED)
             text_add(&text, "%s%s %s", count > 1 ? ", " : "the course file ",
                      event->rule.is_removed ? "lost" : "gained", event->rule.text);
     }
@@ -94,14 +105,28 @@ static void explain_lateness(const GradeState *old, const GradeState *new, Text 
         text_add(reasons, " after %d slip day%s", new->slip_days, new->slip_days == 1 ? "" : "s");
 }
 
-static void explain_decisions(const GradeState *old, const GradeState *new, Text *reasons) {
+static void explain_marks(const Cell *cell, Text *reasons) {
+    add_reason(reasons, "marks.csv gives %g", cell->state.marks);
+    for (size_t i = 0; cell->marks != NULL && i < cell->marks->count; i++) {
+        const Mark *mark = &cell->marks->items[i];
+        if (mark->kind != MARK_ADJUSTMENT && mark->kind != MARK_BONUS)
+            continue;
+        char *description = mark_describe(mark), *line = escape_line(description);
+        text_add(reasons, " [%s]", line);
+        free(line);
+        free(description);
+    }
+}
+
+static void explain_decisions(const GradeState *old, const Cell *cell, Text *reasons) {
+    const GradeState *new = &cell->state;
     if (texts_differ(old->override_reason, new->override_reason) ||
         old->is_overridden != new->is_overridden ||
         (new->is_overridden &&differ(old->points - old->marks, new->points - new->marks)))
         add_reason(reasons, "overrides.csv: %s",
                    new->override_reason != NULL ? new->override_reason : "its row was deleted");
     if (differ(old->marks, new->marks))
-        add_reason(reasons, "marks.csv gives %g", new->marks);
+        explain_marks(cell, reasons);
     if (old->is_excused != new->is_excused)
         add_reason(reasons, new->is_excused ? "excused" : "no longer excused");
     if (old->is_dropped != new->is_dropped)
@@ -131,7 +156,7 @@ static char *explain(const Comparison *comparison, const Student *student, const
     } else if (parts->length > 0) {
         add_reason(&reasons, "%s %s", follows_from, parts->chars);
     }
-    explain_decisions(old, &cell->state, &reasons);
+    explain_decisions(old, cell, &reasons);
     if (published == NULL || !texts_differ(cell_value(old).chars, cell_value(&cell->state).chars))
         return text_take(&reasons);
     if (cell->kind == CELL_ITEM && reasons.length == 0)

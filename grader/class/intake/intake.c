@@ -22,6 +22,7 @@ typedef struct {
     DownloadLayout layout;
     FileMatcher matcher;
     const char *files_folder;
+    bool keeps_documents;
     SubmissionBuilder *builders; // One for each student.
     size_t builder_count;
     StringMap index_by_id; // Into `builders`.
@@ -43,6 +44,7 @@ static SubmissionBuilder *find_builder(Intake *intake, const FileOrigin *origin)
     SubmissionBuilder *builder = &intake->builders[intake->builder_count++];
     builder->matcher = &intake->matcher;
     builder->files_folder = intake->files_folder;
+    builder->keeps_documents = intake->keeps_documents;
     builder->submission.identity = identity_new(intake->layout.kind, origin->id, origin->name);
     return builder;
 }
@@ -147,10 +149,12 @@ static bool close_intake(Intake *intake, const char *source, Text *error) {
 }
 
 bool intake_class(const ExerciseList *exercises, const char *source, const char *files_folder,
-                  Download *download, Text *error) {
+                  bool keeps_documents, Download *download, Text *error) {
     *download = (Download){0};
-    Intake intake = {
-        .matcher = file_matcher_new(exercises), .files_folder = files_folder, .download = download};
+    Intake intake = {.matcher = file_matcher_new(exercises),
+                     .files_folder = files_folder,
+                     .keeps_documents = keeps_documents,
+                     .download = download};
     if (layout_recognise(exercises, source, &intake.layout, &intake.problem))
         unpack_walk_with_folders(source, add_item, &intake, &intake.problem);
     finish_download(&intake);

@@ -6,9 +6,10 @@
 #include "grader/class/intake/submission.h"
 #include "grader/class/support/exercises.h"
 
-// `source` is an archive or a folder with the whole class's work.
+// `source` is an archive or a folder with the whole class's work. With `keeps_documents`, reports
+// and other files for hand marking are copied too.
 bool intake_class(const ExerciseList *exercises, const char *source, const char *files_folder,
-                  Download *download, Text *error);
+                  bool keeps_documents, Download *download, Text *error);
 
 // `source` is all one student's work. The submission's identity is left empty.
 bool intake_one(const ExerciseList *exercises, const char *source, const char *files_folder,

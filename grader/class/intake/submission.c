@@ -118,6 +118,7 @@ Submission submission_copy(const Submission *submission) {
                        .attempt_count = submission->attempt_count,
                        .files = copy_files(submission->files, submission->file_count),
                        .file_count = submission->file_count,
+                       .documents = documents_copy(&submission->documents),
                        .ungraded_reason = copy_or_null(submission->ungraded_reason)};
     notes_add_all(&copy.notes, &submission->notes);
     for (size_t i = 0; i < submission->ungraded.count; i++)
@@ -129,6 +130,7 @@ Submission submission_copy(const Submission *submission) {
 void submission_free(Submission *submission) {
     free_files(submission->files, submission->file_count);
     free_files(submission->attempts, submission->attempt_count);
+    documents_free(&submission->documents);
     free(submission->upload_name);
     identity_free(&submission->identity);
     notes_free(&submission->notes);

@@ -8,6 +8,7 @@
 
 #include "common/base/sha256.h"
 #include "common/base/string_list.h"
+#include "grader/class/intake/document_list.h"
 #include "grader/class/intake/identity.h"
 #include "grader/class/support/exercises.h"
 #include "grader/class/support/notes.h"
@@ -74,6 +75,7 @@ typedef struct {
     // Where a download holds several attempts at a chapter, the file of each, with its own time.
     ChosenFile *attempts;
     size_t attempt_count;
+    DocumentList documents;
     NoteList notes;
     UngradedChapters ungraded;
     char *ungraded_reason; // The same, for every other chapter that has no file. May be NULL.

@@ -60,14 +60,41 @@ static void add_unusable(SubmissionBuilder *builder, const Exercise *exercise, c
     free(listed);
 }
 
-static void add_candidate(Upload *upload, CandidateFile candidate, const char *source,
-                          size_t length) {
-    SubmissionBuilder *builder = upload->builder;
-    char *stored = text_format("%s/%s", builder->files_folder, candidate.sha256.hex);
-    if (strcmp(sha256_of_file(stored).hex, candidate.sha256.hex) != 0 &&
-        !file_write(stored, source, length))
+// Copies the bytes into the results folder, and returns their hash.
+static Sha256 store_bytes(Upload *upload, const char *bytes, size_t length) {
+    Sha256 hash = sha256_of(bytes, length);
+    char *stored = text_format("%s/%s", upload->builder->files_folder, hash.hex);
+    if (strcmp(sha256_of_file(stored).hex, hash.hex) != 0 && !file_write(stored, bytes, length))
         text_add(upload->error, "cannot write %s: %s", stored, strerror(errno));
     free(stored);
+    return hash;
+}
+
+static bool wants_document(const SubmissionBuilder *builder, const char *path) {
+    return builder->keeps_documents && path_is_document(path) &&
+           builder->submission.documents.count < MOST_DOCUMENTS;
+}
+
+// Keeps a document for hand marking, or lists it as unused if it is too large to read.
+static void add_document(Upload *upload, const char *path, const char *bytes, size_t length) {
+    if (bytes != NULL)
+        documents_add(&upload->builder->submission.documents, path,
+                      store_bytes(upload, bytes, length));
+    else
+        add_unused(upload->builder, path);
+}
+
+static void read_document(Upload *upload, const UnpackItem *item, const char *path) {
+    Text ignored = {0};
+    size_t length = 0;
+    char *bytes = unpack_read(item, DOCUMENT_LIMIT_BYTES, &length, &ignored);
+    add_document(upload, path, bytes, length);
+    free(bytes);
+    text_free(&ignored);
+}
+
+static void add_candidate(Upload *upload, CandidateFile candidate) {
+    SubmissionBuilder *builder = upload->builder;
     candidate.match.submitted_at = upload->origin->submitted_at;
     candidate.is_marked_late = upload->origin->is_late;
     candidate.attachment = upload->origin->attachment;
@@ -84,7 +111,9 @@ static void add_source(Upload *upload, const UnpackItem *item, const char *path)
     text_add(&problem, "cannot be read, or is over 1 MB: ");
     char *source = unpack_read(item, SOURCE_LIMIT_BYTES, &length, &problem);
     FileMatch match = file_match_find(upload->builder->matcher, path, source ? source : "");
-    if (match.exercise == NULL && !path_is_code(path))
+    if (match.exercise == NULL && !path_is_code(path) && wants_document(upload->builder, path))
+        add_document(upload, path, source, length);
+    else if (match.exercise == NULL && !path_is_code(path))
         add_unused(upload->builder, path);
     else if (source == NULL)
         add_unusable(upload->builder, match.exercise, path, problem.chars);
@@ -98,11 +127,9 @@ static void add_source(Upload *upload, const UnpackItem *item, const char *path)
         add_unusable(upload->builder, match.exercise, path,
                      "is code that fits no chapter by its name or its content");
     else
-        add_candidate(upload,
-                      (CandidateFile){.match = match,
-                                      .path = text_copy(path),
-                                      .sha256 = sha256_of(source, length)},
-                      source, length);
+        add_candidate(upload, (CandidateFile){.match = match,
+                                              .path = text_copy(path),
+                                              .sha256 = store_bytes(upload, source, length)});
     free(source);
     text_free(&problem);
 }
@@ -169,6 +196,8 @@ static bool add_item(const UnpackItem *item, void *context) {
         builder->workbook_file_count++;
     else if (is_file && path_may_be_code(path))
         add_source(upload, item, path);
+    else if (is_file && wants_document(builder, path))
+        read_document(upload, item, path);
     else
         add_unused(builder, path);
     return builder->refusal == NULL && upload->error->length == 0;
@@ -289,7 +318,7 @@ static void add_chosen_file(SubmissionBuilder *builder, const CandidateFile *bes
     submission->files[submission->file_count++] = chosen;
 }
 
-static void list_unused(const SubmissionBuilder *builder, NoteList *notes) {
+static void list_other_files(const SubmissionBuilder *builder, NoteList *notes) {
     Text list = {0};
     for (size_t i = 0; i < builder->unused.count; i++)
         text_add(&list, "%s%s", i ? ", " : "", builder->unused.items[i]);
@@ -297,6 +326,10 @@ static void list_unused(const SubmissionBuilder *builder, NoteList *notes) {
         text_add(&list, " and %zu more", builder->unused_count - MOST_NAMED);
     if (list.length > 0)
         notes_add(notes, NOTE_UNUSED, "not used: %s", list.chars);
+    const DocumentList *documents = &builder->submission.documents;
+    for (size_t i = 0; i < documents->count; i++)
+        notes_add(notes, NOTE_CHOICE, "kept for the instructor to read: %.200s",
+                  documents->items[i].path);
     if (builder->workbook_file_count > 0)
         notes_add(notes, NOTE_CHOICE, "not used: %zu of the workbook's own files",
                   builder->workbook_file_count);
@@ -314,10 +347,11 @@ Submission submission_builder_finish(SubmissionBuilder *builder) {
     if (builder->refusal != NULL) {
         notes_add(&submission->notes, NOTE_REFUSED, "nothing was used, because %s",
                   builder->refusal);
+        documents_free(&submission->documents);
         free(submission->ungraded_reason);
         submission->ungraded_reason = builder->refusal;
     } else {
-        list_unused(builder, &submission->notes);
+        list_other_files(builder, &submission->notes);
     }
     for (size_t i = 0; i < builder->candidate_count; i++)
         free(builder->candidates[i].path);

@@ -20,10 +20,11 @@ typedef struct {
     int64_t attachment;
 } CandidateFile;
 
-// Starts as {0}, with the first two members and the submission's identity set.
+// Starts as {0}, with the first three members and the submission's identity set.
 typedef struct {
     const FileMatcher *matcher;
     const char *files_folder;
+    bool keeps_documents;
     Submission submission;
     CandidateFile *candidates;
     size_t candidate_count;

@@ -62,6 +62,22 @@ UngradedChapters ungraded_from_json(JsonField object) {
     return list;
 }
 
+json_t *documents_to_json(const DocumentList *list) {
+    json_t *array = list->count > 0 ? json_array() : NULL;
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(array, json_pack("{ss ss}", "path", list->items[i].path, "sha256",
+                                               list->items[i].sha256.hex));
+    return array;
+}
+
+DocumentList documents_from_json(JsonField array) {
+    DocumentList list = {0};
+    for (JsonField item = field_first_item(&array); item.value != NULL; field_next(&item))
+        documents_add(&list, field_text(field_required(&item, "path")),
+                      field_sha256(field_required(&item, "sha256")));
+    return list;
+}
+
 static json_t *submission_to_json(const Submission *submission) {
     json_t *files = json_object(), *object = identity_to_json(&submission->identity);
     for (size_t i = 0; i < submission->file_count; i++) {

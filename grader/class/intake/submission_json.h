@@ -23,3 +23,7 @@ json_t *ungraded_to_json(const UngradedChapters *list);
 SubmittedFile submitted_file_from_json(const JsonField *object);
 Identity identity_from_json(const JsonField *object);
 UngradedChapters ungraded_from_json(JsonField object);
+
+// NULL for an empty list.
+json_t *documents_to_json(const DocumentList *list);
+DocumentList documents_from_json(JsonField array);

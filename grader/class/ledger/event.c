@@ -24,6 +24,7 @@ static void free_submission(SubmissionEvent *submission) {
     notes_free(&submission->notes);
     strings_free(&submission->chapters);
     ungraded_free(&submission->ungraded);
+    documents_free(&submission->documents);
 }
 
 static void free_details(Event *event) {

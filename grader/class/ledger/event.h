@@ -40,7 +40,7 @@ typedef struct {
     NoteList notes;
 } DownloadEvent;
 
-// What one student sent in a download, apart from the files.
+// What one student sent in a download, apart from the chapters' files.
 typedef struct {
     Identity identity;
     SubmissionStamp stamp;
@@ -49,6 +49,7 @@ typedef struct {
     NoteList notes;
     StringList chapters; // Those that it was expected to have.
     UngradedChapters ungraded;
+    DocumentList documents;
 } SubmissionEvent;
 
 // A file arrived, or more became known about when it was sent.

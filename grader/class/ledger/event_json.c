@@ -78,14 +78,15 @@ static json_t *write_submission(const Event *event) {
     const SubmissionEvent *submission = &event->submission;
     json_t *object = identity_to_json(&submission->identity);
     json_object_update_new(
-        object, json_pack("{so* so* so so* so* so so}", "submitted_at",
+        object, json_pack("{so* so* so so* so* so so so*}", "submitted_at",
                           integer_unless_zero(submission->stamp.submitted_at), "attachment",
                           integer_unless_zero(submission->stamp.attachment), "feedback_prefix",
                           value_of_text(submission->feedback_prefix), "upload_name",
                           value_of_text(submission->upload_name), "notes",
                           notes_unless_empty(&submission->notes), "chapters",
                           value_of_strings(&submission->chapters), "ungraded",
-                          ungraded_to_json(&submission->ungraded)));
+                          ungraded_to_json(&submission->ungraded), "documents",
+                          documents_to_json(&submission->documents)));
     return object;
 }
 
@@ -98,7 +99,8 @@ static void read_submission(const JsonField *object, Event *event) {
         .upload_name = field_copy_text(field_optional(object, "upload_name")),
         .notes = field_notes(field_optional(object, "notes")),
         .chapters = field_strings(field_required(object, "chapters")),
-        .ungraded = ungraded_from_json(field_required(object, "ungraded"))};
+        .ungraded = ungraded_from_json(field_required(object, "ungraded")),
+        .documents = documents_from_json(field_optional(object, "documents"))};
 }
 
 static json_t *write_arrival(const Event *event) {
@@ -277,7 +279,7 @@ static const struct {
     [EVENT_SUBMISSION] = {write_submission, read_submission, true,
                           COMMON_KEYS "layout id name email sid has_namesake submitted_at "
                                       "attachment feedback_prefix upload_name notes chapters "
-                                      "ungraded"},
+                                      "ungraded documents"},
     [EVENT_ARRIVAL] = {write_arrival, read_arrival, true,
                        COMMON_KEYS "submitter chapter is_work attachment notes sha256 path "
                                    "submitted_at late team unread_time"},

@@ -165,9 +165,15 @@ static void set_entry(Submitter *submitter, const char *assignment, const Event 
         entry = &submitter->entries[submitter->entry_count++];
     }
     const SubmissionEvent *submission = &event->submission;
+    if (submission->documents.count > 0 && !is_older(event, entry->with_documents))
+        entry->with_documents = event;
     if (!is_older(event, entry->event))
-        *entry = (AssignmentEntry){assignment, event, submission->notes,
-                                   submission->feedback_prefix, submission->upload_name};
+        *entry = (AssignmentEntry){assignment,
+                                   event,
+                                   submission->notes,
+                                   submission->feedback_prefix,
+                                   submission->upload_name,
+                                   entry->with_documents};
 }
 
 static bool is_newest(const Submitter *submitter, const Event *event) {
@@ -244,8 +250,12 @@ static void inherit(Ledger *ledger, LedgerAssignment *assignment, const LedgerAs
     assignment->worksheet = former->worksheet;
     for (size_t i = 0; i < ledger->submitter_count; i++) {
         const AssignmentEntry *entry = submitter_find_entry(&ledger->submitters[i], former->name);
-        if (entry != NULL)
-            set_entry(&ledger->submitters[i], assignment->name, entry->event);
+        if (entry == NULL)
+            continue;
+        AssignmentEntry old = *entry; // set_entry may move the entries.
+        if (old.with_documents != NULL)
+            set_entry(&ledger->submitters[i], assignment->name, old.with_documents);
+        set_entry(&ledger->submitters[i], assignment->name, old.event);
     }
 }
 

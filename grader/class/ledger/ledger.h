@@ -26,7 +26,8 @@ typedef struct {
     const Event *event;
     NoteList notes; // These three are the event's.
     const char *feedback_prefix;
-    const char *upload_name; // NULL if it is not known.
+    const char *upload_name;     // NULL if it is not known.
+    const Event *with_documents; // The newest submission that had any, or NULL.
 } AssignmentEntry;
 
 // A student as one course system knows them. The roster may join several into one student.

@@ -52,6 +52,7 @@ static Event *describe_submission(const Merge *merge, const Submission *submissi
     details->feedback_prefix = text_copy(submission->feedback_prefix);
     details->upload_name = event_text(submission->upload_name);
     notes_add_all(&details->notes, &submission->notes);
+    details->documents = documents_copy(&submission->documents);
     strings_append(&details->chapters, &merge->covered);
     for (size_t i = 0; i < merge->covered.count; i++) {
         const char *chapter = merge->covered.items[i];

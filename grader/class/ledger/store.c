@@ -120,8 +120,8 @@ void store_close(ResultsStore *store) {
     *store = (ResultsStore){0};
 }
 
-char *store_file_path(const ResultsStore *store, const SubmittedFile *file) {
-    return text_format("%s/%s", store->files_folder, file->sha256.hex);
+char *store_file_path(const ResultsStore *store, const Sha256 *hash) {
+    return text_format("%s/%s", store->files_folder, hash->hex);
 }
 
 char *store_record_path(const ResultsStore *store, const char *key) {

@@ -35,7 +35,7 @@ bool store_save(ResultsStore *store, Text *error);
 void store_close(ResultsStore *store);
 
 // The caller frees both paths.
-char *store_file_path(const ResultsStore *store, const SubmittedFile *file);
+char *store_file_path(const ResultsStore *store, const Sha256 *hash);
 char *store_record_path(const ResultsStore *store, const char *key);
 // As record_load.
 bool store_load_record(const ResultsStore *store, const Sha256 *key, VerdictRecord *record,

@@ -60,21 +60,21 @@ void cells_add(CellList *cells, const Gradebook *book, const Student *student,
                const LedgerAssignment *assignment) {
     if (assignment == NULL) {
         add_cell(cells, (Cell){CELL_TERM, NULL, 0, text_copy("total"),
-                               total_state(student->total, &(MarkList){0})});
+                               total_state(student->total, &(MarkList){0}), NULL});
         return;
     }
     const AssignmentGrade *grade = gradebook_assignment(book, student, assignment);
     for (size_t c = 0; c < book->chapter_count; c++)
         if (gradebook_includes(book, assignment, c))
             add_cell(cells, (Cell){CELL_CHAPTER, assignment, c, text_copy(book->chapters[c]->name),
-                                   chapter_state(&student->grades[c])});
+                                   chapter_state(&student->grades[c]), &student->grades[c].marks});
     for (size_t i = 0; i < grade->item_count; i++)
         add_cell(cells, (Cell){CELL_ITEM, assignment, i,
                                text_format("%s/%s", assignment->name, grade->items[i].item->name),
-                               item_state(&grade->items[i])});
+                               item_state(&grade->items[i]), &grade->items[i].marks});
     add_cell(cells,
              (Cell){CELL_ASSIGNMENT, assignment, 0, text_format("%s total", assignment->name),
-                    total_state(grade->total, &grade->marks)});
+                    total_state(grade->total, &grade->marks), &grade->marks});
     cells->items[cells->count - 1].state.is_dropped = grade->is_dropped;
 }
 

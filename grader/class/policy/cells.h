@@ -12,6 +12,7 @@ typedef struct {
     size_t index;                       // Of the chapter, or of the item in its assignment.
     char *name;                         // As in GradeEvent.
     GradeState state;                   // Its reason belongs to the gradebook.
+    const MarkList *marks;              // NULL for the term's total.
 } Cell;
 
 // Starts as {0}.

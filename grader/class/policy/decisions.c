@@ -22,6 +22,7 @@ typedef struct {
     const Gradebook *book;
     const Decision *decision;
     Subject subject;
+    bool is_for_team;
     Text problem;
 } Row;
 
@@ -164,6 +165,20 @@ static bool read_signed(const char *cell, double *number) {
     return valid && fabs(*number) <= LARGEST_MARK;
 }
 
+// An item has one mark. A member's own takes priority over the team's.
+static void keep_mark(Row *row, MarkList *marks, Mark mark) {
+    const Mark *earlier = mark.kind == MARK_POINTS ? marks_find(marks, MARK_POINTS) : NULL;
+    if (earlier == NULL) {
+        marks_add(marks, mark);
+    } else if (earlier->is_for_team == mark.is_for_team) {
+        text_add(&row->problem, "an earlier row, %d, already marks this. Delete one of them.",
+                 earlier->row);
+    } else if (earlier->is_for_team) {
+        marks_remove(marks, earlier);
+        marks_add(marks, mark);
+    }
+}
+
 // `item` is NULL unless the row is about one.
 static void add_mark(Row *row, MarkList *marks, const HandItem *item) {
     const Decision *decision = row->decision;
@@ -185,13 +200,12 @@ static void add_mark(Row *row, MarkList *marks, const HandItem *item) {
                                 "adjustment or bonus, or set the points in overrides.csv.");
     else if (kind == MARK_POINTS && (points < 0 || points > item->most))
         text_add(&row->problem, "expected a mark from 0 to %g, got %g.", item->most, points);
-    else if (kind == MARK_POINTS && marks_count(marks, MARK_POINTS) > 0)
-        text_add(&row->problem, "an earlier row already marks this. Delete one of them.");
     else if (kind == MARK_BONUS && points < 0)
         text_add(&row->problem, "expected a bonus of 0 or more, got %g. Make it an adjustment.",
                  points);
     else
-        marks_add(marks, kind, points, decision->reason);
+        keep_mark(row, marks,
+                  (Mark){kind, points, (char *)decision->reason, decision->row, row->is_for_team});
 }
 
 static void apply_mark(Row *row, Student *student) {
@@ -227,6 +241,7 @@ static void apply_row(Row *row, DecisionFileKind kind) {
         return;
     Text not_found = {0};
     Student *student = gradebook_find(book, row->decision->student, &not_found);
+    row->is_for_team = student == NULL;
     size_t count = 0;
     for (Student *each = book->students; each < book->students + book->student_count; each++) {
         if (row->problem.length == 0 &&

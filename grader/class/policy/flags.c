@@ -30,7 +30,8 @@ const FlagDescription flag_descriptions[NOTE_KINDS] = {
         {"Ambiguous files",
          "More than one file could be meant. To grade the other: grader check CHAPTER FILE", true},
     [NOTE_LATE] = {"Lateness in doubt",
-                   "These grades are held. Give the times with --times or --worksheet, or the days "
+                   "A grade that rests on a guess is held. Give the times with --times or "
+                   "--worksheet, or the days "
                    "late in overrides.csv, or dismiss the flag to accept the guess.",
                    false},
     [NOTE_ORDER] = {"Which file is newer?",
@@ -38,8 +39,8 @@ const FlagDescription flag_descriptions[NOTE_KINDS] = {
                     "file in overrides.csv.",
                     false},
     [NOTE_TEAM] = {"Is this team work?",
-                   "These grades are held. Set teams = yes or teams = no for the assignment in the "
-                   "course file.",
+                   "These grades are held. Set teams = yes or teams = no for the assignment, and "
+                   "complete the roster's teams. For a student who works alone, dismiss the flag.",
                    false},
     [NOTE_OVERRIDE] = {"A new file after an override",
                        "These grades are held. Delete the row of overrides.csv to count the new "
@@ -109,7 +110,7 @@ static void flag_record(const Gradebook *book, Student *student, size_t chapter)
 static void flag_work(const Gradebook *book, Student *student, size_t chapter,
                       Similarity *similarity) {
     const SubmittedFile *file = &student->grades[chapter].work->file;
-    char *path = store_file_path(book->store, file);
+    char *path = store_file_path(book->store, &file->sha256);
     char *source = file_read(path, SOURCE_LIMIT_BYTES, NULL);
     if (source != NULL) {
         flag_record(book, student, chapter);

@@ -62,9 +62,10 @@ typedef struct {
 typedef struct {
     ItemGrade *items;
     size_t item_count;
-    MarkList marks;   // Those for the assignment as a whole.
-    const char *team; // The team whose work it is, or NULL.
-    bool is_dropped;  // It is left out of the term's total, because it is the lowest.
+    MarkList marks;       // Those for the assignment as a whole.
+    const char *team;     // The team whose work it is, or NULL.
+    bool has_other_files; // The student or a teammate sent something that is no chapter's file.
+    bool is_dropped;      // It is left out of the term's total, because it is the lowest.
     GradeTotal total;
 } AssignmentGrade;
 

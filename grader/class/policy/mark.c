@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/memory.h"
 #include "grader/class/support/escape.h"
@@ -9,9 +10,31 @@
 const char *const mark_kind_names[MARK_KINDS] = {"mark", "adjustment", "bonus", "comment",
                                                  "excused"};
 
-void marks_add(MarkList *marks, MarkKind kind, double points, const char *comment) {
+void marks_add(MarkList *marks, Mark mark) {
+    mark.comment = escape_text(mark.comment);
     marks->items = memory_grow(marks->items, marks->count, sizeof(Mark));
-    marks->items[marks->count++] = (Mark){kind, points, escape_text(comment)};
+    marks->items[marks->count++] = mark;
+}
+
+const Mark *marks_find(const MarkList *marks, MarkKind kind) {
+    for (size_t i = 0; i < marks->count; i++)
+        if (marks->items[i].kind == kind)
+            return &marks->items[i];
+    return NULL;
+}
+
+void marks_remove(MarkList *marks, const Mark *mark) {
+    size_t index = mark - marks->items;
+    free(mark->comment);
+    memmove(&marks->items[index], mark + 1, (--marks->count - index) * sizeof(Mark));
+}
+
+bool marks_contain(const MarkList *marks, const Mark *mark) {
+    for (const Mark *each = marks->items; each < marks->items + marks->count; each++)
+        if (each->kind == mark->kind && each->points == mark->points &&
+            strcmp(each->comment, mark->comment) == 0)
+            return true;
+    return false;
 }
 
 size_t marks_count(const MarkList *marks, MarkKind kind) {

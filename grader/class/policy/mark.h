@@ -1,6 +1,7 @@
 // What a person has added to a grade: one row of marks.csv, for one student.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum {
@@ -19,6 +20,8 @@ typedef struct {
     MarkKind kind;
     double points; // 0 for a comment and for "excused".
     char *comment; // For the student to read. May be "".
+    int row;
+    bool is_for_team; // The row names the student's team.
 } Mark;
 
 // Starts as {0}.
@@ -27,7 +30,13 @@ typedef struct {
     size_t count;
 } MarkList;
 
-void marks_add(MarkList *marks, MarkKind kind, double points, const char *comment);
+// Copies the comment.
+void marks_add(MarkList *marks, Mark mark);
+// The first of that kind, or NULL.
+const Mark *marks_find(const MarkList *marks, MarkKind kind);
+void marks_remove(MarkList *marks, const Mark *mark);
+// Whether the list has a mark with the same kind, points and comment.
+bool marks_contain(const MarkList *marks, const Mark *mark);
 size_t marks_count(const MarkList *marks, MarkKind kind);
 double marks_sum(const MarkList *marks, MarkKind kind);
 void marks_free(MarkList *marks);

@@ -189,14 +189,17 @@ static void label_students(Joining *joining) {
 
 static void give_files(const Gradebook *book, Student *student, const Submitter *submitter,
                        const LedgerAssignment *assignment) {
-    const char *team = gradebook_assignment(book, student, assignment)->team;
+    AssignmentGrade *whole = gradebook_assignment(book, student, assignment);
+    const AssignmentEntry *entry = submitter_find_entry(submitter, assignment->name);
+    whole->has_other_files |= entry != NULL && (entry->with_documents != NULL ||
+                                                notes_count(&entry->notes, NOTE_UNUSED) > 0);
     for (size_t c = 0; c < book->chapter_count; c++) {
         const char *chapter = book->chapters[c]->name;
         const ChapterWork *work = submitter_find_work(submitter, chapter);
         Grade *grade = &student->grades[c];
         if (work == NULL || !gradebook_includes(book, assignment, c))
             continue;
-        versions_add(&grade->versions, submitter, assignment, chapter, team);
+        versions_add(&grade->versions, submitter, assignment, chapter, whole->team);
         if (work->submission != NULL && grade->ungraded_reason == NULL)
             grade->ungraded_reason = ungraded_get(&work->submission->submission.ungraded, chapter);
     }

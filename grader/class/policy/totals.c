@@ -77,7 +77,7 @@ static Part item_part(ItemGrade *grade, bool has_submitted, bool is_all_excused)
     grade->points = score_round(
         marks_adjust(&grade->marks, marks_sum(&grade->marks, MARK_POINTS), grade->item->most));
     return (Part){{.is_known = grade->is_known,
-                   .is_submitted = is_marked || grade->points > 0,
+                   .is_submitted = is_marked || has_submitted || grade->points > 0,
                    .is_excused = grade->is_excused,
                    .unrounded = grade->points,
                    .most = grade->item->most},
@@ -89,7 +89,7 @@ void totals_add_assignment(const Gradebook *book, Student *student,
     AssignmentGrade *grade = gradebook_assignment(book, student, assignment);
     Part *parts = memory_new(book->chapter_count + grade->item_count, sizeof *parts);
     size_t count = 0;
-    bool has_submitted = false;
+    bool has_submitted = grade->has_other_files;
     for (size_t c = 0; c < book->chapter_count; c++) {
         if (gradebook_includes(book, assignment, c)) {
             parts[count] = chapter_part(&student->grades[c], gradebook_weight(book, c));

@@ -54,8 +54,7 @@ static bool suits_whole_team(Feedback feedback, const char *page) {
     bool is_same = true;
     for (size_t i = 0; is_same && i < book->student_count; i++) {
         feedback.student = book->sorted[i];
-        const char *team = team_of(feedback.view, feedback.student);
-        if (team == NULL || strcmp(team, feedback.team) != 0)
+        if (!view_is_in_team(feedback.view, feedback.student, feedback.team))
             continue;
         char *own = feedback_page(&feedback);
         is_same = strcmp(own, page) == 0;

@@ -16,10 +16,9 @@
 #include "grader/class/reports/pages/class_report.h"
 #include "grader/class/reports/pages/comparison.h"
 #include "grader/class/reports/pages/feedback.h"
-#include "grader/class/reports/pages/listing.h"
 #include "grader/class/reports/results_json.h"
+#include "grader/class/reports/sources.h"
 #include "grader/class/support/atomic_file.h"
-#include "grader/class/support/escape.h"
 #include "grader/class/support/notes.h"
 #include "grader/class/support/output_folder.h"
 
@@ -67,33 +66,11 @@ static bool write_comparisons(Publisher *publisher, const Student *student, cons
     return good;
 }
 
-// sources/STUDENT/FILE, under the chapter's own file name.
-static bool write_source(Publisher *publisher, const Student *student, size_t chapter) {
-    size_t length;
-    char *bytes = grade_read_file(publisher->book, &student->grades[chapter], &length);
-    if (bytes == NULL)
-        return true;
-    char *folder = escape_file_name(student->person->label);
-    char *name = text_format("sources/%s/%s", folder, publisher->book->chapters[chapter]->file);
-    AtomicFile file;
-    bool good = output_folder_start_file(&publisher->output, name, &file);
-    if (good) {
-        fwrite(bytes, 1, length, file.stream);
-        good = output_folder_commit(&publisher->output, name, &file);
-    }
-    free(name);
-    free(folder);
-    free(bytes);
-    return good;
-}
-
 static bool write_student(Publisher *publisher, const Student *student) {
-    bool good = write_feedback(publisher, student) &&
-                write_comparisons(publisher, student, &student->notes) &&
-                write_comparisons(publisher, student, &student->dismissed);
-    for (size_t c = 0; good && c < publisher->book->chapter_count; c++)
-        good = write_source(publisher, student, c);
-    return good;
+    return write_feedback(publisher, student) &&
+           write_comparisons(publisher, student, &student->notes) &&
+           write_comparisons(publisher, student, &student->dismissed) &&
+           sources_write(&publisher->output, publisher->book, student);
 }
 
 static bool write_import(Publisher *publisher, const char *system, View view,

@@ -73,6 +73,7 @@ static VerdictRecord grade_chapter(const Job *job, const ChapterFiles *chapter,
     // The student will read the report, so it names their file and not our copy.
     free(verdict.file);
     verdict.file = text_copy(chapter->file_name);
+    verdict.omits_hints = true; // The student's copy of the chapter may have none.
     VerdictRecord record = job_new_record(job);
     record_set_verdict(&record, &verdict);
     record.sandbox = text_copy(sandbox_name(&callbacks->sandbox));

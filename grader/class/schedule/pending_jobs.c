@@ -11,14 +11,13 @@ bool pending_jobs_add(PendingJobs *pending, const ResultsStore *store, const Gra
         return false;
     string_map_set(&pending->keys, key.hex, 0);
     pending->jobs = memory_grow(pending->jobs, pending->count, sizeof(Job));
-    pending->jobs[pending->count++] =
-        (Job){.chapter = grading->exercise->name,
-              .private_folder = grading->exercise->private_folder,
-              .file = store_file_path(store, &(SubmittedFile){.sha256 = grading->file}),
-              .seed = grading->seed,
-              .device = grading->device,
-              .skip_speed = grading->skips_speed,
-              .record_path = store_record_path(store, key.hex)};
+    pending->jobs[pending->count++] = (Job){.chapter = grading->exercise->name,
+                                            .private_folder = grading->exercise->private_folder,
+                                            .file = store_file_path(store, &grading->file),
+                                            .seed = grading->seed,
+                                            .device = grading->device,
+                                            .skip_speed = grading->skips_speed,
+                                            .record_path = store_record_path(store, key.hex)};
     return true;
 }
 

@@ -264,7 +264,9 @@ static void add_next_step(const Page *page) {
         add_plain(page, verdict->repeat, SIZE_MAX);
         text_add(page->text, "\n");
     }
-    if (code == 1)
+    if (code == 1 && verdict->omits_hints)
+        text_add(page->text, "The lesson is in book/%s.md\n", verdict->chapter);
+    else if (code == 1)
         text_add(page->text, "Try: make hint, or the lesson in book/%s.md\n", verdict->chapter);
     else if (verdict->score.earned > 0 && verdict_finished(verdict))
         text_add(page->text, "Done. Read the debrief in book/%s.md before you go on.\n",

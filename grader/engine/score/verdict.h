@@ -58,6 +58,7 @@ typedef struct {
     char *repeat;   // A command that grades the file again with the same inputs.
     uint64_t seed;
     bool not_started; // The file is the untouched skeleton.
+    bool omits_hints; // The report does not suggest `make hint`.
     Cause cause;
     bool abandoned; // Grading stopped early, for a cause that is not the learner's.
     char *fallback; // Why a GPU that is there was not used, or NULL.

@@ -10,6 +10,7 @@
 #include "grader/class/reports/pages/html.h"
 #include "grader/class/reports/pages/plot.h"
 #include "grader/class/reports/pages/student_table.h"
+#include "grader/course/date.h"
 #include "grader/engine/grade.h"
 
 enum { MOST_MISTAKES = 25 };
@@ -69,6 +70,16 @@ static void add_headline(Text *html, View view) {
              book->student_count, graded, graded ? sum / graded : 0, most, absent, flagged, held);
 }
 
+static void add_closed_assignments(Text *html, View view) {
+    const Ledger *ledger = &view.book->store->ledger;
+    for (size_t a = 0; a < ledger->assignment_count; a++) {
+        const LedgerAssignment *assignment = &ledger->assignments[a];
+        if (assignment->closed != NULL && view_has_assignment(view, assignment))
+            html_add(html, "<p class=faint>%s has been closed since %s.</p>\n", assignment->name,
+                     date_text(assignment->closed->at).chars);
+    }
+}
+
 static void add_converging_chapters(Text *html, View view) {
     Text names = {0};
     for (size_t c = 0; c < view.book->chapter_count; c++)
@@ -93,8 +104,7 @@ static void add_chapter(Text *html, const Gradebook *book, size_t chapter) {
     size_t bars[PLOT_BARS] = {0}, count = 0;
     for (size_t i = 0; i < book->student_count; i++) {
         const Grade *grade = &book->students[i].grades[chapter];
-        if (grade->work == NULL || !grade->is_known ||
-            (grade->points_overridden && grade->earned == 0))
+        if (grade->counted == NULL || !version_has_verdict(grade->counted))
             continue;
         sum += scores[count++] = grade->earned;
         bars[(int)grade->earned]++;
@@ -183,6 +193,7 @@ char *class_report_page(View view) {
         view.assignment = book->store->ledger.assignments;
     ClassStatistics statistics = class_statistics_collect(view);
     add_headline(&html, view);
+    add_closed_assignments(&html, view);
     flag_list_add(&html, view);
     add_converging_chapters(&html, view);
     student_table_add(&html, view);

@@ -105,6 +105,57 @@ static void add_summary(Document *page, const Feedback *feedback) {
     }
 }
 
+// The index is that of a chapter or an item.
+typedef const MarkList *MarkFinder(View view, const Student *student, size_t index);
+
+static const MarkList *chapter_marks(View view, const Student *student, size_t chapter) {
+    (void)view;
+    return &student->grades[chapter].marks;
+}
+
+static const MarkList *item_marks(View view, const Student *student, size_t item) {
+    return &gradebook_assignment(view.book, student, view.assignment)->items[item].marks;
+}
+
+static const MarkList *assignment_marks(View view, const Student *student, size_t unused) {
+    (void)unused;
+    return &gradebook_assignment(view.book, student, view.assignment)->marks;
+}
+
+// Adds the marks and comments that every member of the team has, each after `subject`.
+static void add_shared_marks(Document *page, const Feedback *feedback, const char *subject,
+                             MarkFinder *find, size_t index) {
+    View view = feedback->view;
+    const MarkList *marks = find(view, feedback->student, index);
+    for (const Mark *mark = marks->items; mark < marks->items + marks->count; mark++) {
+        bool is_shared = true;
+        for (size_t i = 0; is_shared && i < view.book->student_count; i++) {
+            const Student *other = &view.book->students[i];
+            is_shared = !view_is_in_team(view, other, feedback->team) ||
+                        marks_contain(find(view, other, index), mark);
+        }
+        char *description = mark_describe(mark);
+        if (is_shared)
+            document_paragraph(page, "comment", "%s. %s", subject, description);
+        free(description);
+    }
+}
+
+static void add_team_summary(Document *page, const Feedback *feedback) {
+    View view = feedback->view;
+    document_paragraph(page, "",
+                       "This page is for the whole team. Your own grade may differ from what "
+                       "the files earned: see the course's gradebook.");
+    add_shared_marks(page, feedback, view.assignment->name, assignment_marks, 0);
+    const AssignmentGrade *grade =
+        gradebook_assignment(view.book, feedback->student, view.assignment);
+    for (size_t i = 0; i < grade->item_count; i++)
+        add_shared_marks(page, feedback, grade->items[i].item->name, item_marks, i);
+    for (size_t c = 0; c < view.book->chapter_count; c++)
+        if (view_has_chapter(view, c))
+            add_shared_marks(page, feedback, view.book->chapters[c]->name, chapter_marks, c);
+}
+
 static void add_criteria(Text *html, const VerdictRecord *record, const double *weights) {
     html_add(html, "<table><tr><th>Criterion<th class=number>Points<th>What was found\n");
     Score score = score_weigh(record->criteria, weights);
@@ -203,9 +254,7 @@ char *feedback_page(const Feedback *feedback) {
     const char *name = *person->name != '\0' ? person->name : person->label;
     Document page = document_start(feedback->format, feedback->team ? feedback->team : name);
     if (feedback->omits_adjustments)
-        document_paragraph(&page, "",
-                           "This page is for the whole team. Your own grade may differ from what "
-                           "the files earned: see the course's gradebook.");
+        add_team_summary(&page, feedback);
     else
         add_summary(&page, feedback);
     for (size_t c = 0; c < feedback->view.book->chapter_count; c++)

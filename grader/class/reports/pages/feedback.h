@@ -9,7 +9,7 @@ typedef struct {
     const Student *student;
     DocumentFormat format;
     const char *team;       // If it is not NULL, the page has this name and not the student's.
-    bool omits_adjustments; // Only the files and their verdicts, with nothing that is personal.
+    bool omits_adjustments; // Only the files, their verdicts and the marks that the team shares.
 } Feedback;
 
 // The caller frees both results.

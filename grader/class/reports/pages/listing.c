@@ -7,11 +7,11 @@
 #include "grader/class/reports/pages/html.h"
 #include "grader/class/support/escape.h"
 
-char *grade_read_file(const Gradebook *book, const Grade *grade, size_t *length) {
+static char *read_counted_file(const Gradebook *book, const Grade *grade) {
     if (grade->counted == NULL)
         return NULL;
-    char *path = store_file_path(book->store, &grade->counted->file);
-    char *bytes = file_read(path, SOURCE_LIMIT_BYTES, length);
+    char *path = store_file_path(book->store, &grade->counted->file.sha256);
+    char *bytes = file_read(path, SOURCE_LIMIT_BYTES, NULL);
     free(path);
     return bytes;
 }
@@ -35,7 +35,7 @@ char *listing_text(const char *bytes) {
 }
 
 char *listing_text_of_grade(const Gradebook *book, const Grade *grade) {
-    char *bytes = grade_read_file(book, grade, NULL);
+    char *bytes = read_counted_file(book, grade);
     char *text = bytes != NULL ? listing_text(bytes) : NULL;
     free(bytes);
     return text;

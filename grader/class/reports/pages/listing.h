@@ -20,5 +20,3 @@ void listing_add(Document *document, const Listing *listing);
 char *listing_text(const char *bytes);
 // The same for the file that a grade is scored from, or NULL if there is none.
 char *listing_text_of_grade(const Gradebook *book, const Grade *grade);
-// That file exactly as it was sent, or NULL. `length` may be NULL.
-char *grade_read_file(const Gradebook *book, const Grade *grade, size_t *length);

@@ -82,7 +82,12 @@ static void add_total_cell(Text *html, View view, const Student *student) {
     if (view.assignment != NULL) {
         const AssignmentGrade *grade = gradebook_assignment(view.book, student, view.assignment);
         cell.marks = &grade->marks;
-        cell.remark = grade->is_dropped ? "dropped" : grade->team != NULL ? "team" : "";
+        cell.remark = grade->is_dropped                  ? "dropped"
+                      : student_is_absent(view, student) ? "missing"
+                      : grade->team != NULL              ? "team"
+                                                         : "";
+        if (view.book->store->ledger.assignment_count > 1)
+            cell.anchor = view.assignment->chapters.items[0];
     }
     add_cell(html, student, cell);
 }
@@ -172,9 +177,13 @@ void student_table_add_absent(Text *html, View view) {
         html_add(html, " <span class=faint>%s</span>\n", student->person->email);
         count++;
     }
-    html_add(html, "</ul>\n<p class=faint>%s%s</p>\n",
-             count > 0 ? "They have 0 here, and are left out of the import files." : "Nobody.",
-             view.book->course->roster == NULL
-                 ? " The course file names no roster, so only students in a download are known."
-                 : "");
+    html_add(
+        html, "</ul>\n<p class=faint>%s%s</p>\n",
+        count > 0 ? "They have 0 here, and are left out of the import files."
+        : view.assignment == NULL
+            ? "Everyone sent something this term. Each assignment's tab lists those who missed it."
+            : "Nobody.",
+        view.book->course->roster == NULL
+            ? " The course file names no roster, so only students in a download are known."
+            : "");
 }

@@ -13,6 +13,11 @@ bool view_has_assignment(View view, const LedgerAssignment *assignment) {
     return view.assignment == NULL || view.assignment == assignment;
 }
 
+bool view_is_in_team(View view, const Student *student, const char *team) {
+    const char *own = gradebook_assignment(view.book, student, view.assignment)->team;
+    return own != NULL && name_is_same(own, team);
+}
+
 GradeTotal grade_as_total(const Grade *grade) {
     return (GradeTotal){.is_known = grade->is_known,
                         .is_held = grade->is_held,

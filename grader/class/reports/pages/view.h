@@ -10,6 +10,8 @@ typedef struct {
 
 bool view_has_chapter(View view, size_t chapter);
 bool view_has_assignment(View view, const LedgerAssignment *assignment);
+// The view must be of one assignment.
+bool view_is_in_team(View view, const Student *student, const char *team);
 // A note that starts with the name of a chapter or an assignment, and a colon, is only in the views
 // that have it. Any other note is in every view.
 bool view_has_note(View view, const Note *note);
