@@ -1,11 +1,13 @@
 #include "grader/engine/backends/openmp.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/openmp/flags.h"
 #include "grader/engine/backends/sanitizer_flags.h"
 #include "grader/engine/integrity/object_review.h"
 #include "grader/engine/run/passes.h"
+#include "grader/engine/run/sanitizer.h"
 #include "grader/engine/run/test_case.h"
 #include "grader/engine/timing/team_profile.h"
 #include "grader/engine/timing/team_slowness.h"
@@ -104,11 +106,20 @@ static const Build warnings = {
 static void sanitize_racy_team(Grading *grading, TestProcess *tested, const Case *test) {
     tested->is_silent = true;
     test_case_run(grading, tested, test, 0);
-    for (size_t i = 0; i < tested->evidence.finding_count; i++) {
-        Finding finding = evidence_finding_in(&tested->evidence, i, grading->files->file_name);
-        if (strcmp(finding.kind, "out-of-bounds") == 0)
-            verdict_add(grading->verdict, CRITERION_SAFETY, &finding);
-    }
+    SanitizerReport report;
+    if (!sanitizer_read(text_chars(&tested->process.streams[STREAM_ERRORS]),
+                        grading->files->file_name, NULL, &report))
+        return;
+    char *advice = text_format("This was in %s under %s.\n%s", test->name, test->environment,
+                               report.advice != NULL ? report.advice : "");
+    if (strcmp(report.kind, "out-of-bounds") == 0)
+        verdict_add(grading->verdict, CRITERION_SAFETY,
+                    &(Finding){.kind = report.kind,
+                               .line = report.line,
+                               .summary = report.summary.chars,
+                               .advice = advice});
+    free(advice);
+    text_free(&report.summary);
 }
 
 // An out-of-bounds access that lands in another thread's data looks like a race to the probe, whose
