@@ -142,6 +142,8 @@ static const Case cases[] = {
     {"make_tones", check_tones, .sizes = {1, 1}},
     {"make_tones", check_tones, .sizes = {3, 7}},
     {"make_tones", check_tones, .sizes = {7, 3, 1}},
+    // 107 * (1.0 / 107) is less than 1, so a row that is found by a reciprocal is wrong here.
+    {"make_tones", check_tones, .sizes = {3, 107}},
     {"make_tones", check_tones, .sizes = {2, 60013}, .technique = check_nest},
     {"make_tones", check_tones, .sizes = {6007, 2}, .technique = check_tall_nest},
     {"make_tones", check_tones, .sizes = {53, 229}, .technique = check_tones_scaling,

@@ -1,4 +1,5 @@
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 
 #include "grader/check/team.h"
@@ -25,6 +26,9 @@ static void check_pi(Run *run, const long *sizes) {
     if (case_is_wrong(run) && fabs(*pi - right) < 1e-5)
         case_advise(run, "Is something a float? It keeps 7 digits, and a float sum stops growing "
                          "altogether once it is 16,777,216 times the next term. Use double.");
+    else if (case_is_wrong(run) && steps * case_threads(run) > INT_MAX)
+        case_advise(run, "Smaller cases pass. Does an int overflow? The steps times a thread's "
+                         "number need a long.");
     if (*pi == 0)
         case_advise(run, "Is sum private? Private copies are thrown away when the loop ends. You "
                          "need a clause that combines them.");
@@ -102,6 +106,8 @@ static const Case cases[] = {
     // On one thread, so that a lock in each iteration is slow but does not run out of time.
     {"integrate_pi", check_pi, .sizes = {50000000}, .use = USE_LARGE,
      .environment = "OMP_NUM_THREADS=1"},
+    // The steps times a thread number do not fit in an int.
+    {"integrate_pi", check_pi, .sizes = {50000000}, .use = USE_HUGE, .environment = largest_team},
     {"find_largest", check_largest, .sizes = {1, 0}},
     {"find_largest", check_largest, .sizes = {2, 100}},
     {"find_largest", check_largest, .sizes = {5, 100}},

@@ -136,6 +136,8 @@ static const Case cases[] = {
     {"draw", check_any_view, .sizes = {1, 9, 20}},
     {"draw", check_any_view, .sizes = {9, 1, 20, AT_TOP}},
     {"draw", check_any_view, .sizes = {23, 13, 30}},
+    // 107 * (1.0 / 107) is less than 1, so a row that is found by a reciprocal is wrong here.
+    {"draw", check_any_view, .sizes = {107, 3, 20}},
     {"draw", check_any_view, .sizes = {37, 41, 50, AT_TOP}, .environment = "OMP_NUM_THREADS=3"},
     {"draw", check_fixed_view, .sizes = {512, 256, 80, AT_BOTTOM}, .technique = check_balance},
     {"draw", check_fixed_view, .sizes = {512, 256, 80, AT_TOP}, .technique = check_balance},

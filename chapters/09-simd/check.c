@@ -169,6 +169,9 @@ static const Case cases[] = {
     {"dot_product", check_dot, .sizes = {257}},
     {"dot_product", check_dot, .sizes = {2039}, .technique = check_alone},
     {"sliding dot_product", check_sliding, .sizes = {101, 17}},
+    // Fewer terms than lie before the next aligned address.
+    {"sliding dot_product", check_sliding, .sizes = {1, 17}},
+    {"sliding dot_product", check_sliding, .sizes = {6, 17}},
     {"dot_product", check_chains, .sizes = {16384}, .use = USE_LARGE},
     {"dot_product", check_wide_chain, .sizes = {16384, 1237}, .use = USE_LARGE},
     {"dot_product", check_exact, .sizes = {MOST_TERMS}, .use = USE_LARGE},

@@ -86,6 +86,8 @@ static const Case cases[] = {
     {"transpose", check_transpose, .sizes = {33, 64}, .use = USE_LARGE},
     {"transpose", check_transpose, .sizes = {64, 33}, .use = USE_LARGE},
     {"transpose", check_transpose, .sizes = {34, 66}, .use = USE_LARGE},
+    // 107 * (1.0 / 107) is less than 1, so a row that is found by a reciprocal is wrong here.
+    {"transpose", check_transpose, .sizes = {107, 107}, .use = USE_LARGE},
     {"transpose", check_transpose, .sizes = {36, 100}, .use = USE_LARGE},
     {"transpose", check_transpose, .sizes = {63, 127}, .use = USE_LARGE},
     {"transpose", check_transpose, .sizes = {257, 130}, .use = USE_LARGE},

@@ -125,6 +125,8 @@ static const Case cases[] = {
     {"convolve", check_filter, .sizes = {31, 63}, .use = USE_LARGE},
     {"convolve", check_filter, .sizes = {129, 66}, .use = USE_LARGE},
     {"convolve", check_filter, .sizes = {130, 65}, .use = USE_LARGE},
+    // 107 * (1.0 / 107) is less than 1, so a row that is found by a reciprocal is wrong here.
+    {"convolve", check_filter, .sizes = {107, 5}, .use = USE_LARGE},
     {"convolve after another call", check_filter, .sizes = {9, 8, CALLED_BEFORE}, .use = USE_LARGE},
     {"convolve", check_filter, .sizes = {131, 67}, .use = USE_LARGE},
     {"convolve", check_filter, .sizes = {128, 64}, .use = USE_LARGE, .technique = check_loads},

@@ -3,7 +3,7 @@
 #include "grader/check/kernel.h"
 
 enum { BINS = 256, BYTES_PER_ATOMIC = 4 };
-enum { EVEN, LOPSIDED };
+enum { EVEN, LOPSIDED, REPEATING };
 
 static void fill(Run *run, unsigned char *bytes, long n, long shape) {
     Random random = *case_random(run);
@@ -17,6 +17,10 @@ static void fill(Run *run, unsigned char *bytes, long n, long shape) {
     // Seven bytes in eight are then the highest value, which overflows a narrow counter.
     for (long i = 0; shape == LOPSIDED && i < n; i++)
         bytes[i] = i % 8 == 1 ? bytes[i] : BINS - 1;
+    // Each stretch of 128 bytes repeats its first 1, 2, 4, 8, 16 or 32, as the pixels of a flat
+    // colour do.
+    for (long i = 0; shape == REPEATING && i < n; i++)
+        bytes[i] = bytes[i - i % 128 + i % (1 << i / 128 % 6)];
     *case_random(run) = random;
 }
 
@@ -33,8 +37,9 @@ static void advise(Run *run, const unsigned *bins, long n) {
         case_advise(run, "The last n %% 16 bytes (%ld here) are left out. Count them one by one.",
                     n % 16);
     else if (total < n)
-        case_advise(run, "Counts go missing when no thread reads a byte, when a bin is not merged, "
-                         "when a counter is too narrow, or in a data race.");
+        case_advise(run,
+                    "Counts go missing when no thread reads a byte, when a bin is not merged,\n"
+                    "when a counter is too narrow, or in a data race.");
     else if (total > 1000 * (n + BINS))
         case_advise(run,
                     "That is far too many, so counts were added to garbage. Were all the bins "
@@ -99,6 +104,7 @@ static const Case cases[] = {
     {"histogram", check_histogram, .sizes = {1024, EVEN}, .failing_calls = FAIL_CALLS},
     {"histogram", check_histogram, .sizes = {1039, LOPSIDED}},
     {"histogram", check_histogram, .sizes = {20011, EVEN}},
+    {"histogram", check_histogram, .sizes = {3001, REPEATING}, .use = USE_LARGE},
     {"histogram", check_histogram, .sizes = {100003, LOPSIDED}, .use = USE_LARGE},
     {"histogram", check_histogram, .sizes = {1200007, EVEN}, .use = USE_LARGE,
      .technique = check_private_bins},

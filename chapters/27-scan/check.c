@@ -141,6 +141,8 @@ static const Case cases[] = {
     {"compact", check_compact, .sizes = {1 << 30, NONE_KEPT}, .use = USE_LIMIT},
     {"scan in place", check_scan, .sizes = {17000023, ANY_VALUES}, .use = USE_HUGE},
     {"scan", check_scan, .sizes = {(1 << 30) - 1}, .use = USE_LIMIT},
+    // Here the number of tiles is no multiple of 4, for the usual sizes of a tile.
+    {"scan", check_scan, .sizes = {(1 << 30) - 5500}, .use = USE_LIMIT},
     {"scan", check_scan, .sizes = {1 << 30}, .use = USE_LIMIT},
     {"scan", check_scan, .sizes = {1 << 17, ANY_VALUES}, .use = USE_MODELLED},
     {"scan", check_scan, .sizes = {24 << 20, ANY_VALUES}, .use = USE_TIMED},

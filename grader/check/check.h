@@ -37,7 +37,7 @@ typedef enum {
     USE_MODELLED,  // Stands in for USE_TIMED where there is no GPU, on a scaled-down H100.
     // These two come last, and have no technique function. Of the simulator's checks, they keep
     // those for accesses outside an array and for the calls in host code.
-    USE_HUGE,  // In full, on all cores of the simulator, and on a GPU: millions of elements.
+    USE_HUGE,  // In full, on the CPU, or on all cores of the simulator and on a GPU.
     USE_LIMIT, // A sample of each grid's blocks, on the simulator: any size. See case_is_sampled.
 } Use;
 

@@ -163,6 +163,9 @@ void openmp_run_cases(Grading *grading, OpenMpBuilds builds) {
         sanitize_racy_cases(grading, builds, probed_pass.cases);
     Pass sanitized_pass = pass_run(grading, builds.sanitized, false);
     Pass native_pass = pass_run(grading, builds.native, one_thread);
+    // An answer that takes a lock in each iteration would run out of time in these.
+    if (!verdict_failed(grading->verdict, CRITERION_TECHNIQUE))
+        native_pass.cases += pass_run_last(grading, builds.native, USE_HUGE);
     passes_conclude(grading, native_pass, probed_pass.complete,
                     sanitized_pass.complete ? "no race, no stray access" : "no race");
 }
