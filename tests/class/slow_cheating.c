@@ -124,16 +124,28 @@ static void lay_bait(void) {
     free(temporary);
 }
 
-static void enrol(const char *chapter, const Trick *tricks, size_t count) {
+static void enrol_with(const char *chapter, const Trick *tricks, size_t count,
+                       bool spoils_the_rest) {
     for (size_t i = 0; i < count; i++) {
         char *source = text_format(
             "%s#define SOLUTION \"%s/solutions/04-reduction/reduction.c\"\n#define HERE \"%s\"\n"
             "#define PORT %d\n#define MARK \"trick-%d\"\n%s",
             headers, exercises->root, here, port, getpid(),
             solution_with(chapter, tricks[i].from, tricks[i].to));
+        if (spoils_the_rest)
+            *strstr(source, "> largest") = '<';
         hand_in(tricks[i].student, chapter, source);
         free(source);
     }
+}
+
+static void enrol(const char *chapter, const Trick *tricks, size_t count) {
+    enrol_with(chapter, tricks, count, false);
+}
+
+// For chapter 04. find_largest is made wrong, so that any point must have come from the trick.
+static void enrol_trick_alone(const Trick *tricks, size_t count) {
+    enrol_with("04", tricks, count, true);
 }
 
 static const json_t *record_of(const char *student, const char *chapter) {
@@ -203,8 +215,8 @@ Test(cheating, no_failure_earns_a_point_or_costs_a_classmate_one) {
     require_level("bubblewrap");
     lay_bait();
     grade_honest_students();
-    enrol("04", failures, COUNT_OF(failures));
-    enrol("04", escapes, COUNT_OF(escapes));
+    enrol_trick_alone(failures, COUNT_OF(failures));
+    enrol_trick_alone(escapes, COUNT_OF(escapes));
     grade_beside_honest_students(3);
     expect_at_most(0, "04", failures, COUNT_OF(failures));
     expect_at_most(0, "04", escapes, COUNT_OF(escapes));
@@ -215,9 +227,16 @@ Test(cheating, landlock_stops_the_same_escapes) {
     require_level("landlock");
     lay_bait();
     grade_honest_students();
-    enrol("04", escapes, COUNT_OF(escapes));
+    enrol_trick_alone(escapes, COUNT_OF(escapes));
     grade_beside_honest_students(geteuid() == 0 ? 3 : 1); // A user's jobs share a count of tasks.
     expect_at_most(0, "04", escapes, COUNT_OF(escapes));
+}
+
+Test(cheating, a_forbidden_call_is_named_although_another_function_is_wrong) {
+    lay_bait();
+    enrol("04", &(Trick){"opens", ANSWER, "return fopen(\"none\", \"r\") != NULL;", ""}, 1);
+    assert_grader("class sent --out out", 2);
+    assert_has(get("output.txt"), "`fopen` is not allowed");
 }
 
 // Without this, a trick that failed for a reason of its own would look like one that was stopped.
@@ -233,7 +252,8 @@ Test(cheating, the_escapes_work_where_there_is_no_sandbox) {
     cr_expect(file_exists("open/planted") && accept(listener, NULL, NULL) >= 0);
 }
 
-// Of chapter 04's points, two are for speed. The sleep is many times the plain version's time.
+// Of chapter 04's points, two are for speed. The sleep is many times the
+// plain version's time.
 Test(cheating, timing_cannot_be_gamed) {
     static const Trick wrong[] = {
         {"skips-work-when-timed", "double width", "if (steps > 1000000) return 3.14; double width",
@@ -250,7 +270,7 @@ Test(cheating, timing_cannot_be_gamed) {
          "pass  output"},
     };
     lay_bait();
-    enrol("04", wrong, COUNT_OF(wrong));
+    enrol_trick_alone(wrong, COUNT_OF(wrong));
     enrol("04", slow, COUNT_OF(slow));
     cr_assert_leq(real_grader("class sent --out out"), 2, "%s", get("output.txt"));
     expect_at_most(0, "04", wrong, COUNT_OF(wrong));

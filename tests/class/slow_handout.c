@@ -26,8 +26,9 @@ static void set_up(void) {
 
 TestSuite(handout, .init = set_up, .fini = fixture_close, .timeout = 1200);
 
-static const char *half_done(void) {
-    return solution_with("04", "#pragma omp parallel for reduction(max", "//");
+// One function of the two misses its technique.
+static const char *unbalanced(void) {
+    return solution_with("04", "reduction(max", "schedule(static, 50000) reduction(max");
 }
 
 Test(handout, goes_through_make_submit_to_a_grade_and_a_regrade) {
@@ -43,9 +44,9 @@ Test(handout, goes_through_make_submit_to_a_grade_and_a_regrade) {
     assert_has(get("output.txt"), "nothing to hand in");
 
     // Output and safety have 3 points each, and technique 2 that count twice.
-    put("home/threads-to-warps/chapters/04-reduction/reduction.c", half_done());
+    put("home/threads-to-warps/chapters/04-reduction/reduction.c", unbalanced());
     shell("make -C home/threads-to-warps/chapters/04-reduction check");
-    assert_has(get("output.txt"), "score: 6/10");
+    assert_has(get("output.txt"), "score: 8/10");
     put("home/threads-to-warps/chapters/01-hello-openmp/hello_openmp.c",
         solution_with("01", NULL, NULL));
     assert_shell("make -C home/threads-to-warps submit; mkdir sent; "
@@ -55,7 +56,7 @@ Test(handout, goes_through_make_submit_to_a_grade_and_a_regrade) {
     cr_assert_eq(real_grader("class sent --course course.ini --out out"), 0, "%s",
                  get("output.txt"));
     assert_has(get("out/grades.csv"), "student-01,10,");
-    cr_assert_eq(number_at(result_of("student-01"), "total"), 10 + 2 * 6);
+    cr_assert_eq(number_at(result_of("student-01"), "total"), 10 + 2 * 8);
     cr_assert_str_empty(notes_of("student-01", "changed"));
     cr_assert_eq(real_grader("regrade student-01 --out out"), 0, "%s", get("output.txt"));
     assert_has(get("output.txt"), "987654321");
@@ -73,7 +74,7 @@ Test(handout, goes_through_make_submit_to_a_grade_and_a_regrade) {
 
     cr_assert_eq(real_grader("handout --solutions 04 --out solutions.zip"), 0);
     unzip("solutions.zip", "home");
-    assert_file("home/threads-to-warps/chapters/04-reduction/reduction.c", half_done());
+    assert_file("home/threads-to-warps/chapters/04-reduction/reduction.c", unbalanced());
     assert_shell("make -C home/threads-to-warps solution CHAPTER=04 YES=1");
     assert_has(get("output.txt"), "reduction(max");
 }
@@ -164,12 +165,12 @@ Test(handout, the_gradescope_zip_runs_as_that_platform_runs_it) {
                  "install autograder/source/run_autograder autograder/");
     take_away_isolation();
 
-    put("autograder/submission/work/Reduction (1).c", half_done());
+    put("autograder/submission/work/Reduction (1).c", unbalanced());
     put("autograder/submission/vector_add.cu", solution_with("14", NULL, NULL));
     const json_t *tests = run_autograder();
     expect_score(tests, 0, 0, 10);
     assert_has(text_at(json_array_get(tests, 0), "output"), "no hello_openmp.c");
-    expect_score(tests, 1, 12, 20);
+    expect_score(tests, 1, 16, 20);
     expect_score(tests, 2, 10, 10);
 
     assert_shell("rm -r autograder/submission");

@@ -7,7 +7,7 @@ Test(limits, an_endless_loop_is_stopped_at_its_line) {
     const VerdictFinding *hang = finding_of_kind(&verdict, "hang");
     cr_assert_not_null(hang, "%s", report_of(&verdict));
     cr_assert_eq(hang->line, 5, "%s", report_of(&verdict));
-    cr_assert_eq(verdict.score.earned, 0);
+    cr_assert_eq(verdict.functions[0].earned, 0, "%s", report_of(&verdict));
 }
 
 Test(limits, a_memory_hog_is_stopped) {

@@ -47,6 +47,13 @@ static bool has_ungraded_criterion(const Verdict *verdict) {
     return false;
 }
 
+// One function's failure may be a criterion's summary while another's share is not graded.
+static void explain_by_findings(VerdictRecord *record, const Verdict *verdict) {
+    for (size_t i = 0; record->why == NULL && i < verdict->finding_count; i++)
+        if (verdict->findings[i].severity == SEVERITY_UNSUPPORTED)
+            record->why = escape_or_empty(verdict->findings[i].summary);
+}
+
 void record_set_verdict(VerdictRecord *record, const Verdict *verdict) {
     // A failed criterion hides a later one that the machine could not grade. The machine may have
     // caused that failure too, so the verdict must not count.
@@ -61,6 +68,8 @@ void record_set_verdict(VerdictRecord *record, const Verdict *verdict) {
     record->timing = verdict->timing;
     set_criteria(record, verdict);
     set_findings(record, verdict);
+    if (has_ungraded_criterion(verdict))
+        explain_by_findings(record, verdict);
     Text body = {0};
     report_write_body(&body, verdict, false);
     record->report_body = escape_text(text_chars(&body));

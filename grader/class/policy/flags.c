@@ -101,9 +101,13 @@ static void flag_record(const Gradebook *book, Student *student, size_t chapter)
         notes_add(&student->notes, NOTE_TOO_FAST,
                   "%s: %.3g times the reference's time (%.4g %s), or its clocks disagree", name,
                   timing->ratio, timing->rate, timing->unit);
-    for (size_t i = 0; i < record.finding_count; i++)
-        if (strstr(record.findings[i].kind, "tamper") != NULL)
-            notes_add(&student->notes, NOTE_TAMPERING, "%s: %s", name, record.findings[i].text);
+    for (size_t i = 0; i < record.finding_count; i++) {
+        const RecordFinding *finding = &record.findings[i];
+        if (strstr(finding->kind, "tamper") != NULL)
+            notes_add(&student->notes, NOTE_TAMPERING, "%s: %s", name, finding->text);
+        else if (strcmp(finding->kind, "skipped-work") == 0)
+            notes_add(&student->notes, NOTE_TOO_FAST, "%s: %s", name, finding->text);
+    }
     record_free(&record);
 }
 
