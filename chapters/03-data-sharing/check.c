@@ -71,6 +71,10 @@ static void check_wander(Run *run, const long *sizes) {
     unsigned *seeds = case_input(run, "seeds", ITEM_UNSIGNED, 1, n);
     int *ends = case_output(run, "ends", ITEM_INT, 1, n);
     case_fill_random(run, seeds, 0, UINT_MAX);
+    if (n > 2) { // The next states are 2^31 and 2^31 - 1, on either side of the coin's edge.
+        seeds[1] = 2782269413u;
+        seeds[2] = 2801121056u;
+    }
     if (!case_run(run))
         return;
     bool straight = true;

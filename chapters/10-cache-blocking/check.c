@@ -148,6 +148,10 @@ static const Case cases[] = {
     {"multiply", check_product, .sizes = {MOST_SIDE, 3, MOST_SIDE / 16, 64}, .use = USE_LARGE},
     {"multiply", check_product, .sizes = {5, 130, MOST_SIDE, 64}, .use = USE_LARGE},
     {"multiply", check_product, .sizes = {131, 130, 259, MOST_TILE}, .use = USE_LARGE},
+    // The largest tile, whole in each pair of dimensions.
+    {"multiply", check_product, .sizes = {513, 2, 513, 512}, .use = USE_LARGE},
+    {"multiply", check_product, .sizes = {2, 513, 513, 512}, .use = USE_LARGE},
+    {"multiply", check_product, .sizes = {513, 513, 2, 512}, .use = USE_LARGE},
     {"multiply", check_product, .sizes = {512, 256, 320, 64}, .use = USE_TIMED},
 };
 

@@ -70,7 +70,7 @@ static void check_reverse(Run *run, const long *sizes) {
     int *readings = make_readings(run, n, &before);
     if (!has_results(run, NULL))
         return;
-    for (long i = 0; i < n; i++)
+    for (long i = 0; i < n; i = case_next(run, i, n))
         case_expect(run, readings, i, before[n - 1 - i], 0);
     case_advise(run, "Which threads read and write each cell? No thread may count on another's "
                      "being early or late.");
@@ -83,7 +83,7 @@ static void check_clamp(Run *run, const long *sizes) {
     case_number(run, "limit", limit);
     if (!has_results(run, readings))
         return;
-    for (long i = 0; i < n; i++)
+    for (long i = 0; i < n; i = case_next(run, i, n))
         case_expect(run, readings, i, before[i] < limit ? before[i] : limit, 0);
     case_advise(run, "If nothing changed at all, did the kernel start?");
 }
@@ -135,6 +135,10 @@ static const Case cases[] = {
     {"clamp", check_clamp, .sizes = {87600, 30}, .use = USE_LARGE, .technique = clamp_technique},
     // The readings of this case are zeros, so all of them are above the limit.
     {"clamp", check_clamp, .sizes = {MOST_READINGS, -5}, .use = USE_LIMIT},
+    // A sample cannot show that a grid misses cells which are changed in place. These need more
+    // than 65,535 blocks of the skeleton's size.
+    {"reverse", check_reverse, .sizes = {8400007}, .use = USE_HUGE},
+    {"clamp", check_clamp, .sizes = {4200007, -5}, .use = USE_HUGE},
 };
 
 const Chapter chapter = {

@@ -189,7 +189,7 @@ static const Case cases[] = {
      .technique = check_balance},
     {"sparse_multiply", check_multiply, .sizes = {100003, 8, 2000, 2000}, .use = USE_HUGE},
     // With eight lanes to a row, this needs more than 65,535 blocks of 256 threads.
-    {"sparse_multiply", check_multiply, .sizes = {2100003, 0, 1, 3, true}, .use = USE_HUGE},
+    {"sparse_multiply", check_multiply, .sizes = {2100003, 0, 1, 5003, true}, .use = USE_HUGE},
     {"sparse_multiply", check_limit, .sizes = {1 << 25, 0}, .use = USE_LIMIT},
     {"sparse_multiply", check_limit, .sizes = {250007, 1 << 30}, .use = USE_LIMIT},
     {"sparse_multiply", check_limit, .sizes = {1, 1 << 30}, .use = USE_LIMIT},

@@ -59,7 +59,7 @@ cd "$folder/tree"
 magic='\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\xb7\x00'
 mask='\xff\xff\xff\xff\xff\xff\xff\x00\xff\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff\xff'
 export LSAN_OPTIONS=detect_leaks=0 # LeakSanitizer needs ptrace, which qemu-user lacks.
-export UNDER_QEMU=1 # For the one test that must allow for it.
+export UNDER_QEMU=1 # For the tests that must allow for it.
 unset BXFI_MAP # Criterion sets this in a test, and it would confuse the tests that run inside.
 export NVCC PATH="$folder/tools:$PATH"
 export NVCC_PREPEND_FLAGS="--target-directory x86_64-linux" # A toolkit has one set of headers.

@@ -20,6 +20,8 @@ static const char bounds_advice[] =
 static const AddressFault address_faults[] = {
     {"buffer-overflow", "out-of-bounds", NULL, bounds_advice},
     {"buffer-underflow", "out-of-bounds", NULL, bounds_advice},
+    {"unknown-crash", "out-of-bounds", "an access runs far past the end of an array",
+     bounds_advice},
     {"use-after-free", "use-after-free", "memory is used after it was freed",
      "Free it only when every thread and task has finished with it."},
     {"stack-use-after", "use-after-scope", "a local variable is used after its block has ended",

@@ -250,7 +250,10 @@ static void lazy(void) {
     twice<<<1, 1>>>(end);
     cudaMemcpy(&last, end, sizeof last, cudaMemcpyDeviceToHost);
     long kib = peak_kib_of(getpid()) + peak_kib_of(find_server());
-    printf("%d in %s\n", last, kib < 200 << 10 ? "under 200 MiB" : "too much memory");
+    // qemu-user keeps 24 bytes of its own for each page that is mapped, in each of two processes.
+    long emulator_kib = getenv("UNDER_QEMU") != NULL ? 2 * 24 * (bytes / 4096) / 1024 : 0;
+    printf("%d in %s\n", last,
+           kib - emulator_kib < 200 << 10 ? "under 200 MiB" : "too much memory");
     cudaFree(large);
 }
 

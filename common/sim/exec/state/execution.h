@@ -118,6 +118,8 @@ typedef struct {
     pthread_mutex_t callback_lock; // See KernelLaunch.max_workers.
 } WorkerGroup;
 
+// The padding is deliberate: it keeps two workers out of each other's cache lines.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct Execution {
     _Alignas(CACHE_LINE_BYTES) LaneVector *storages[STORAGE_COUNT];
     BlockState *block; // The block, warp and path that are running.
