@@ -2,7 +2,7 @@
 
 #include "grader/check/kernel.h"
 
-enum { HOURS = 24, LARGEST_READING = 50000000, MOST_READINGS = 480000000 };
+enum { HOURS = 24, LONG_LIST = 1000, LARGEST_READING = 50000000, MOST_READINGS = 480000000 };
 
 // Runs the case, and returns whether there are values to judge. `filled` may be NULL.
 static bool has_results(Run *run, const int *filled) {
@@ -16,7 +16,7 @@ static bool has_results(Run *run, const int *filled) {
 
 // Short lists hold temperatures, which are easy to read in a report.
 static void fill_readings(Run *run, int *readings, long count) {
-    if (count < 1000)
+    if (count < LONG_LIST)
         case_fill_random(run, readings, -20, 45);
     else
         case_fill_random(run, readings, -LARGEST_READING, LARGEST_READING);
@@ -57,9 +57,10 @@ static int *make_readings(Run *run, long n, const int **before) {
     *before = readings;
     if (case_is_sampled(run))
         return readings;
-    for (long i = 0; i < n; i++)
-        readings[i] = 2 * (int)random_between(case_random(run), -10, 22) + (int)(i % 2);
-    readings[n - 1] = 50;
+    fill_readings(run, readings, n);
+    for (long i = 0; i < n; i++) // Even and odd in turn.
+        readings[i] = (readings[i] & ~1) + (int)(i % 2);
+    readings[n - 1] = n < LONG_LIST ? 50 : LARGEST_READING;
     *before = memcpy(case_scratch(run, n, sizeof(int)), readings, n * sizeof(int));
     return readings;
 }
