@@ -149,7 +149,7 @@ static Cost time_wrong_output(const ChapterFiles *chapter) {
             continue;
         if (!selftest_apply_patch(chapter, names.items[i], "build/wrong.c", &why))
             give_up("a wrong answer cannot be made", text_chars(&why));
-        cost = time_edit(chapter, "build/wrong.c", "", "FAIL  output");
+        cost = time_edit(chapter, "build/wrong.c", "", "  output      ");
     }
     strings_free(&names);
     return cost;
