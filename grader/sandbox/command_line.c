@@ -1,9 +1,7 @@
 #include "grader/sandbox/command_line.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "grader/sandbox/visible_paths.h"
 
@@ -32,14 +30,15 @@ static void add_option(StringList *command, const char *option, const char *firs
         strings_add(command, "%s", second);
 }
 
-// /bin and /lib are links on most systems, and programs that search for their own files rely on it.
-static void show_readable(StringList *command, const char *path) {
-    char target[PATH_MAX] = "";
-    if (strrchr(path, '/') == path && readlink(path, target, sizeof target - 1) > 0 &&
-        text_starts_with(target + (target[0] == '/'), "usr/"))
+// A link stays a link where it can. Programs that search for their own files rely on /bin and /lib
+// being links, and bubblewrap reads the whole mount table again for each mount.
+static void show_readable(StringList *command, const StringList *readable, const char *path) {
+    char *target = visible_paths_link_target(readable, path);
+    if (target != NULL)
         add_option(command, "--symlink", target, path);
     else
         add_option(command, "--ro-bind", path, path);
+    free(target);
 }
 
 // bubblewrap makes the folders above a mount as it needs them, but not always open to others.
@@ -63,7 +62,7 @@ static void add_bubblewrap(StringList *command, const Sandbox *sandbox, const La
                   uid != 0 ? "--cap-add CAP_SETUID --cap-add CAP_SETGID" : "--unshare-user");
     for (size_t i = 0; i < access->readable.count; i++) {
         make_parents(command, access->readable.items[i]);
-        show_readable(command, access->readable.items[i]);
+        show_readable(command, &access->readable, access->readable.items[i]);
     }
     strings_split(command, "--proc /proc --dev /dev");
     for (size_t i = 0; i < access->devices.count; i++)

@@ -172,3 +172,17 @@ const char *visible_paths_containing(const StringList *visible, const char *path
     free(real_path);
     return holder;
 }
+
+char *visible_paths_link_target(const StringList *visible, const char *path) {
+    char *target = realpath(path, NULL);
+    bool target_is_visible = false, holds_another = false;
+    for (size_t i = 0; target != NULL && i < visible->count; i++) {
+        const char *other = visible->items[i];
+        target_is_visible |= is_within(target, other);
+        holds_another |= strcmp(other, path) != 0 && is_within(other, path);
+    }
+    if (target_is_visible && !holds_another && strcmp(target, path) != 0)
+        return target;
+    free(target);
+    return NULL;
+}

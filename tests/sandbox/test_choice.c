@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "common/base/memory.h"
 #include "grader/sandbox/visible_paths.h"
 #include "tests/sandbox/fixture.h"
 
@@ -83,6 +84,26 @@ Test(choice, a_site_can_show_more) {
     cr_expect_not(sandbox_hides(&fixture.sandbox, tool, &message));
     free(tool);
     free(tools);
+}
+
+Test(choice, a_linked_folder_can_be_read_whether_or_not_its_target_is_shown) {
+    cr_assert(chdir(fixture.root) == 0 && folder_make("tools-1/bin") &&
+              file_write("tools-1/bin/tool", "", 0) && symlink("tools-1", "tools") == 0);
+    char *tool = text_format("%s/tools/bin/tool", fixture.root);
+    const char *shown[] = {"%1$s/tools", "%1$s/tools:%1$s/tools-1", "%1$s/tools-1:%1$s/tools/bin",
+                           "%1$s/tools/bin:%1$s/tools:%1$s/tools-1"};
+    cr_assert(opens(true), "%s", text_chars(&message));
+    Isolation strongest = fixture.sandbox.isolation;
+    for (size_t i = 0; i < COUNT_OF(shown); i++) {
+        char *list = text_format(shown[i], fixture.root);
+        setenv("GRADER_SANDBOX_SHOW", list, 1);
+        sandbox_close(&fixture.sandbox);
+        cr_assert(opens(true), "%s", text_chars(&message));
+        cr_expect_eq(fixture.sandbox.isolation, strongest, "%s: %s", list, text_chars(&message));
+        cr_expect_eq(fixture_try("read", tool), WORKED, "%s", list);
+        free(list);
+    }
+    free(tool);
 }
 
 Test(choice, a_script_for_nvcc_shows_its_toolkit_and_not_its_neighbours) {
