@@ -153,6 +153,8 @@ static void describe_branch(InstructionStats *stats, const PtxFunction *kernel) 
     int index = index_in(kernel, ptx);
     if (index < 0 || !is_opcode(ptx, "bra") || ptx->guard.kind == OPERAND_NONE)
         return;
+    if (ptx->operand_count != 1 || ptx->operands[0].kind != OPERAND_LABEL)
+        return; // The decoder has rejected it.
     int skipped = kernel->labels[ptx->operands[0].index].instruction - index - 1;
     if (skipped < 1 || skipped > MOST_PREDICATED)
         return;
