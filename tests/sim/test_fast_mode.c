@@ -5,6 +5,7 @@
 
 #include "common/base/memory.h"
 #include "common/base/text.h"
+#include "common/sim/exec/state/execution.h"
 #include "tests/sim/bare_launch.h"
 #include "tests/sim/program.h"
 
@@ -132,4 +133,18 @@ Test(fast_mode, a_bad_setting_is_refused) {
         cr_expect(run.status == 2 && strstr(run.errors, settings[i][1]) != NULL, "%s", run.errors);
         program_run_free(&run);
     }
+}
+
+// Worker 1 stalls and then loses its core, while worker 0 goes on and may have released it.
+Test(fast_mode, a_stall_from_before_another_workers_progress_does_not_count) {
+    Execution workers[2];
+    WorkerGroup group = {.workers = workers, .count = 2};
+    for (int i = 0; i < 2; i++)
+        workers[i] = (Execution){.group = &group, .has_progressed = true};
+    for (int count = 0; count < 5; count++)
+        cr_expect_not(exec_confirm_stall(&workers[1]));
+    for (int count = 0; count < 5; count++)
+        cr_expect_not(exec_confirm_stall(&workers[0]));
+    cr_expect_not(exec_confirm_stall(&workers[1]), "this count began before worker 0's progress");
+    cr_expect(exec_confirm_stall(&workers[1]));
 }

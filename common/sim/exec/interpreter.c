@@ -101,7 +101,7 @@ static void *run_worker(void *context) {
     fesetenv(FE_DFL_ENV);
     run_blocks(worker);
     fesetenv(&host);
-    worker->exec->is_stalled = true;
+    exec_retire(worker->exec);
     return NULL;
 }
 
@@ -126,7 +126,7 @@ static void run_workers(WorkerGroup *group, GridState *grid) {
         *worker = (Worker){.exec = &group->workers[i], .grid = grid};
         worker->has_thread = pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
         if (!worker->has_thread)
-            worker->exec->is_stalled = true;
+            exec_retire(worker->exec);
     }
     run_worker(&workers[0]);
     for (int i = 1; i < group->count; i++)

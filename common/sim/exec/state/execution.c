@@ -98,16 +98,33 @@ void exec_print(Execution *exec, FILE *stream, const char *bytes, size_t count) 
     pthread_mutex_unlock(&exec->group->callback_lock);
 }
 
-// All workers must be stalled twice in a row, because the last one may have only just finished.
+static bool all_are_stalled(const WorkerGroup *group, uint64_t epoch) {
+    for (int i = 0; i < group->count; i++)
+        if (group->workers[i].stalled_epoch < epoch)
+            return false;
+    return group->epoch == epoch; // A worker may have retired during the loop.
+}
+
+// One worker's progress may release any other, even one that has stalled and then lost its core.
+// So progress starts a new epoch, and every worker must count to the limit again in that epoch.
 bool exec_confirm_stall(Execution *exec) {
-    bool was_stalled = atomic_exchange(&exec->is_stalled, true), all_stalled = true;
-    for (int i = 0; i < exec->group->count; i++)
-        all_stalled &= atomic_load(&exec->group->workers[i].is_stalled);
-    if (!exec_is_parallel(exec) || (all_stalled && was_stalled && exec->saw_all_stalled))
+    if (!exec_is_parallel(exec))
         return true;
-    exec->saw_all_stalled = all_stalled;
+    if (exec->has_progressed)
+        exec->group->epoch++;
+    else
+        exec->stalled_epoch = exec->counting_epoch;
+    exec->has_progressed = false;
+    exec->counting_epoch = exec->group->epoch;
+    if (all_are_stalled(exec->group, exec->counting_epoch))
+        return true;
     exec->progress_at = exec->result.warp_instructions;
     return false;
+}
+
+void exec_retire(Execution *exec) {
+    exec->group->epoch++;
+    exec->stalled_epoch = UINT64_MAX;
 }
 
 static void emit_fault(Execution *exec, Fault fault) {

@@ -114,7 +114,8 @@ enum { CACHE_LINE_BYTES = 64 };
 typedef struct {
     Execution *workers;
     int count;
-    atomic_bool has_fault;         // A worker has ended the kernel, so the others must stop.
+    atomic_bool has_fault;  // A worker has ended the kernel, so the others must stop.
+    _Atomic uint64_t epoch; // Advances when a worker reports progress. See exec_confirm_stall.
     pthread_mutex_t callback_lock; // See KernelLaunch.max_workers.
 } WorkerGroup;
 
@@ -135,10 +136,12 @@ struct Execution {
                            [LAUNCH_MAX_OBSERVERS + 1]; // Each list ends in an empty one.
 
     uint64_t stall_limit;
-    uint64_t progress_at;   // The count of warp instructions at the last progress.
-    uint64_t polled_at;     // The same count when a poll last read an unchanged value.
-    atomic_bool is_stalled; // It has reached the stall limit since then, or has no blocks left.
-    bool saw_all_stalled;   // When it last reached that limit, so had every other worker.
+    uint64_t progress_at;    // The count of warp instructions at the last progress.
+    uint64_t polled_at;      // The same count when a poll last read an unchanged value.
+    bool has_progressed;     // Since it last reached the stall limit.
+    uint64_t counting_epoch; // The group's epoch when it last reached that limit.
+    _Atomic uint64_t
+        stalled_epoch; // The last epoch in which it made a whole count without progress.
     // Counts stores, atomics and exits, which another thread might be waiting for.
     uint64_t changes;
 
@@ -202,7 +205,7 @@ static inline const PtxLocation *op_location(const Op *op, const CallFrame *fram
 
 static inline void exec_note_progress(Execution *exec) {
     exec->progress_at = exec->result.warp_instructions;
-    atomic_store_explicit(&exec->is_stalled, false, memory_order_relaxed);
+    exec->has_progressed = true;
 }
 
 // Whether other workers may be using global memory at this moment.
@@ -222,6 +225,9 @@ static inline bool exec_stop_if_asked(Execution *exec) {
 // Call this at the stall limit. Returns false, and restarts the count, if another worker may still
 // write what this one is waiting for.
 bool exec_confirm_stall(Execution *exec);
+
+// Call this when the worker will run no more blocks, so that no other worker waits for it.
+void exec_retire(Execution *exec);
 
 // These call the launch's callbacks of the same names.
 bool exec_find_mapping(Execution *exec, uint64_t address, Mapping *mapping);
