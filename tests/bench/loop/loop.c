@@ -2,6 +2,7 @@
 // Usage: bench-loop PREPARED [CHAPTER...], at the top of a fresh copy of the workbook, whose files
 // it overwrites. PREPARED is another workbook's build/chapters, which saves building it all again.
 #include <math.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +62,17 @@ static int time_command(StringList *command, Text *output, Cost *cost) {
     return code;
 }
 
-// The time of some other outcome would mislead, so the report must hold `expected`.
+static bool matches(const char *text, const char *pattern) {
+    regex_t expression;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        give_up("this is not a regular expression", pattern);
+    bool found = regexec(&expression, text, 0, NULL, 0) == 0;
+    regfree(&expression);
+    return found;
+}
+
+// The time of some other outcome would mislead, so the report must match the regular expression
+// `expected`.
 static Cost time_check(const ChapterFiles *chapter, const char *expected) {
     StringList command = {0};
     Text report = {0};
@@ -69,7 +80,7 @@ static Cost time_check(const ChapterFiles *chapter, const char *expected) {
     strings_split(&command, "make check DEVICE=sim -C");
     strings_add(&command, "%s", chapter->folder);
     time_command(&command, &report, &cost);
-    if (strstr(text_chars(&report), expected) == NULL)
+    if (!matches(text_chars(&report), expected))
         give_up(text_format("the report should hold \"%s\"", expected), text_chars(&report));
     text_free(&report);
     return cost;
@@ -149,7 +160,7 @@ static Cost time_wrong_output(const ChapterFiles *chapter) {
             continue;
         if (!selftest_apply_patch(chapter, names.items[i], "build/wrong.c", &why))
             give_up("a wrong answer cannot be made", text_chars(&why));
-        cost = time_edit(chapter, "build/wrong.c", "", "  output      ");
+        cost = time_edit(chapter, "build/wrong.c", "", "(FAIL|part)  output");
     }
     strings_free(&names);
     return cost;
